@@ -1,0 +1,43 @@
+package job
+
+// Verdict says in one word how a job or a rank ended.
+type Verdict string
+
+// The verdicts are fixed names: summaries store them.
+const (
+	OK          Verdict = "ok"
+	Exit        Verdict = "exit"
+	Abort       Verdict = "abort"
+	Trap        Verdict = "trap"
+	MPIError    Verdict = "mpi-error"
+	Deadlock    Verdict = "deadlock"
+	Check       Verdict = "check"
+	Timeout     Verdict = "timeout"
+	Steps       Verdict = "steps"
+	Memory      Verdict = "memory"
+	Output      Verdict = "output"
+	NodeLost    Verdict = "node-lost"
+	Interrupted Verdict = "interrupted"
+)
+
+// Failure ends a job. A host call raises it with panic, which unwinds the rank's wasm stack.
+type Failure struct {
+	Verdict Verdict
+	Code    int    // the rank's own code, for Exit and Abort
+	Message string // whole, with rank and place, but without the "wrun: " prefix
+}
+
+func (f *Failure) Error() string { return f.Message }
+
+// Wait describes a rank that is parked in an MPI call.
+type Wait struct {
+	Rank  Rank
+	Place string // ring.c:31
+	Call  string // MPI_Barrier(MPI_COMM_WORLD)
+	For   string // "waits for rank 1, which took the lock at ring.c:28"; empty if Group is set
+
+	// For a collective, Group names the operation and Members are its ranks: it waits for those
+	// of them that are not waiting in the same Group. Only one Wait of a node carries Members.
+	Group   string
+	Members []Rank
+}

@@ -1,0 +1,49 @@
+// Package job holds the plain data that describes a run and its outcome.
+// Every layer may import it, and all of it can travel between processes.
+package job
+
+// Rank is a rank in MPI_COMM_WORLD.
+type Rank int32
+
+// NodeID numbers the node processes of a job from 0.
+type NodeID int32
+
+// Site is the place of a call in a rank's module: an offset in the original code section, or 0 if unknown.
+type Site uint32
+
+// Program is one module and the number of consecutive ranks that run it.
+type Program struct {
+	Name   string // argv[0]
+	Module []byte
+	Args   []string
+	Ranks  int
+}
+
+// Grant gives every rank a folder of the host.
+type Grant struct {
+	Host     string
+	Guest    string
+	ReadOnly bool
+}
+
+// Spec is everything that a node needs to run its share of a job.
+type Spec struct {
+	Programs         []Program
+	Placement        []NodeID // by rank
+	Hosts            []string // by node: what MPI_Get_processor_name and gethostname return
+	Env              []string // KEY=VALUE, the same for every rank
+	Grants           []Grant
+	ShareAcrossHosts bool
+}
+
+// ProgramOf returns the index in Programs of the program that rank runs.
+func (s *Spec) ProgramOf(rank Rank) int {
+	left := int(rank)
+	for i, p := range s.Programs {
+		if left < p.Ranks {
+			return i
+		}
+		left -= p.Ranks
+	}
+	return len(s.Programs) - 1
+}
