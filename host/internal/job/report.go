@@ -1,0 +1,39 @@
+package job
+
+// Stopped is the outcome of a rank that was still running when something else ended the job.
+// It is never a job's verdict.
+const Stopped Verdict = "stopped"
+
+// Report is what one node has to say once its ranks have ended.
+type Report struct {
+	Ranks    []RankReport // in rank order
+	Failure  *Failure     // the first failure on this node, or nil
+	Denials  []Denial     // the first few
+	Findings []Finding
+}
+
+// RankReport says how one rank ended and what it used.
+type RankReport struct {
+	Rank       Rank
+	Outcome    Verdict
+	Code       int    // the rank's own code, for Exit and Abort
+	Place      string // where it was, unless it returned from main: ring.c:31
+	Call       string // the call it was stopped in; empty if it was computing
+	Steps      uint64
+	PeakMemory uint64 // bytes: its linear memory, and what the host held for it
+}
+
+// Denial is an attempt to open a file that no grant allows.
+type Denial struct {
+	Rank     Rank
+	Path     string // as the rank named it
+	ReadOnly bool   // the file is inside a grant, but the rank wanted to write
+}
+
+// Finding is a fault or an oddity of the program, for the summary.
+type Finding struct {
+	Kind    string // the verdict it led to, or a word such as "leak" if it led to none
+	Message string
+	Ranks   []Rank
+	Places  []string
+}
