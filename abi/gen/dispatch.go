@@ -1,0 +1,112 @@
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"wrun/abi"
+)
+
+// hostMethods is the set of methods named mpi... in the host's package mpi.
+var hostMethods = sync.OnceValue(func() map[string]bool {
+	declaration := regexp.MustCompile(`(?m)^func \(\w* ?\*Rank\) (mpi\w+)\(`)
+	paths, _ := filepath.Glob(filepath.Join(root, "host/internal/mpi/*.go"))
+	found := map[string]bool{}
+	for _, path := range paths {
+		source, err := os.ReadFile(path)
+		if err != nil {
+			log.Fatal(err)
+		}
+		for _, match := range declaration.FindAllSubmatch(source, -1) {
+			found[string(match[1])] = true
+		}
+	}
+	return found
+})
+
+func method(c abi.Call) string { return "mpi" + camel(c.Base) }
+
+func implemented(c abi.Call) bool { return c.Guest || hostMethods()[method(c)] }
+
+// owners are the objects that carry an error handler. A call looks its first one up before all else,
+// so that this handler hears of the call's other bad arguments.
+var owners = []string{"Comm", "Win", "File", "Session"}
+
+func dispatch(t *text) {
+	t.line("// %s\n\npackage mpi\n\nvar calls = [...]call{", notice)
+	for _, c := range abi.Calls() {
+		if c.Guest {
+			continue
+		}
+		params, result := c.Signature()
+		run := "(*Rank).unsupported"
+		if implemented(c) {
+			run = "func(r *Rank, s []uint64) {\n" + decodeAndCall(c) + "\n}"
+		}
+		t.line("{%q, %q, %q, %t, %s},", "MPI_"+c.Name, params, result, c.Large, run)
+	}
+	t.line("}")
+}
+
+func decodeAndCall(c abi.Call) string {
+	var lookup string
+	var args []string
+	for i, p := range c.Params {
+		slot := fmt.Sprintf("s[%d]", i)
+		if lookup == "" && p.Direction == abi.ByValue && !p.Nullable && slices.Contains(owners, p.Type) {
+			lookup = fmt.Sprintf("owner := r.%s(handle(%s))\n", strings.ToLower(p.Type), slot)
+			args = append(args, "owner")
+		} else {
+			args = append(args, decode(p, slot))
+		}
+	}
+	invoke := func(args []string) string { return fmt.Sprintf("r.%s(%s)", method(c), strings.Join(args, ", ")) }
+	last := len(args) - 1
+	switch {
+	case c.Form == abi.Blocking:
+		return lookup + fmt.Sprintf("r.runCollective(owner, %s)", invoke(args))
+	case c.Form == abi.Nonblocking:
+		return lookup + fmt.Sprintf("r.startCollective(owner, %s, %s)", invoke(args[:last]), args[last])
+	case c.Form == abi.Persistent:
+		return lookup + fmt.Sprintf("r.initCollective(owner, %s, %s, %s)", invoke(args[:last-1]), args[last-1], args[last])
+	case c.Result == "double":
+		return fmt.Sprintf("s[0] = float(%s)", invoke(args))
+	}
+	return lookup + invoke(args)
+}
+
+// decode is the Go expression that turns a wasm value into a method's argument.
+func decode(p abi.Param, slot string) string {
+	width := 4
+	if p.Wide() {
+		width = 8
+	}
+	switch {
+	case p.Type == "Status" && !p.Array && p.Direction == abi.Out:
+		return fmt.Sprintf("r.optionalStatus(ptr(%s))", slot)
+	case p.Type == "Status" && !p.Array:
+		return fmt.Sprintf("r.status(ptr(%s))", slot)
+	case p.Type == "string" && p.Direction == abi.In:
+		return fmt.Sprintf("r.cString(ptr(%s), %q)", slot, p.Name)
+	case slices.Contains([]string{"buffer", "string", "argv", "argvs", "Status"}, p.Type), strings.Contains(p.Type, "_function"),
+		p.Type == "pointer" && p.Direction == abi.ByValue, p.Nullable && p.Direction != abi.ByValue:
+		return fmt.Sprintf("ptr(%s)", slot)
+	case p.Array:
+		return fmt.Sprintf("array{ptr(%s), %d, %q}", slot, width, p.Name)
+	case p.Direction != abi.ByValue:
+		return fmt.Sprintf("r.out(ptr(%s), %d, %q)", slot, width, p.Name)
+	case p.Wide():
+		return fmt.Sprintf("int(%s)", slot)
+	case p.Type == "int" || p.Type == "Aint":
+		return fmt.Sprintf("int(int32(%s))", slot)
+	case p.Type == "bool":
+		return fmt.Sprintf("int32(%s) != 0", slot)
+	}
+	return fmt.Sprintf("handle(%s)", slot)
+}

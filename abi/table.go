@@ -1,0 +1,184 @@
+package abi
+
+import (
+	_ "embed"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+//go:embed calls.txt
+var callTable string
+
+//go:embed constants.txt
+var constantTable string
+
+// Direction says how a parameter is passed.
+type Direction string
+
+// All but ByValue are passed by address.
+const (
+	ByValue Direction = ""
+	In      Direction = "in"
+	Out     Direction = "out"
+	InOut   Direction = "inout"
+)
+
+// Form tells the three forms of a collective apart. Other calls have NotCollective.
+type Form int
+
+// The forms of a call.
+const (
+	NotCollective Form = iota
+	Blocking
+	Nonblocking
+	Persistent
+)
+
+// Param is one parameter of a call.
+type Param struct {
+	Name      string
+	Direction Direction
+	Type      string // int, bool, Aint, Count, Offset, buffer, pointer, string, Status, a handle, a function type...
+	Array     bool
+	Nullable  bool
+}
+
+// Call is one function of the ABI. The derived forms of a table entry are calls of their own.
+type Call struct {
+	Name     string // without MPI_
+	Base     string // the table entry whose meaning it shares
+	Chapter  string
+	Params   []Param
+	Result   string // empty for an error code
+	Form     Form
+	Large    bool // a _c form
+	Guest    bool // no import: each SDK has it
+	Shortcut bool
+}
+
+// Constant is a named value. Type is its C type, without MPI_.
+type Constant struct {
+	Name  string
+	Type  string
+	Value int
+}
+
+// Wide reports whether a value of the parameter's type, or an element of it, takes 8 bytes and not 4.
+func (p Param) Wide() bool { return p.Type == "Count" || p.Type == "Offset" }
+
+// Signature gives the wasm types of the import, a letter a value: i for i32, I for i64, F for f64.
+func (c Call) Signature() (params, result string) {
+	for _, p := range c.Params {
+		if p.Wide() && p.Direction == ByValue {
+			params += "I"
+		} else {
+			params += "i"
+		}
+	}
+	if c.Result == "double" {
+		return params, "F"
+	}
+	return params, "i"
+}
+
+// Constants parses the table of constants.
+func Constants() []Constant {
+	var all []Constant
+	for section, line := range entries(constantTable) {
+		name, text, _ := strings.Cut(line, " ")
+		value, err := strconv.ParseInt(text, 0, 32)
+		if err != nil {
+			panic("abi: constants.txt: " + err.Error())
+		}
+		all = append(all, Constant{name, section, int(value)})
+	}
+	return all
+}
+
+// Calls parses the table of calls and expands each entry into its forms.
+func Calls() []Call {
+	var all []Call
+	for chapter, line := range entries(callTable) {
+		all = append(all, forms(parseCall(chapter, line, false))...)
+		if strings.Contains(line, "|") {
+			for _, c := range forms(parseCall(chapter, line, true)) {
+				c.Name += "_c"
+				all = append(all, c)
+			}
+		}
+	}
+	return all
+}
+
+// entries yields each line of a table with the [section] that it stands under.
+func entries(table string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		section := ""
+		for line := range strings.Lines(table) {
+			switch line = strings.TrimSpace(line); {
+			case line == "" || line[0] == '#':
+			case line[0] == '[':
+				section = line[1 : len(line)-1]
+			case !yield(section, line):
+				return
+			}
+		}
+	}
+}
+
+func parseCall(chapter, line string, large bool) Call {
+	name, rest, _ := strings.Cut(line, "(")
+	params, rest, _ := strings.Cut(rest, ")")
+	c := Call{Name: name, Base: name, Chapter: chapter, Large: large || strings.HasSuffix(name, "_c")}
+	for text := range strings.SplitSeq(params, ",") {
+		if words := strings.Fields(text); len(words) > 0 {
+			c.Params = append(c.Params, parseParam(words, large))
+		}
+	}
+	words := strings.Fields(rest)
+	for i, word := range words {
+		switch word {
+		case "->":
+			c.Result = words[i+1]
+		case "=":
+			c.Base = words[i+1]
+		case "collective":
+			c.Form = Blocking
+		case "guest":
+			c.Guest = true
+		case "shortcut":
+			c.Shortcut = !large
+		}
+	}
+	return c
+}
+
+func parseParam(words []string, large bool) Param {
+	p := Param{Name: words[0]}
+	if len(words) == 3 {
+		p.Direction = Direction(words[1])
+	}
+	p.Type, p.Array = strings.CutSuffix(words[len(words)-1], "[]")
+	p.Type, p.Nullable = strings.CutSuffix(p.Type, "?")
+	if small, big, differs := strings.Cut(p.Type, "|"); differs && large {
+		p.Type = big
+	} else {
+		p.Type = small
+	}
+	return p
+}
+
+func forms(c Call) []Call {
+	if c.Form != Blocking {
+		return []Call{c}
+	}
+	request := Param{Name: "request", Direction: Out, Type: "Request"}
+	started, persistent := c, c
+	started.Name, started.Form = "I"+strings.ToLower(c.Name), Nonblocking
+	started.Params = slices.Concat(c.Params, []Param{request})
+	persistent.Name, persistent.Form = c.Name+"_init", Persistent
+	persistent.Params = slices.Concat(c.Params, []Param{{Name: "info", Type: "Info"}, request})
+	return []Call{c, started, persistent}
+}

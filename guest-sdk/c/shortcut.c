@@ -1,0 +1,152 @@
+/* One-sided calls on windows that are mapped into this rank, without leaving wasm.
+ *
+ * The host lists a target in `targets` once a call to it has passed every check, and takes it out when the
+ * epoch ends. Whatever is not plainly right goes to the host, which alone reports errors.
+ * docs/abi.md gives the layout. */
+#include "imports.h"
+
+enum { TARGETS = 256, FIRST_TYPE = 0x200, TYPES = 256, NULL_PAGE = 16, FLUSHES_A_TURN = 32 };
+enum { TRANSFERS = 1, PASSIVE = 2, ATOMICS = 4 }; /* what a target allows; 0 in a free entry */
+enum { SIZE = 0x3f, INTEGER = 0x40 }; /* parts of a type's entry; 0 for a type with gaps */
+
+struct target {
+  MPI_Win win;
+  int rank;
+  char *base;
+  uint32_t size, unit, allows, padding[2];
+};
+
+static struct {
+  struct target targets[TARGETS];
+  uint8_t types[TYPES];
+  uint32_t memory_size; /* at most the true size */
+} shortcut;
+
+static unsigned flushes;
+
+__attribute__((export_name("wrun_shortcut"))) void *wrun_shortcut(void) { return &shortcut; }
+
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE struct target *slot(MPI_Win win, int rank) {
+  return &shortcut.targets[((uintptr_t)win * 61 + (unsigned)rank) % TARGETS];
+}
+
+INLINE int listed(const struct target *t, MPI_Win win, int rank) { return t->allows && t->win == win && t->rank == rank; }
+
+INLINE unsigned type_entry(MPI_Datatype type) {
+  uintptr_t index = (uintptr_t)type - FIRST_TYPE;
+  return index < TYPES ? shortcut.types[index] : 0;
+}
+
+INLINE int in_memory(const void *p, uint64_t bytes) {
+  return (uintptr_t)p >= NULL_PAGE && (uintptr_t)p + bytes <= shortcut.memory_size;
+}
+
+/* Returns where `bytes` at displacement `disp` of a listed target are, or NULL. */
+INLINE char *locate(MPI_Win win, int rank, MPI_Aint disp, uint64_t bytes, unsigned needs) {
+  const struct target *t = slot(win, rank);
+  uint64_t offset = (uint64_t)(uint32_t)disp * t->unit;
+  if (!listed(t, win, rank) || (t->allows & needs) != needs || disp < 0 || bytes == 0 || offset + bytes > t->size) return NULL;
+  return t->base + offset;
+}
+
+INLINE uint64_t transfer_size(int count, MPI_Datatype type, int target_count, MPI_Datatype target_type) {
+  return count == target_count && type == target_type && count > 0 ? (uint64_t)count * (type_entry(type) & SIZE) : 0;
+}
+
+INLINE void copy(void *to, const void *from, size_t bytes) {
+  if (bytes == 8) __builtin_memcpy(to, from, 8);
+  else if (bytes == 4) __builtin_memcpy(to, from, 4);
+  else __builtin_memmove(to, from, bytes);
+}
+
+int PMPI_Put(const void *origin, int count, MPI_Datatype type, int rank, MPI_Aint disp, int target_count,
+             MPI_Datatype target_type, MPI_Win win) {
+  uint64_t bytes = transfer_size(count, type, target_count, target_type);
+  char *there = locate(win, rank, disp, bytes, 0);
+  if (!there || !in_memory(origin, bytes))
+    return wrun_MPI_Put(origin, count, type, rank, disp, target_count, target_type, win);
+  copy(there, origin, bytes);
+  return MPI_SUCCESS;
+}
+WRUN_PROFILED(MPI_Put);
+
+int PMPI_Get(void *origin, int count, MPI_Datatype type, int rank, MPI_Aint disp, int target_count,
+             MPI_Datatype target_type, MPI_Win win) {
+  uint64_t bytes = transfer_size(count, type, target_count, target_type);
+  char *there = locate(win, rank, disp, bytes, 0);
+  if (!there || !in_memory(origin, bytes))
+    return wrun_MPI_Get(origin, count, type, rank, disp, target_count, target_type, win);
+  copy(origin, there, bytes);
+  return MPI_SUCCESS;
+}
+WRUN_PROFILED(MPI_Get);
+
+/* Returns an aligned integer of 4 or 8 bytes that the host, too, changes only with atomic instructions, or NULL. */
+INLINE void *locate_atomic(MPI_Win win, int rank, MPI_Aint disp, unsigned entry) {
+  char *there = entry & INTEGER ? locate(win, rank, disp, entry & SIZE, ATOMICS) : NULL;
+  return (uintptr_t)there & ((entry & SIZE) - 1) ? NULL : there;
+}
+
+#define FETCH_AND_OP(T)                                                                  \
+  do {                                                                                   \
+    T value;                                                                             \
+    if (op != MPI_NO_OP) __builtin_memcpy(&value, origin, sizeof value);                 \
+    if (op == MPI_SUM) value = __atomic_fetch_add((T *)there, value, __ATOMIC_SEQ_CST);  \
+    else if (op == MPI_NO_OP) value = __atomic_load_n((T *)there, __ATOMIC_SEQ_CST);     \
+    else value = __atomic_exchange_n((T *)there, value, __ATOMIC_SEQ_CST);               \
+    __builtin_memcpy(result, &value, sizeof value);                                      \
+  } while (0)
+
+int PMPI_Fetch_and_op(const void *origin, void *result, MPI_Datatype type, int rank, MPI_Aint disp, MPI_Op op,
+                      MPI_Win win) {
+  unsigned entry = type_entry(type), bytes = entry & SIZE;
+  void *there = locate_atomic(win, rank, disp, entry);
+  if (!there || !in_memory(result, bytes) ||
+      !(op == MPI_NO_OP || ((op == MPI_SUM || op == MPI_REPLACE) && in_memory(origin, bytes))))
+    return wrun_MPI_Fetch_and_op(origin, result, type, rank, disp, op, win);
+  if (bytes == 8) FETCH_AND_OP(uint64_t);
+  else FETCH_AND_OP(uint32_t);
+  return MPI_SUCCESS;
+}
+WRUN_PROFILED(MPI_Fetch_and_op);
+
+#define COMPARE_AND_SWAP(T)                                                                      \
+  do {                                                                                           \
+    T value, seen;                                                                               \
+    __builtin_memcpy(&value, origin, sizeof value);                                              \
+    __builtin_memcpy(&seen, compare, sizeof seen);                                               \
+    __atomic_compare_exchange_n((T *)there, &seen, value, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST); \
+    __builtin_memcpy(result, &seen, sizeof seen);                                                \
+  } while (0)
+
+int PMPI_Compare_and_swap(const void *origin, const void *compare, void *result, MPI_Datatype type, int rank,
+                          MPI_Aint disp, MPI_Win win) {
+  unsigned entry = type_entry(type), bytes = entry & SIZE;
+  void *there = locate_atomic(win, rank, disp, entry);
+  if (!there || !in_memory(origin, bytes) || !in_memory(compare, bytes) || !in_memory(result, bytes))
+    return wrun_MPI_Compare_and_swap(origin, compare, result, type, rank, disp, win);
+  if (bytes == 8) COMPARE_AND_SWAP(uint64_t);
+  else COMPARE_AND_SWAP(uint32_t);
+  return MPI_SUCCESS;
+}
+WRUN_PROFILED(MPI_Compare_and_swap);
+
+/* A rank that flushes in a loop may be polling, so now and then the host gets to run another rank. */
+INLINE int flushed_here(MPI_Win win, int rank) {
+  const struct target *t = slot(win, rank);
+  return listed(t, win, rank) && t->allows & PASSIVE && ++flushes % FLUSHES_A_TURN;
+}
+
+int PMPI_Win_flush(int rank, MPI_Win win) {
+  if (!flushed_here(win, rank)) return wrun_MPI_Win_flush(rank, win);
+  __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  return MPI_SUCCESS;
+}
+WRUN_PROFILED(MPI_Win_flush);
+
+int PMPI_Win_flush_local(int rank, MPI_Win win) {
+  return flushed_here(win, rank) ? MPI_SUCCESS : wrun_MPI_Win_flush_local(rank, win);
+}
+WRUN_PROFILED(MPI_Win_flush_local);
