@@ -1,0 +1,185 @@
+// Package sched runs a node's ranks as coroutines on one worker a core, and is the one place where they wait.
+//
+// Since the scheduler knows which tasks can run, a task spins only while no other wants its core,
+// a switch between tasks bypasses Go's scheduler, and the moment when none can run is known exactly.
+package sched
+
+import (
+	"errors"
+	"iter"
+	"sync"
+	"sync/atomic"
+)
+
+// ErrStopped is the panic that ends every task's waits and yields after Stop.
+var ErrStopped = errors.New("the job was stopped")
+
+// Scheduler owns the tasks of one node.
+type Scheduler struct {
+	cores int
+	idle  func()
+	poll  func()
+
+	// Spinning tasks read these, so they have a cache line that the lock's traffic leaves alone.
+	stopped atomic.Bool
+	crowded atomic.Bool // a task is ready and no worker is free for it
+	_       [64]byte
+
+	mu         sync.Mutex
+	work       sync.Cond
+	head, tail *Task // ready, in the order in which they became so
+	ready      int
+	running    int // tasks on a worker
+	outside    int // tasks in Sleep or Block
+	asleep     int // workers that wait for work
+	tasks      map[*Task]struct{}
+}
+
+// New returns a scheduler that runs at most cores tasks at once. It calls idle whenever the last task that
+// could run has parked or ended, and none waits for the world outside.
+func New(cores int, idle func()) *Scheduler {
+	s := &Scheduler{cores: max(cores, 1), idle: idle, tasks: map[*Task]struct{}{}}
+	s.work.L = &s.mu
+	return s
+}
+
+// SetPoll names a function that a task calls now and then while it spins. Call it before Run.
+func (s *Scheduler) SetPoll(poll func()) { s.poll = poll }
+
+// Go adds a task, from any goroutine. A task that is added after Stop may never start.
+func (s *Scheduler) Go(body func(*Task)) *Task {
+	t := &Task{scheduler: s, body: body}
+	s.mu.Lock()
+	s.tasks[t] = struct{}{}
+	s.enqueue(t)
+	s.mu.Unlock()
+	return t
+}
+
+// Run runs tasks until Stop has been called and every task has ended.
+func (s *Scheduler) Run() {
+	var workers sync.WaitGroup
+	for range s.cores - 1 {
+		workers.Go(s.worker)
+	}
+	s.worker()
+	workers.Wait()
+}
+
+// Stop makes every wait and yield, now or later, panic with ErrStopped.
+func (s *Scheduler) Stop() {
+	if s.stopped.Swap(true) {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for t := range s.tasks {
+		if t.state.CompareAndSwap(parked, awake) {
+			s.enqueue(t)
+		}
+	}
+	s.work.Broadcast()
+}
+
+// Stopped reports whether Stop has been called.
+func (s *Scheduler) Stopped() bool { return s.stopped.Load() }
+
+// Idle reports whether nothing but a record from another node can make a task run.
+func (s *Scheduler) Idle() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.isIdle()
+}
+
+// WhileIdle calls inspect, if the scheduler is idle, and lets no task run until it has returned.
+// It reports whether it called inspect, which must not wake a task or take a lock that a waker holds.
+func (s *Scheduler) WhileIdle(inspect func()) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.isIdle() {
+		return false
+	}
+	inspect()
+	return true
+}
+
+// Live returns the number of tasks that have not ended.
+func (s *Scheduler) Live() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.tasks)
+}
+
+func (s *Scheduler) isIdle() bool { return s.ready+s.running+s.outside == 0 }
+
+// enqueue makes t ready. The caller holds the lock.
+func (s *Scheduler) enqueue(t *Task) {
+	if s.tail == nil {
+		s.head = t
+	} else {
+		s.tail.next = t
+	}
+	s.tail = t
+	s.ready++
+	if s.asleep > 0 {
+		s.asleep--
+		s.work.Signal()
+	}
+	s.noteCrowding()
+}
+
+func (s *Scheduler) dequeue() *Task {
+	t := s.head
+	if s.head, t.next = t.next, nil; s.head == nil {
+		s.tail = nil
+	}
+	s.ready--
+	s.running++
+	return t
+}
+
+func (s *Scheduler) noteCrowding() {
+	if crowded := s.ready+s.running > s.cores; crowded != s.crowded.Load() {
+		s.crowded.Store(crowded)
+	}
+}
+
+func (s *Scheduler) worker() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for {
+		switch {
+		case s.head != nil:
+			s.runTurn(s.dequeue())
+		case s.stopped.Load() && len(s.tasks) == 0:
+			s.work.Broadcast()
+			return
+		default:
+			s.asleep++
+			s.work.Wait()
+		}
+	}
+}
+
+// runTurn runs t until it parks, yields or ends. The caller holds the lock, which is let go meanwhile.
+func (s *Scheduler) runTurn(t *Task) {
+	s.mu.Unlock()
+	if t.resume == nil {
+		t.resume, _ = iter.Pull(t.main)
+	}
+	_, live := t.resume()
+	s.mu.Lock()
+	s.running--
+	if !live {
+		delete(s.tasks, t)
+	} else if s.stopped.Load() || !t.state.CompareAndSwap(parking, parked) {
+		t.state.Store(awake)
+		s.enqueue(t)
+	}
+	s.noteCrowding()
+	if s.isIdle() && !s.stopped.Load() {
+		s.mu.Unlock()
+		s.idle()
+		s.mu.Lock()
+	}
+}

@@ -1,0 +1,236 @@
+package sched
+
+import (
+	"sync/atomic"
+	"time"
+)
+
+// A task is parking from its last look at a condition until it is off its worker.
+// A wake in between sets it awake, and the worker then makes it ready again.
+const (
+	awake int32 = iota
+	parking
+	parked
+)
+
+const (
+	// spinTime is about what it costs to put a thread to sleep and wake it.
+	spinTime = 100 * time.Microsecond
+	// spinsALook is how many spins pass between looks at the clock and the network.
+	spinsALook = 256
+)
+
+// Condition is what a task waits for. Whoever makes it true calls the task's Wake afterwards.
+type Condition interface {
+	// Ready must be cheap, and safe while other goroutines make it true.
+	Ready() bool
+}
+
+// Flag is a Condition that is raised once.
+type Flag struct{ raised atomic.Bool }
+
+// Ready reports whether the flag has been raised.
+func (f *Flag) Ready() bool { return f.raised.Load() }
+
+// Raise sets the flag and wakes the task that waits for it.
+func (f *Flag) Raise(waiter *Task) {
+	f.raised.Store(true)
+	waiter.Wake()
+}
+
+// Func makes a Condition of a function.
+type Func func() bool
+
+// Ready calls f.
+func (f Func) Ready() bool { return f() }
+
+// Task is a coroutine. Only Wake and Interject may be called from outside it.
+type Task struct {
+	// Wakers read these while the task runs on another core.
+	scheduler *Scheduler
+	state     atomic.Int32
+	errands   atomic.Pointer[errand]
+	_         [40]byte
+
+	body     func(*Task)
+	resume   func() (struct{}, bool)
+	suspend  func(struct{}) bool
+	next     *Task
+	awaiting Condition
+	_        [24]byte
+}
+
+type errand struct {
+	run  func()
+	next *errand
+}
+
+func (t *Task) main(suspend func(struct{}) bool) {
+	defer func() {
+		if p := recover(); p != nil && p != any(ErrStopped) {
+			panic(p)
+		}
+	}()
+	t.suspend = suspend
+	t.body(t)
+}
+
+// Yield lets the tasks that are ready run first, if no other core is free for them.
+func (t *Task) Yield() {
+	if t.scheduler.crowded.Load() {
+		t.suspend(struct{}{})
+	}
+	t.checkStop()
+}
+
+// Poll is Yield for a task that has found nothing to do and will look again.
+func (t *Task) Poll() {
+	t.runErrands()
+	if s := t.scheduler; s.poll != nil && !s.crowded.Load() {
+		s.poll()
+	}
+	t.Yield()
+}
+
+// Wait returns when c is ready.
+func (t *Task) Wait(c Condition) {
+	if c.Ready() || t.spin(c) {
+		return
+	}
+	for {
+		t.runErrands()
+		t.awaiting = c
+		t.state.Store(parking)
+		if c.Ready() || t.errands.Load() != nil {
+			t.state.Store(awake)
+		} else {
+			t.suspend(struct{}{})
+		}
+		t.awaiting = nil
+		t.checkStop()
+		if c.Ready() {
+			return
+		}
+	}
+}
+
+// spin watches c for a moment, as long as no other task wants the core, and reports whether it became ready.
+func (t *Task) spin(c Condition) bool {
+	s := t.scheduler
+	if s.poll == nil && s.cores == 1 {
+		return false
+	}
+	var start time.Time
+	for spins := 1; !s.crowded.Load(); spins++ {
+		if c.Ready() {
+			return true
+		}
+		if s.poll != nil {
+			s.poll()
+		} else if spins%spinsALook != 0 {
+			continue
+		}
+		if start.IsZero() {
+			start = time.Now()
+		} else if time.Since(start) > spinTime {
+			break
+		}
+	}
+	return false
+}
+
+// Awaiting returns the condition that a parked task waits for, or nil. Call it only while the scheduler is idle.
+func (t *Task) Awaiting() Condition { return t.awaiting }
+
+// Wake makes a waiting task look at its condition again.
+func (t *Task) Wake() {
+	if t.state.Load() == awake || t.state.CompareAndSwap(parking, awake) {
+		return
+	}
+	s := t.scheduler
+	s.mu.Lock()
+	t.unpark()
+	s.mu.Unlock()
+}
+
+// WakeAll wakes many tasks of one scheduler, taking its lock at most once.
+func WakeAll(tasks []*Task) {
+	for i, t := range tasks {
+		if t.state.Load() != awake {
+			t.scheduler.mu.Lock()
+			for _, rest := range tasks[i:] {
+				rest.unpark()
+			}
+			t.scheduler.mu.Unlock()
+			return
+		}
+	}
+}
+
+// unpark is Wake for a caller that holds the scheduler's lock.
+func (t *Task) unpark() {
+	if t.state.Load() != awake && t.state.Swap(awake) == parked {
+		t.scheduler.enqueue(t)
+	}
+}
+
+// Interject has the task call run the next time that it waits or polls.
+func (t *Task) Interject(run func()) {
+	e := &errand{run: run}
+	for e.next = t.errands.Load(); !t.errands.CompareAndSwap(e.next, e); {
+		e.next = t.errands.Load()
+	}
+	t.Wake()
+}
+
+func (t *Task) runErrands() {
+	if t.errands.Load() == nil {
+		return
+	}
+	for e := t.errands.Swap(nil); e != nil; e = e.next {
+		e.run()
+	}
+}
+
+// Sleep parks the task for d.
+func (t *Task) Sleep(d time.Duration) {
+	var timer *time.Timer
+	defer func() { timer.Stop() }()
+	t.waitOutside(func(done func()) { timer = time.AfterFunc(d, done) })
+}
+
+// Block parks the task while blocking runs in a goroutine of its own. After Stop that goroutine is left to finish.
+func (t *Task) Block(blocking func()) {
+	t.waitOutside(func(done func()) {
+		go func() {
+			blocking()
+			done()
+		}()
+	})
+}
+
+// waitOutside waits for something that no task causes, so the scheduler is not idle meanwhile.
+// It runs no errands: they may enter the guest, which is safe only within an MPI call.
+func (t *Task) waitOutside(start func(done func())) {
+	s := t.scheduler
+	count := func(n int) {
+		s.mu.Lock()
+		s.outside += n
+		s.mu.Unlock()
+	}
+	count(1)
+	defer count(-1)
+	var over Flag
+	start(func() { over.Raise(t) })
+	for t.state.Store(parking); !over.Ready(); t.state.Store(parking) {
+		t.suspend(struct{}{})
+		t.checkStop()
+	}
+	t.state.Store(awake)
+}
+
+func (t *Task) checkStop() {
+	if t.scheduler.stopped.Load() {
+		panic(ErrStopped)
+	}
+}
