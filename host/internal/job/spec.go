@@ -33,6 +33,7 @@ type Spec struct {
 	Hosts            []string // by node: what MPI_Get_processor_name and gethostname return
 	Env              []string // KEY=VALUE, the same for every rank
 	Grants           []Grant
+	Limits           Limits
 	ShareAcrossHosts bool
 }
 

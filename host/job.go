@@ -1,0 +1,114 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"wrun/host/internal/job"
+)
+
+// MaxRanks is the most ranks that a job may have.
+const MaxRanks = 1 << 20
+
+// Job describes one run.
+type Job struct {
+	// Programs are numbered into MPI_COMM_WORLD in order. Most jobs have one.
+	Programs []Program
+	// Env holds KEY=VALUE for every rank. wrun adds HOSTNAME, PWD, PMI_RANK and their kin.
+	Env    []string
+	Grants []Grant
+	Limits Limits
+
+	// Stdin goes to rank 0, and is read only when that rank asks. Nil is empty. A Read that is still
+	// blocked when the job ends is left behind, and what it returns is dropped.
+	Stdin io.Reader
+	// Stdout and Stderr receive the ranks' lines, whole, from one goroutine. Nil discards them.
+	Stdout, Stderr io.Writer
+	// Label, if set, gives the text to put before each line of a rank's stdout (fd 1) or stderr (fd 2).
+	Label func(rank, fd int) string
+
+	// CacheDir keeps compiled modules between runs: see [DefaultCacheDir]. Empty means no cache.
+	CacheDir string
+	// Cores is how many ranks of a node may compute at once. Zero means GOMAXPROCS.
+	Cores int
+	// ShareAcrossHosts lets a shared window span nodes.
+	ShareAcrossHosts bool
+}
+
+// Program is a module and the ranks that run it.
+type Program struct {
+	Name   string // argv[0], and the module's name in messages
+	Module []byte // a WASI command, as built by `wrun cc` or GOOS=wasip1
+	Args   []string
+	Ranks  int
+}
+
+// Grant gives every rank a folder of the host, and all that is below it.
+type Grant struct {
+	Host string
+	// Guest is where the ranks find the folder. Empty means under the same names as on the host,
+	// whether absolute or relative to the working directory.
+	Guest    string
+	ReadOnly bool
+}
+
+// Limits end a runaway job, each with its own verdict. Zero means no limit.
+type Limits struct {
+	Timeout time.Duration // from the call of Run
+	Memory  uint64        // bytes a rank: its linear memory and what the host holds for it
+	Steps   uint64        // a rank; a step is about one WebAssembly instruction
+	Output  uint64        // bytes of stdout and stderr, for the whole job
+}
+
+// DefaultCacheDir returns the folder that the wrun command keeps compiled modules in,
+// or "" if the user has no cache directory.
+func DefaultCacheDir() string {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "wrun", "modules")
+}
+
+// spec checks the job and describes it for the nodes, with every rank on node 0.
+func (j *Job) spec() (*job.Spec, error) {
+	if len(j.Programs) == 0 {
+		return nil, errors.New("the job has no program")
+	}
+	spec := &job.Spec{
+		Env:              j.Env,
+		ShareAcrossHosts: j.ShareAcrossHosts,
+		Limits:           job.Limits{Memory: j.Limits.Memory, Steps: j.Limits.Steps, Output: j.Limits.Output},
+	}
+	ranks := 0
+	for _, p := range j.Programs {
+		if p.Ranks < 1 {
+			return nil, fmt.Errorf("%s needs at least one rank, not %d", p.Name, p.Ranks)
+		}
+		if p.Ranks > MaxRanks-ranks {
+			return nil, fmt.Errorf("a job can have at most %d ranks", MaxRanks)
+		}
+		ranks += p.Ranks
+		spec.Programs = append(spec.Programs, job.Program(p))
+	}
+	for _, entry := range j.Env {
+		if strings.Index(entry, "=") < 1 {
+			return nil, fmt.Errorf("the environment entry %q is not KEY=VALUE", entry)
+		}
+	}
+	for _, g := range j.Grants {
+		spec.Grants = append(spec.Grants, job.Grant(g))
+	}
+	name, err := os.Hostname()
+	if err != nil {
+		return nil, fmt.Errorf("find this host's name: %w", err)
+	}
+	spec.Hosts = []string{name}
+	spec.Placement = make([]job.NodeID, ranks)
+	return spec, nil
+}
