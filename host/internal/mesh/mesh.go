@@ -1,0 +1,145 @@
+// Package mesh joins the nodes of a job over QUIC and implements job.Link.
+//
+// Each node has one UDP socket. Each pair of nodes has one connection, dialled by the node with the
+// higher number, and on it one stream that lives as long as the job. Each direction of the stream is:
+//
+//	one byte, 0x01        this is the connection to use, of those that the dialler tried
+//	any number of frames  a 4-byte little-endian length, at most job.MaxRecord, then the record
+//	4 bytes, all 0xff     goodbye: no record follows
+//	end of stream         the other side's goodbye has been read, so closing loses nothing
+package mesh
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"net/netip"
+	"sync"
+	"sync/atomic"
+
+	"github.com/quic-go/quic-go"
+
+	"wrun/host/internal/job"
+)
+
+// Config describes one node's end of a mesh.
+type Config struct {
+	Identity Identity
+	Version  string // nodes whose versions differ refuse each other
+	Binding  Binding
+}
+
+// PeerError says that another node could not be reached, or is no longer there.
+type PeerError struct {
+	Peer job.NodeID
+	Err  error
+}
+
+func (e *PeerError) Error() string { return fmt.Sprintf("node %d: %v", e.Peer, e.Err) }
+func (e *PeerError) Unwrap() error { return e.Err }
+
+// Counts are the records that a node has handed to Send, and those that its receiver has returned from.
+// When they add up to the same over all nodes, nothing is in flight.
+type Counts struct{ Sent, Received uint64 }
+
+// Mesh is one node's connections to all the others.
+type Mesh struct {
+	identity  Identity
+	tls       *tls.Config
+	socket    *socket
+	addresses []netip.Prefix
+	transport *quic.Transport
+	listener  *quic.Listener
+	peers     []*peer // by node; nil for this one
+
+	sent, received atomic.Uint64
+	closing        atomic.Bool
+	goroutines     sync.WaitGroup
+}
+
+// Listen opens the node's socket. Records sent before Connect wait in their queues.
+func Listen(cfg Config) (*Mesh, error) {
+	m := &Mesh{identity: cfg.Identity, peers: make([]*peer, len(cfg.Identity.Public))}
+	for id := range m.peers {
+		if job.NodeID(id) != cfg.Identity.Self {
+			m.peers[id] = newPeer(job.NodeID(id))
+		}
+	}
+	var err error
+	if m.tls, err = cfg.Identity.tlsConfig(cfg.Version); err != nil {
+		return nil, err
+	}
+	if m.socket, m.addresses, err = cfg.Binding.open(); err != nil {
+		return nil, err
+	}
+	m.transport = &quic.Transport{Conn: m.socket}
+	if m.listener, err = m.transport.Listen(m.tls, quicConfig()); err != nil {
+		m.socket.Close()
+		return nil, err
+	}
+	return m, nil
+}
+
+// Addresses lists where other nodes may be able to reach this one.
+func (m *Mesh) Addresses() []netip.AddrPort {
+	list := make([]netip.AddrPort, len(m.addresses))
+	for i, prefix := range m.addresses {
+		list[i] = netip.AddrPortFrom(prefix.Addr(), m.socket.port())
+	}
+	return list
+}
+
+// Start begins to carry records, after Connect. It calls lost, at most once for each node,
+// when the node goes without a goodbye or sends a malformed record.
+func (m *Mesh) Start(receive job.Receiver, lost func(*PeerError)) {
+	for _, p := range m.peers {
+		if p == nil {
+			continue
+		}
+		m.goroutines.Go(p.write)
+		m.goroutines.Go(func() {
+			err := p.read(func(record []byte) error {
+				defer m.received.Add(1)
+				return receive(p.id, record)
+			})
+			if err != nil && !m.closing.Load() {
+				lost(&PeerError{p.id, err})
+			}
+		})
+	}
+}
+
+// Send implements job.Link.
+func (m *Mesh) Send(to job.NodeID, head, body []byte) {
+	m.sent.Add(1)
+	m.peers[to].send(head, body)
+}
+
+// Room implements job.Link.
+func (m *Mesh) Room(to job.NodeID, wake func()) bool { return m.peers[to].room(wake) }
+
+// Poll implements job.Link.
+func (m *Mesh) Poll() { m.socket.poll() }
+
+// Counts returns the records sent and received so far.
+func (m *Mesh) Counts() Counts { return Counts{Sent: m.sent.Load(), Received: m.received.Load()} }
+
+// Close says goodbye and waits until every node has done the same, so that all records arrive,
+// or until ctx ends. The receiver is not called after Close returns.
+func (m *Mesh) Close(ctx context.Context) {
+	m.closing.Store(true)
+	for _, p := range m.peers {
+		if p != nil {
+			p.sayGoodbye()
+		}
+	}
+	for _, p := range m.peers {
+		if p != nil {
+			p.close(ctx)
+		}
+	}
+	m.listener.Close()
+	m.transport.Close()
+	m.socket.Close()
+	m.goroutines.Wait()
+}

@@ -1,0 +1,194 @@
+package mesh
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/quic-go/quic-go"
+
+	"wrun/host/internal/job"
+)
+
+const (
+	lengthSize = 4
+	goodbye    = 1<<32 - 1 // in place of a length
+
+	// queueBound is where Room says no. The writer holds as much again, and QUIC its window.
+	queueBound = 512 << 10
+	// directLimit is the largest frame that send hands straight to QUIC, which copies it.
+	// Larger ones are better off with the writer, whose buffer QUIC packs in place.
+	directLimit = 1 << 10
+)
+
+// peer is the connection to one other node. Any goroutine queues frames, the write goroutine
+// drains the queue, and the read goroutine calls the receiver.
+type peer struct {
+	id        job.NodeID
+	connected chan struct{} // closed once conn and stream are set
+	conn      *quic.Conn
+	stream    *quic.Stream
+	queued    chan struct{} // wakes the writer
+	heardLast chan struct{} // closed when the other node has said goodbye
+
+	mu       sync.Mutex
+	queue    []byte
+	drained  bool // the writer runs and has nothing left, so a frame may go round it
+	finished bool // the goodbye is queued
+	waiters  []func()
+}
+
+func newPeer(id job.NodeID) *peer {
+	return &peer{id: id, connected: make(chan struct{}), queued: make(chan struct{}, 1), heardLast: make(chan struct{})}
+}
+
+// attach gives the peer its connection, unless it has one.
+func (p *peer) attach(conn *quic.Conn, stream *quic.Stream) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.conn != nil {
+		return false
+	}
+	p.conn, p.stream = conn, stream
+	close(p.connected)
+	return true
+}
+
+func (p *peer) send(head, body []byte) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.finished {
+		return
+	}
+	p.queue = binary.LittleEndian.AppendUint32(p.queue, uint32(len(head)+len(body)))
+	p.queue = append(append(p.queue, head...), body...)
+	if p.drained && len(p.queue) <= directLimit && p.stream.TryWriteAll(p.queue) == nil {
+		p.queue = p.queue[:0]
+		return
+	}
+	p.wakeWriter()
+}
+
+func (p *peer) sayGoodbye() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.queue = binary.LittleEndian.AppendUint32(p.queue, goodbye)
+	p.finished = true
+	p.wakeWriter()
+}
+
+// wakeWriter needs mu.
+func (p *peer) wakeWriter() {
+	if p.drained {
+		p.drained = false
+		p.queued <- struct{}{}
+	}
+}
+
+func (p *peer) room(wake func()) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.queue) < queueBound {
+		return true
+	}
+	p.waiters = append(p.waiters, wake)
+	return false
+}
+
+// write drains the queue until the goodbye is out or the connection ends, which read reports.
+func (p *peer) write() {
+	ended := p.conn.Context().Done()
+	var batch []byte
+	for {
+		p.mu.Lock()
+		batch, p.queue = p.queue, batch[:0]
+		waiters, finished := p.waiters, p.finished
+		p.waiters, p.drained = nil, len(batch) == 0
+		p.mu.Unlock()
+		if len(batch) == 0 {
+			select {
+			case <-p.queued:
+				continue
+			case <-ended:
+				return
+			}
+		}
+		// Waking comes first: while the batch is in flight, no one takes these ranks for deadlocked.
+		for _, wake := range waiters {
+			wake()
+		}
+		if _, err := p.stream.Write(batch); err != nil {
+			return
+		}
+		if finished {
+			select {
+			case <-p.heardLast:
+				p.stream.Close()
+			case <-ended:
+			}
+			return
+		}
+	}
+}
+
+// read delivers records until the other node's goodbye, and returns nil if there was one.
+func (p *peer) read(deliver func(record []byte) error) error {
+	if err := readFrames(p.stream, deliver); err != nil {
+		if _, silent := errors.AsType[*quic.IdleTimeoutError](err); silent {
+			return fmt.Errorf("no answer over the network for %v", Silence)
+		}
+		if closed, ok := errors.AsType[*quic.ApplicationError](err); ok && closed.Remote {
+			return errors.New("it closed the connection")
+		}
+		return err
+	}
+	close(p.heardLast)
+	// The stream ends when both goodbyes have been read; if it breaks instead, nothing is missing here.
+	_, _ = io.Copy(io.Discard, p.stream)
+	hangUp(p.conn)
+	return nil
+}
+
+// readFrames delivers each record from the buffer that it was read into.
+func readFrames(stream io.Reader, deliver func(record []byte) error) error {
+	// Twice the largest frame, so that sliding a partial one to the front is rare.
+	in := bufio.NewReaderSize(stream, 2*(lengthSize+job.MaxRecord))
+	for {
+		frame, err := in.Peek(lengthSize)
+		if err != nil {
+			return err
+		}
+		length := binary.LittleEndian.Uint32(frame)
+		if length == goodbye {
+			return nil
+		}
+		if length > job.MaxRecord {
+			return fmt.Errorf("it sent a record of %d bytes; the limit is %d", length, job.MaxRecord)
+		}
+		if frame, err = in.Peek(lengthSize + int(length)); err != nil {
+			return err
+		}
+		if err := deliver(frame[lengthSize:len(frame):len(frame)]); err != nil {
+			return fmt.Errorf("it sent a malformed record: %w", err)
+		}
+		_, _ = in.Discard(len(frame)) // cannot fail after Peek
+	}
+}
+
+// close waits for the goodbyes to end the connection, or for ctx.
+func (p *peer) close(ctx context.Context) {
+	select {
+	case <-p.connected:
+	default:
+		return
+	}
+	select {
+	case <-p.conn.Context().Done():
+	case <-ctx.Done():
+		hangUp(p.conn)
+	}
+}
