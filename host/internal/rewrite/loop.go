@@ -1,0 +1,106 @@
+package rewrite
+
+import "wrun/host/internal/wasm"
+
+// loop is what the meter knows about a loop.
+//
+// A call anywhere in a loop makes wazero keep the loop's values on the stack, even if the call is never
+// made. So a quiet loop, one that has no call of its own, branches out to yield and comes back in:
+//
+//	block $done
+//	  loop $again
+//	    block $cold
+//	      fuel = budget
+//	      loop
+//	        budget = fuel = fuel - price; br_if $cold (fuel <= 0)
+//	        ...
+//	      end
+//	      br $done
+//	    end
+//	    yield; budget += price; br $again
+//	  end
+//	end
+//
+// The loop never loads the budget, but stores it each time round, so every way out finds it up to date.
+type loop struct {
+	quiet             bool
+	repeats           int // the branches to its head
+	priceAt           int // the place in the code of what the head charges
+	done, again, cold wasm.Label
+}
+
+// surveyLoops finds the quiet loops, and counts the ways to repeat each loop.
+func (m *meter) surveyLoops(code []wasm.Instr) {
+	var innermost *block // the loop that is still quiet
+	for i := range code {
+		in := &code[i]
+		switch in.Op {
+		case wasm.Loop:
+			innermost = nil
+			if in.Value < 0 || len(m.original.Types[in.Value].Params) == 0 {
+				innermost = &m.blocks[in.Label]
+			}
+		case wasm.End:
+			if innermost == &m.blocks[in.Label] {
+				innermost.quiet, innermost = true, nil
+			}
+		case wasm.Br, wasm.BrIf:
+			m.blocks[in.Label].repeats++
+		case wasm.Call, wasm.CallIndirect, wasm.ReturnCall, wasm.ReturnCallIndirect, wasm.TryTable,
+			wasm.MemoryInit, wasm.MemoryCopy, wasm.MemoryFill, wasm.TableInit, wasm.TableCopy, wasm.TableFill:
+			innermost = nil
+		}
+		for _, t := range in.Targets {
+			m.blocks[t.Label].repeats++
+		}
+	}
+}
+
+func (m *meter) enterLoop(in wasm.Instr) {
+	b := &m.blocks[in.Label]
+	b.op = wasm.Loop
+	m.payDown(0)
+	if b.quiet {
+		b.done, b.again, b.cold = m.NewLabel(), m.NewLabel(), m.NewLabel()
+		m.emit(
+			wasm.Instr{Op: wasm.Block, Label: b.done, Value: in.Value},
+			wasm.Instr{Op: wasm.Loop, Label: b.again, Value: in.Value},
+			labelled(wasm.Block, b.cold),
+			indexed(wasm.GlobalGet, m.budget), indexed(wasm.LocalSet, m.local(&m.fuel, wasm.I64)))
+		m.inFuel = true
+	}
+	m.keep(in)
+	b.priceAt = m.subtract(i64(1))
+	if b.quiet {
+		m.spent()
+		m.emit(labelled(wasm.BrIf, b.cold))
+	} else {
+		m.check()
+	}
+	m.path = path{reached: m.reached, checked: true}
+}
+
+// repeat pays for a path back to a loop's head. If it is the only one, the head's payment covers it.
+func (m *meter) repeat(l *loop) {
+	switch {
+	case l.repeats == 1:
+		m.Code[l.priceAt].Value += m.unpaid
+		m.unpaid = 0
+	case m.unpaid > 0:
+		m.pay()
+	}
+}
+
+func (m *meter) leaveLoop(in wasm.Instr) {
+	m.keep(in)
+	l := &m.blocks[in.Label].loop
+	if !l.quiet {
+		return
+	}
+	m.inFuel = false
+	price := m.Code[l.priceAt]
+	m.at = price.At
+	m.emit(labelled(wasm.Br, l.done), labelled(wasm.End, l.cold), indexed(wasm.Call, m.yield))
+	m.subtract(i64(-price.Value)) // the head will charge for this iteration again
+	m.emit(labelled(wasm.Br, l.again), labelled(wasm.End, l.again), labelled(wasm.End, l.done))
+}

@@ -1,0 +1,175 @@
+// Package rewrite changes a module at load so that it counts its steps, yields, and records its call sites.
+//
+// Go cannot preempt wazero's compiled code: one spinning rank would stall the garbage collector, and
+// with it the whole process. A rewritten module subtracts its steps from the global BudgetExport, and calls
+// the import YieldName while that is not positive; the host adds to the budget there. A step is about
+// one instruction, or eight bytes of a bulk operation. The count depends only on the path that the
+// program takes, and not on when it yields.
+package rewrite
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"wrun/host/internal/wasm"
+)
+
+// Version changes whenever Rewrite's output does. It belongs in cache keys.
+const Version = "1"
+
+// What a rewritten module imports and exports, besides what the original did.
+const (
+	YieldModule  = "wrun"
+	YieldName    = "yield"       // () -> ()
+	BudgetExport = "wrun.budget" // mutable i64: the steps left before the next yield, at first 0
+	SiteExport   = "wrun.site"   // mutable i32: the job.Site of the latest call into the SDK
+	StartExport  = "wrun.start"  // the original's start function, if it had one; the host calls it first
+)
+
+const exportPrefix = "wrun."
+
+// Features is what wazero must have enabled to run a rewritten module.
+const Features = wasm.Features
+
+// Options selects what Rewrite does beyond its defaults.
+type Options struct{}
+
+// rewriter holds what all of a module's functions share.
+type rewriter struct {
+	original *wasm.Module
+	out      *wasm.Module
+	sites    *siteRules
+
+	yield        uint32 // function indices from this one on move up by one
+	budget, site uint32 // globals
+}
+
+// Rewrite returns the rewritten form of a module, or one line that says why wrun cannot run it.
+// The same input always gives the same output.
+func Rewrite(module []byte, _ Options) (*Module, error) {
+	m, err := wasm.Decode(module)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkNames(m); err != nil {
+		return nil, err
+	}
+	sites, err := newSiteRules(m)
+	if err != nil {
+		return nil, err
+	}
+	r := &rewriter{original: m, out: new(*m), sites: sites}
+	r.renumber()
+	r.extend()
+	r.capTables()
+
+	r.out.Functions = make([]wasm.Function, len(m.Functions))
+	origins := make([][]origin, len(m.Functions))
+	f := function{rewriter: r}
+	for i := range m.Functions {
+		if err := f.load(i); err != nil {
+			return nil, err
+		}
+		f.markSites()
+		f.meter()
+		r.out.Functions[i], origins[i] = f.assemble()
+	}
+	binary := r.out.Encode()
+	return &Module{Binary: binary, origins: packOrigins(r.out.Functions, origins)}, nil
+}
+
+// checkNames refuses a module that claims the names we add, or that is not linked yet.
+func checkNames(m *wasm.Module) error {
+	if m.Custom("linking") != nil && m.Custom("reloc.CODE") != nil && len(m.Memories) == 0 {
+		return errors.New("an object file, not a program; link it with wrun cc")
+	}
+	for _, imp := range m.Imports {
+		if imp.Module == YieldModule {
+			return fmt.Errorf("the module imports %.80q from %q, a name that wrun keeps for itself", imp.Name, imp.Module)
+		}
+	}
+	for _, e := range m.Exports {
+		if strings.HasPrefix(e.Name, exportPrefix) {
+			return fmt.Errorf("the module exports %.80q, a name that wrun keeps for itself", e.Name)
+		}
+	}
+	return nil
+}
+
+// moved gives a function's index after the yield import is added.
+func (r *rewriter) moved(function uint32) uint32 {
+	if function >= r.yield {
+		return function + 1
+	}
+	return function
+}
+
+func (r *rewriter) renumberCode(code []wasm.Instr) {
+	for i := range code {
+		if in := &code[i]; in.Op == wasm.Call || in.Op == wasm.ReturnCall || in.Op == wasm.RefFunc {
+			in.Index = r.moved(in.Index)
+		}
+	}
+}
+
+// renumber makes room for the yield import everywhere but in function bodies.
+func (r *rewriter) renumber() {
+	m := r.out
+	r.yield = uint32(len(m.Imports))
+	if m.Start != nil {
+		// The host must be able to reach the budget before any code runs.
+		m.Exports = append(m.Exports, wasm.Export{Name: StartExport, Kind: wasm.KindFunction, Index: *m.Start})
+		m.Start = nil
+	}
+	for i, e := range m.Exports {
+		if e.Kind == wasm.KindFunction {
+			m.Exports[i].Index = r.moved(e.Index)
+		}
+	}
+	for _, g := range m.Globals {
+		r.renumberCode(g.Init)
+	}
+	for _, e := range m.Elements {
+		for i, f := range e.Functions {
+			e.Functions[i] = r.moved(f)
+		}
+		for _, expr := range e.Exprs {
+			r.renumberCode(expr)
+		}
+	}
+}
+
+// extend adds the import, the globals and the debug sections.
+func (r *rewriter) extend() {
+	m := r.out
+	m.Imports = append(m.Imports, wasm.Import{Module: YieldModule, Name: YieldName, Type: r.addType(wasm.FuncType{})})
+	r.budget = r.addGlobal(BudgetExport, wasm.I64, wasm.I64Const)
+	r.site = r.addGlobal(SiteExport, wasm.I32, wasm.I32Const)
+	m.Customs = offsetDWARF()
+}
+
+func (r *rewriter) addType(t wasm.FuncType) uint32 {
+	r.out.Types = append(r.out.Types, t)
+	return uint32(len(r.out.Types) - 1)
+}
+
+func (r *rewriter) addGlobal(name string, t wasm.ValueType, zero wasm.Op) uint32 {
+	m, index := r.out, uint32(len(r.out.Globals))
+	m.Globals = append(m.Globals, wasm.Global{Type: t, Mutable: true, Init: wasm.Expr{{Op: zero}}})
+	m.Exports = append(m.Exports, wasm.Export{Name: name, Kind: wasm.KindGlobal, Index: index})
+	return index
+}
+
+// capTables shares out what is left of wasm.MaxTableSize, so that table.grow fails past it.
+func (r *rewriter) capTables() {
+	tables, spare := r.out.Tables, uint32(wasm.MaxTableSize)
+	for _, t := range tables {
+		spare -= t.Min
+	}
+	for i, t := range tables {
+		if most := t.Min + spare/uint32(len(tables)); !t.HasMax || t.Max > most {
+			tables[i].Max, tables[i].HasMax = most, true
+		}
+	}
+}
