@@ -10,6 +10,7 @@ type Limits struct {
 	Memory uint64 // bytes a rank
 	Steps  uint64 // a rank
 	Output uint64 // bytes for the whole job
+	Write  uint64 // bytes that a rank may write to files
 }
 
 // Size is a number of bytes that prints as people say it.

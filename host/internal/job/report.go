@@ -25,9 +25,8 @@ type RankReport struct {
 
 // Denial is an attempt to open a file that no grant allows.
 type Denial struct {
-	Rank     Rank
-	Path     string // as the rank named it
-	ReadOnly bool   // the file is inside a grant, but the rank wanted to write
+	Rank    Rank
+	Message string // names the rank, the file, and the grant that would allow it
 }
 
 // Finding is a fault or an oddity of the program, for the summary.

@@ -1,0 +1,223 @@
+package sandbox
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"syscall"
+)
+
+const (
+	maxPath = 4096
+	// entryBytes is what a new file or folder counts against the limit on bytes written.
+	entryBytes = 4096
+
+	openCreate    = 1 << 0
+	openDirectory = 1 << 1
+	openExclusive = 1 << 2
+	openTruncate  = 1 << 3
+)
+
+// name returns the absolute name that a call gives as a directory in a[dir] and a path in a[at] and a[at+1].
+func (p *Process) name(a args, dir, at int) string {
+	d, text := p.descriptor(a.u32(dir)), p.slice(a, at)
+	switch {
+	case d.kind != directory:
+		panic(errNotDir)
+	case len(text) == 0:
+		panic(errNoEnt)
+	case len(text) > maxPath:
+		panic(errTooLong)
+	}
+	p.thread.Spend(syscallSteps + len(text))
+	given := string(text)
+	name := path.Join(d.path, given)
+	if len(name) > maxPath {
+		panic(errTooLong)
+	}
+	if _, device := devices[name]; p.IgnoresPWD && d.preopened && !device && p.Files.find(name) == nil {
+		return path.Join(p.Files.workDir, given)
+	}
+	return name
+}
+
+// within calls do with the grant that holds name, and the rest of name. It remembers a refusal.
+func (p *Process) within(name string, write bool, do func(root *os.Root, rest string) error) error {
+	deny := func(why refusal, number syscall.Errno) error {
+		p.Files.deny(p.Rank, name, why)
+		return &fs.PathError{Op: "open", Path: name, Err: number}
+	}
+	m := p.Files.find(name)
+	switch {
+	case strings.ContainsRune(name, 0):
+		return syscall.EINVAL
+	case m == nil:
+		return deny(notGranted, syscall.EACCES)
+	case write && m.readOnly:
+		return deny(readOnly, syscall.EROFS)
+	}
+	rest, _ := below(m.guest, name)
+	err := do(m.root, rest)
+	// The one error of os.Root that does not come from the system is a path that escapes.
+	if _, system := errors.AsType[syscall.Errno](err); err != nil && !system {
+		return deny(linkLeaves, syscall.EACCES)
+	}
+	return err
+}
+
+// absolute resolves a name that did not pass through the rank's library.
+func (p *Process) absolute(name string) string {
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join(p.Files.workDir, name)
+}
+
+// OpenFile opens a regular file in a grant, as os.OpenFile would. The caller closes it.
+func (p *Process) OpenFile(name string, flags int) (*os.File, error) {
+	f, info, err := p.open(p.absolute(name), flags)
+	if err == nil && info.IsDir() {
+		return nil, errors.Join(&fs.PathError{Op: "open", Path: name, Err: syscall.EISDIR}, f.Close())
+	}
+	return f, err
+}
+
+// RemoveFile removes a file in a grant.
+func (p *Process) RemoveFile(name string) error { return p.remove(p.absolute(name), false) }
+
+// open opens a regular file or a directory. A pipe or a device could block the worker for ever.
+func (p *Process) open(name string, flags int) (f *os.File, info fs.FileInfo, err error) {
+	write := flags&(os.O_WRONLY|os.O_RDWR|os.O_CREATE|os.O_TRUNC) != 0
+	err = p.within(name, write, func(root *os.Root, rest string) error {
+		if flags&os.O_CREATE != 0 && p.MaxWrite > 0 {
+			if _, err := root.Lstat(rest); err != nil {
+				p.CountWrite(entryBytes)
+			}
+		}
+		if f, err = root.OpenFile(rest, flags|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0o666); err != nil {
+			return err
+		}
+		if info, err = f.Stat(); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+			err = &fs.PathError{Op: "open", Path: name, Err: syscall.ENOTSUP}
+		}
+		if err != nil {
+			return errors.Join(err, f.Close())
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return f, info, nil
+}
+
+func openFlags(open uint32, rights uint64, descriptor uint32) int {
+	flags := os.O_RDONLY
+	if rights&rightWrite != 0 && open&openDirectory == 0 {
+		flags = os.O_WRONLY
+		if rights&rightRead != 0 {
+			flags = os.O_RDWR
+		}
+	}
+	for flag, wanted := range map[int]uint32{
+		os.O_CREATE: open & openCreate, syscall.O_DIRECTORY: open & openDirectory, os.O_EXCL: open & openExclusive,
+		os.O_TRUNC: open & openTruncate, os.O_APPEND: descriptor & flagAppend, os.O_SYNC: descriptor & flagSync,
+	} {
+		if wanted != 0 {
+			flags |= flag
+		}
+	}
+	return flags
+}
+
+func (p *Process) pathOpen(a args) errno {
+	name, fd, result := p.name(a, 0, 2), p.freeDescriptor(), p.bytes(a.u32(8), 4)
+	d, device := devices[name]
+	d.flags = openFlags(a.u32(4), a[5], a.u32(7))
+	if !device {
+		if a.u32(1)&followLinks == 0 && p.isLink(name) {
+			return errLoop
+		}
+		f, info, err := p.open(name, d.flags)
+		check(err)
+		d.kind, d.path, d.file = regular, name, f
+		if info.IsDir() {
+			d.kind, d.file = directory, nil
+			check(f.Close())
+		}
+	}
+	p.descriptors[fd] = &d
+	le.PutUint32(result, uint32(fd))
+	return success
+}
+
+func (p *Process) isLink(name string) bool {
+	return p.within(name, false, func(root *os.Root, rest string) error {
+		_, err := root.Readlink(rest)
+		return err
+	}) == nil
+}
+
+func (p *Process) pathCreateDirectory(a args) errno {
+	name := p.name(a, 0, 1)
+	if p.Files.holdsGrant(name) {
+		return toErrno(syscall.EEXIST)
+	}
+	return toErrno(p.within(name, true, func(root *os.Root, rest string) error {
+		p.CountWrite(entryBytes)
+		return root.Mkdir(rest, 0o777)
+	}))
+}
+
+func (p *Process) pathRemove(a args, dir bool) errno { return toErrno(p.remove(p.name(a, 0, 1), dir)) }
+
+func (p *Process) remove(name string, dir bool) error {
+	return p.within(name, true, func(root *os.Root, rest string) error {
+		switch info, err := root.Lstat(rest); {
+		case err != nil:
+			return err
+		case info.IsDir() && !dir:
+			return syscall.EISDIR
+		case !info.IsDir() && dir:
+			return syscall.ENOTDIR
+		case p.Files.holdsGrant(name):
+			return syscall.EBUSY
+		}
+		return root.Remove(rest)
+	})
+}
+
+func (p *Process) pathRename(a args) errno {
+	return p.between(p.name(a, 0, 1), p.name(a, 3, 4), (*os.Root).Rename)
+}
+
+func (p *Process) pathLink(a args) errno {
+	p.CountWrite(entryBytes)
+	return p.between(p.name(a, 0, 2), p.name(a, 4, 5), (*os.Root).Link)
+}
+
+// between does something to two names of one writable grant.
+func (p *Process) between(from, to string, do func(root *os.Root, from, to string) error) errno {
+	return toErrno(p.within(from, true, func(fromRoot *os.Root, fromRest string) error {
+		return p.within(to, true, func(toRoot *os.Root, toRest string) error {
+			switch {
+			case fromRoot != toRoot:
+				return syscall.EXDEV
+			case p.Files.holdsGrant(from) || p.Files.holdsGrant(to):
+				return syscall.EBUSY // or a read-only grant could be moved to where it is writable
+			}
+			return do(toRoot, fromRest, toRest)
+		})
+	}))
+}
+
+func (p *Process) pathReadlink(a args) errno {
+	var target string
+	err := p.within(p.name(a, 0, 1), false, func(root *os.Root, rest string) (err error) {
+		target, err = root.Readlink(rest)
+		return err
+	})
+	return p.moved(a.u32(5), copy(p.slice(a, 3), target), err)
+}

@@ -1,0 +1,116 @@
+// Package sandbox is all that a rank sees of the world besides MPI: WASI preview 1.
+//
+// wazero's own WASI is not used, because its directory mounts can be left through ".." and symbolic links,
+// its waits hold a thread, and it sees no attempt to open a file unless a folder is mounted.
+package sandbox
+
+import (
+	"encoding/binary"
+	"fmt"
+	"time"
+
+	"wrun/host/internal/job"
+)
+
+// Thread is the rank that a Process serves. Any method but Memory may panic to end the rank.
+type Thread interface {
+	Memory() []byte
+	// Spend charges steps for the host's work, so that calling the host is no way around a limit or a turn.
+	Spend(steps int)
+	Yield()
+	Sleep(time.Duration)
+	Block(func())
+}
+
+// Config describes a rank's world.
+type Config struct {
+	Rank job.Rank
+	Args []string
+	Env  func() []string // called only if the rank asks; PWD is added
+
+	Stdin *Stdin // nil is empty
+	// Output takes what the rank prints on descriptor 1 or 2, and must not keep text.
+	Output func(rank job.Rank, fd int, text []byte)
+	// LongestLine is how much of a line is held back until its end comes.
+	LongestLine int
+
+	Files *Files
+	// IgnoresPWD says that the module's library takes "/" for its working directory.
+	IgnoresPWD bool
+	MaxWrite   uint64 // bytes to files; 0 is no limit
+}
+
+// Process is one rank's descriptors and unfinished lines. It belongs to that rank's task.
+type Process struct {
+	Config
+	thread      Thread
+	descriptors []*descriptor
+	lines       [3][]byte // by descriptor
+	buffers     [][]byte  // scratch for vectors
+	written     uint64
+	started     time.Time
+	slept       time.Duration
+}
+
+// NewProcess returns a process with the three standard streams, and the root folder as descriptor 3.
+func NewProcess(cfg Config, thread Thread) *Process {
+	return &Process{Config: cfg, thread: thread, started: time.Now(), descriptors: []*descriptor{
+		{kind: input}, {kind: output, stream: 1}, {kind: output, stream: 2},
+		{kind: directory, path: "/", preopened: true},
+	}}
+}
+
+// Held returns the bytes that the process keeps in the host for its rank.
+func (p *Process) Held() int {
+	held := cap(p.lines[1]) + cap(p.lines[2])
+	for _, d := range p.descriptors {
+		if d != nil {
+			held += d.listingBytes
+		}
+	}
+	return held
+}
+
+// Close passes on unfinished lines and closes the rank's files.
+func (p *Process) Close() {
+	p.flushLines()
+	for _, d := range p.descriptors {
+		_ = d.close() // the rank is past hearing of it
+	}
+	p.descriptors, p.lines, p.buffers = nil, [3][]byte{}, nil
+}
+
+// Exit is the panic that proc_exit ends a rank with.
+type Exit struct{ Code int }
+
+func (e Exit) Error() string { return fmt.Sprintf("exit status %d", e.Code) }
+
+// WriteLimit is the panic that ends a rank which has written too much to files.
+type WriteLimit struct{ Limit uint64 }
+
+func (e WriteLimit) Error() string {
+	return fmt.Sprintf("wrote more than its limit of %s to files (--max-write)", job.Size(e.Limit))
+}
+
+// args are a call's parameters. The upper half of an i32 is undefined.
+type args []uint64
+
+func (a args) u32(i int) uint32 { return uint32(a[i]) }
+
+// bytes returns part of the rank's memory, or fails the whole call with EFAULT.
+func (p *Process) bytes(at uint32, size uint64) []byte {
+	mem := p.thread.Memory()
+	if uint64(at)+size > uint64(len(mem)) {
+		panic(errFault)
+	}
+	return mem[at:][:size]
+}
+
+// slice returns the bytes that parameters i and i+1 give as an address and a length.
+func (p *Process) slice(a args, i int) []byte { return p.bytes(a.u32(i), uint64(a.u32(i+1))) }
+
+var le = binary.LittleEndian
+
+func (p *Process) put32(at uint32, v int) { le.PutUint32(p.bytes(at, 4), uint32(v)) }
+
+func (p *Process) put64(at uint32, v int64) { le.PutUint64(p.bytes(at, 8), uint64(v)) }
