@@ -1,0 +1,98 @@
+// Package datatype describes where a message's bytes lie in memory.
+//
+// A Type is immutable and safe to share between ranks. Its constructor compiles
+// it once into a copy plan whose size follows the description, not the number of
+// elements, and a Buffer moves any part of the packed stream through that plan.
+// Handles, names, attributes and the committed state belong to the caller.
+//
+// Sizes are those of the wasm32 guest. Bounds follow the standard's definition
+// over the type map: markers are inherited, and without an upper marker the
+// extent is rounded up to the strictest alignment among the elements.
+package datatype
+
+// MaxDepth is how deeply constructors may nest. It bounds the host's recursion.
+const MaxDepth = 4096
+
+// Type is a predefined or derived MPI datatype.
+type Type struct {
+	size   int
+	lb, ub int
+	// trueLB and trueUB enclose the data. Both are 0 in an empty type.
+	trueLB, trueUB int
+	// plan is an array so that it can be the parts of a piece without allocation.
+	plan    [1]piece
+	element *Type
+
+	// markedLB and markedUB say that the bound is explicit, and so is inherited.
+	markedLB, markedUB bool
+	align              int
+	depth              int
+
+	// members is the type signature. It is nil in a basic type.
+	members      []member
+	elements     int
+	externalSize int
+
+	class  Class
+	handle int32
+	name   string
+}
+
+// Handle returns the standard ABI's handle of a predefined type, and 0 for a derived one.
+func (t *Type) Handle() int32 { return t.handle }
+
+// String names the type in a message: "MPI_INT", or "a vector of MPI_INT".
+func (t *Type) String() string {
+	switch {
+	case t.handle != 0:
+		return t.name
+	case t.element != nil:
+		return t.name + " of " + t.element.name
+	case t.size == 0:
+		return t.name + " of nothing"
+	}
+	return t.name + " of mixed types"
+}
+
+// Size returns the number of data bytes in one instance.
+func (t *Type) Size() int { return t.size }
+
+// LB returns the lower bound.
+func (t *Type) LB() int { return t.lb }
+
+// Extent returns the distance from one instance to the next. It may be negative.
+func (t *Type) Extent() int { return t.ub - t.lb }
+
+// TrueLB returns the displacement of the lowest data byte.
+func (t *Type) TrueLB() int { return t.trueLB }
+
+// TrueExtent returns the distance from the lowest data byte to just past the highest.
+func (t *Type) TrueExtent() int { return t.trueUB - t.trueLB }
+
+// Element returns the one predefined type that t is made of, a pair such as
+// MPI_DOUBLE_INT counting as one. It is nil if t is mixed or empty.
+func (t *Type) Element() *Type { return t.element }
+
+// Class says what the values of a predefined type are.
+func (t *Type) Class() Class { return t.class }
+
+// Depth returns how many constructors are nested in t.
+func (t *Type) Depth() int { return t.depth }
+
+// Span returns the range of bytes that count instances touch, relative to the
+// buffer's address. ok is false if count is negative, or if the range or the
+// packed size does not fit in 64 bits.
+func (t *Type) Span(count int) (lo, hi int, ok bool) {
+	if count <= 0 || t.size == 0 {
+		return 0, 0, count >= 0
+	}
+	if count == 1 {
+		return t.trueLB, t.trueUB, true
+	}
+	var c checked
+	c.mul(count, t.size)
+	down, up := c.reach(count, t.Extent())
+	lo, hi = c.add(t.trueLB, down), c.add(t.trueUB, up)
+	c.sub(hi, lo)
+	return lo, hi, !c.overflow
+}
