@@ -1,0 +1,91 @@
+package toolchain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"wrun/toolchain/internal/cache"
+)
+
+// IsSource reports whether Build has work to do on the program: whether it is a
+// source file, or a folder, which is taken for a Go package.
+func IsSource(program string) bool {
+	if extension := filepath.Ext(program); extension == ".go" || sourceLanguages[extension] != 0 {
+		return true
+	}
+	info, err := os.Stat(program)
+	return err == nil && info.IsDir()
+}
+
+// Build returns the path of the module to run for a program. A source file or a
+// Go package is built into the cache, unless it and all that it includes are as
+// they were last time. Any other file is returned as it is.
+func (t Toolchain) Build(ctx context.Context, program string) (string, error) {
+	t.Stdin, t.Stdout = nil, t.Stderr // the program's own streams are not the compiler's
+	r, err := t.resolved()
+	if err != nil {
+		return "", err
+	}
+	if !IsSource(r.path(program)) {
+		return program, nil
+	}
+	if _, err := os.Stat(r.path(program)); errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("%s: no such file", program)
+	}
+	if language := sourceLanguages[filepath.Ext(program)]; language != 0 {
+		return r.buildSource(ctx, input{program, language})
+	}
+	return r.buildGo(ctx, program)
+}
+
+func moduleName(program string) string {
+	return withExtension(filepath.Base(program), ".wasm")
+}
+
+func (t *Toolchain) buildSource(ctx context.Context, source input) (string, error) {
+	d, err := t.newDriver()
+	if err != nil {
+		return "", err
+	}
+	// The name as typed is in the key because it is the program's __FILE__.
+	dir := d.cacheFolder("program", t.path(source.arg), source.arg, os.Getenv("CPATH"), os.Getenv("C_INCLUDE_PATH"), os.Getenv("CPLUS_INCLUDE_PATH"))
+	module := filepath.Join(dir, moduleName(source.arg))
+	return module, cache.Ensure(dir, func(dir string) ([]string, error) {
+		rule := filepath.Join(dir, "inputs.d")
+		inv := &invocation{
+			language: source.language,
+			inputs:   []input{source},
+			output:   module,
+			depFlags: []string{"-MMD", "-MF", rule, "-MT", "module"},
+		}
+		if err := d.compile(ctx, inv); err != nil {
+			return nil, err
+		}
+		return t.prerequisites(rule)
+	})
+}
+
+var (
+	makeWord    = regexp.MustCompile(`(?:\\.|[^\s\\])+`)
+	makeEscapes = strings.NewReplacer(`\ `, " ", `\#`, "#", "$$", "$")
+)
+
+// prerequisites lists the files after the target of a Makefile rule.
+func (t *Toolchain) prerequisites(rule string) ([]string, error) {
+	text, err := os.ReadFile(rule)
+	if err != nil {
+		return nil, err
+	}
+	_, list, _ := strings.Cut(string(text), ":")
+	files := makeWord.FindAllString(list, -1)
+	for i, word := range files {
+		files[i] = t.path(makeEscapes.Replace(word))
+	}
+	return files, nil
+}

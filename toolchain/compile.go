@@ -1,0 +1,128 @@
+package toolchain
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Compile does what mpicc, mpicxx or mpif90 would do with the arguments.
+func (t Toolchain) Compile(ctx context.Context, language Language, args []string) error {
+	inv, err := parseArgs(language, args)
+	if err != nil {
+		return err
+	}
+	resolved, err := t.resolved()
+	if err != nil {
+		return err
+	}
+	d, err := resolved.newDriver()
+	if err != nil {
+		return err
+	}
+	switch inv.stage {
+	case stageShow:
+		return d.show(inv)
+	case stageQuery:
+		return d.runClang(ctx, inv.flags)
+	default:
+		return d.compile(ctx, inv)
+	}
+}
+
+// A unit is one source file on its way to an object.
+type unit struct {
+	input
+	inv     *invocation
+	scratch string // a path to which extensions are added for temporary files
+	output  string
+}
+
+func (d *driver) compile(ctx context.Context, inv *invocation) error {
+	scratch, err := os.MkdirTemp("", "wrun-build-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	var linked []string
+	for i, in := range inv.inputs {
+		if in.language == 0 {
+			linked = append(linked, in.arg)
+			continue
+		}
+		u := unit{input: in, inv: inv, scratch: filepath.Join(scratch, strconv.Itoa(i)+"-"+filepath.Base(in.arg))}
+		switch inv.stage {
+		case stageLink:
+			u.output = u.scratch + ".o"
+		case stageObject:
+			u.output = cmp.Or(inv.output, withExtension(filepath.Base(in.arg), ".o"))
+		case stageAssembly:
+			u.output = cmp.Or(inv.output, withExtension(filepath.Base(in.arg), ".s"))
+		default:
+			u.output = inv.output
+		}
+		if err := d.compileC(ctx, u); err != nil {
+			return err
+		}
+		linked = append(linked, u.output)
+	}
+	if inv.stage != stageLink {
+		return nil
+	}
+	return d.link(ctx, inv, linked, scratch)
+}
+
+// assemble optimises a unit's IR and writes its output.
+func (d *driver) assemble(ctx context.Context, u unit, ir string, flags []string) error {
+	if err := os.WriteFile(u.scratch+".ll", []byte(ir), 0o644); err != nil {
+		return err
+	}
+	mode := "-c"
+	if u.inv.stage == stageAssembly {
+		mode = "-S"
+	}
+	return d.runClang(ctx, flags, []string{mode, "-Wno-override-module", u.scratch + ".ll", "-o", u.output})
+}
+
+// show answers the flags with which build systems ask an MPI compiler what it
+// adds. Only wrun can link, so the answer is wrun's command and the headers.
+func (d *driver) show(inv *invocation) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	command := []string{self, map[Language]string{C: "cc", CXX: "c++", Fortran: "fc"}[inv.language]}
+	words := []string{"-I" + filepath.Join(d.sdk, "c")}
+	switch {
+	case strings.HasSuffix(inv.show, ":link"):
+		words = nil
+	case !strings.HasSuffix(inv.show, ":compile"):
+		words = slices.Concat(command, words, inv.flags)
+		for _, in := range inv.inputs {
+			words = append(words, in.arg)
+		}
+	}
+	for i, word := range words {
+		words[i] = shellQuote(word)
+	}
+	_, err = fmt.Fprintln(d.Stdout, strings.Join(words, " "))
+	return err
+}
+
+var plainWord = oneOf(`[\w@%+=:,./-]+`)
+
+func shellQuote(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+func withExtension(name, extension string) string {
+	return strings.TrimSuffix(name, filepath.Ext(name)) + extension
+}

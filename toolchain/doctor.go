@@ -1,0 +1,73 @@
+package toolchain
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"strings"
+	"text/tabwriter"
+)
+
+// Doctor writes to Stdout, for each language, the toolchain that was found or
+// the command that installs it.
+func (t Toolchain) Doctor(ctx context.Context) error {
+	r, err := t.resolved()
+	if err != nil {
+		return err
+	}
+	sdk, err := r.unpackSDK()
+	if err != nil {
+		return err
+	}
+	var report strings.Builder
+	for _, check := range []struct {
+		language string
+		describe func(context.Context) (string, error)
+	}{{"C", describeC}, {"C++", describeCXX}, {"Go", describeGo}} {
+		if found, err := check.describe(ctx); err != nil {
+			fmt.Fprintf(&report, "%s\tmissing\t%v\n", check.language, err)
+		} else {
+			fmt.Fprintf(&report, "%s\tok\t%s\n", check.language, found)
+		}
+	}
+	fmt.Fprintf(&report, "SDK\tok\t%s\n", sdk)
+	table := tabwriter.NewWriter(r.Stdout, 0, 0, 2, ' ', 0)
+	if _, err := table.Write([]byte(report.String())); err != nil {
+		return err
+	}
+	return table.Flush()
+}
+
+func describeC(ctx context.Context) (string, error) {
+	found, err := findClang()
+	if err != nil {
+		return "", err
+	}
+	return describeCommand(ctx, found.path, "--version")
+}
+
+func describeCXX(context.Context) (string, error) {
+	found, err := findClang()
+	if err != nil {
+		return "", fmt.Errorf("install the C toolchain, then on Debian run `%s`", installCXX)
+	}
+	headers, err := found.cxxIncludeDir()
+	return "libc++ (" + headers + ")", err
+}
+
+func describeGo(ctx context.Context) (string, error) {
+	path, err := findGo()
+	if err != nil {
+		return "", err
+	}
+	return describeCommand(ctx, path, "version")
+}
+
+func describeCommand(ctx context.Context, path, versionFlag string) (string, error) {
+	said, err := exec.CommandContext(ctx, path, versionFlag).Output()
+	if err != nil {
+		return "", fmt.Errorf("%s does not run: %w", path, err)
+	}
+	version, _, _ := strings.Cut(string(said), "\n")
+	return fmt.Sprintf("%s (%s)", version, path), nil
+}

@@ -1,0 +1,118 @@
+// Package cache keeps build results in folders that are checked by content
+// before each use, and that many processes may ask for at once.
+package cache
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Builder fills a folder, and returns the files elsewhere that it read.
+type Builder func(dir string) (inputs []string, err error)
+
+// A manifest maps each input and output of an entry to its digest.
+type manifest map[string]string
+
+// Folder returns the folder under root that belongs to the key, whether or not
+// it exists.
+func Folder(root, kind string, key ...string) string {
+	return filepath.Join(root, kind+"-"+Digest(fmt.Appendf(nil, "%q", key))[:16])
+}
+
+// Digest names some content.
+func Digest(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:])
+}
+
+// Ensure calls build unless dir was built before, and nothing that was read or
+// written then has changed.
+func Ensure(dir string, build Builder) error {
+	return Locked(dir, func() error {
+		record := dir + ".json"
+		if isCurrent(record) {
+			return nil
+		}
+		if err := os.RemoveAll(record); err != nil {
+			return err
+		}
+		began := time.Now()
+		files, err := build(dir)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(files, func(name string) bool { return changedSince(name, began) }) {
+			return nil // the result may be of the older text, so it serves only this once
+		}
+		return save(record, dir, files)
+	})
+}
+
+// Locked creates dir and calls work while no other process works on it.
+func Locked(dir string, work func() error) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return fmt.Errorf("cannot use the build cache: %w", err)
+	}
+	lock, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	if err := unix.Flock(int(lock.Fd()), unix.LOCK_EX); err != nil {
+		return fmt.Errorf("cannot lock %s: %w", dir, err)
+	}
+	return work()
+}
+
+func changedSince(name string, t time.Time) bool {
+	info, err := os.Stat(name)
+	return err != nil || info.ModTime().After(t)
+}
+
+func isCurrent(record string) bool {
+	text, err := os.ReadFile(record)
+	var files manifest
+	if err != nil || json.Unmarshal(text, &files) != nil || len(files) == 0 {
+		return false
+	}
+	for name, digest := range files {
+		if content, err := os.ReadFile(name); err != nil || Digest(content) != digest {
+			return false
+		}
+	}
+	return true
+}
+
+func save(record, dir string, names []string) error {
+	err := filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			names = append(names, name)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	files := manifest{}
+	for _, name := range names {
+		content, err := os.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		files[name] = Digest(content)
+	}
+	text, err := json.Marshal(files)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(record, text, 0o644)
+}

@@ -1,0 +1,137 @@
+package llvmir
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// barrier emits no code, but the optimiser must assume that it changes any
+// memory whose address has escaped.
+const barrier = `  call void asm sideeffect "", "~{memory}"()`
+
+var (
+	labelLine   = regexp.MustCompile(`^("[^"]*"|[\w.$-]+):`)
+	labelUse    = regexp.MustCompile(`label %("[^"]*"|[\w.$-]+)`)
+	stdFunction = regexp.MustCompile(`@_ZN?K?St`)
+	// A step is a store to a variable, or a call of an iterator's operator++.
+	step       = regexp.MustCompile(`^\s+(?:store .*, ptr|.*call .*@_Z\w*pp\w*\(ptr[^%]*) (%[\w.]+)`)
+	arithmetic = regexp.MustCompile(`= (add|sub|getelementptr|.*call .*@_Z\w*pp)`)
+)
+
+type block struct {
+	name    string
+	lines   []string
+	targets []int // the blocks that it may branch to
+}
+
+// KeepPolls makes every loop that could be waiting for another rank read memory
+// afresh on each turn, as unoptimised code does.
+//
+// The only loops left alone are counted ones with one way out. They end whatever
+// memory holds, so they cannot be waiting, and they are the ones that vectorise.
+// The IR must have its value names.
+func KeepPolls(ir string) string {
+	return editFunctions(ir, func(lines []string) []string {
+		if stdFunction.MatchString(lines[0]) {
+			return lines
+		}
+		blocks := splitBlocks(lines)
+		// Every cycle has a branch to a block that is not later in the text.
+		latches := map[int]int{}
+		for i, b := range blocks {
+			for _, target := range b.targets {
+				if target <= i {
+					latches[target] = i
+				}
+			}
+		}
+		var out []string
+		for i, b := range blocks {
+			if latch, isLoop := latches[i]; isLoop && !isCounted(blocks, i, latch) {
+				b.lines = withBarrier(b.lines)
+			}
+			out = append(out, b.lines...)
+		}
+		return out
+	})
+}
+
+func splitBlocks(lines []string) []block {
+	blocks := []block{{}}
+	index := map[string]int{}
+	for _, line := range lines {
+		if label := labelLine.FindStringSubmatch(line); label != nil {
+			index[label[1]] = len(blocks)
+			blocks = append(blocks, block{name: label[1]})
+		}
+		last := &blocks[len(blocks)-1]
+		last.lines = append(last.lines, line)
+	}
+	for i := range blocks {
+		for _, line := range blocks[i].lines {
+			for _, use := range labelUse.FindAllStringSubmatch(line, -1) {
+				// Clang's cleanup code names this block for cases that cannot occur.
+				if target, known := index[use[1]]; known && use[1] != "unreachable" {
+					blocks[i].targets = append(blocks[i].targets, target)
+				}
+			}
+		}
+	}
+	return blocks
+}
+
+// withBarrier adds the barrier to a loop's first block. One that starts with a
+// phi is the compiler's own, such as an array's initialiser.
+func withBarrier(lines []string) []string {
+	if len(lines) < 2 || strings.Contains(lines[1], " = phi ") {
+		return lines
+	}
+	return slices.Insert(slices.Clone(lines), 1, barrier)
+}
+
+// isCounted reports whether the blocks from head to latch are a for statement
+// whose only test reads a variable that only its increment changes.
+func isCounted(blocks []block, head, latch int) bool {
+	increment := blocks[latch]
+	if !strings.HasPrefix(increment.name, "for.inc") || !slices.ContainsFunc(increment.lines, arithmetic.MatchString) {
+		return false
+	}
+	if len(blocks[head].targets) != 2 || countExits(blocks, head, latch) != 1 {
+		return false
+	}
+	test := strings.Join(blocks[head].lines, "\n")
+	for _, variable := range stepped(increment) {
+		steps := func(b block) bool { return slices.Contains(stepped(b), variable) }
+		isTested := strings.Contains(test, variable+",") || strings.Contains(test, variable+")")
+		if isTested && !slices.ContainsFunc(blocks[head:latch], steps) {
+			return true
+		}
+	}
+	return false
+}
+
+func countExits(blocks []block, head, latch int) int {
+	exits := 0
+	for _, b := range blocks[head : latch+1] {
+		if len(b.targets) == 0 {
+			exits++
+		}
+		for _, target := range b.targets {
+			if target < head || target > latch {
+				exits++
+			}
+		}
+	}
+	return exits
+}
+
+func stepped(b block) []string {
+	var variables []string
+	for _, line := range b.lines {
+		if found := step.FindStringSubmatch(line); found != nil {
+			variables = append(variables, found[1])
+		}
+	}
+	return variables
+}

@@ -1,0 +1,73 @@
+package toolchain
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"slices"
+)
+
+var linkFlags = []string{
+	"-nostartfiles",
+	// With the stack first, an overflow traps instead of running over the data.
+	"-Wl,--stack-first,-z,stack-size=8388608",
+	// MPI_COMM_DUP_FN is 1, so no function may have that address.
+	"-Wl,--table-base=16",
+}
+
+var libraries = []string{
+	"-lc-printscan-long-double",
+	"-lwasi-emulated-signal", "-lwasi-emulated-mman", "-lwasi-emulated-getpid",
+}
+
+// openMPMarker is in every program that includes the SDK's omp.h.
+const openMPMarker = "wrun: OpenMP has one thread"
+
+// link joins the objects, archives and linker flags with the SDK.
+func (d *driver) link(ctx context.Context, inv *invocation, inputs []string, scratch string) error {
+	always, err := d.sdkObjects(ctx, "c/*.c")
+	if err != nil {
+		return err
+	}
+	onDemand, err := d.sdkObjects(ctx, "c/runtime/*.c")
+	if err != nil {
+		return err
+	}
+	sdk := slices.Concat(always, []string{"-Wl,--start-lib"}, onDemand, []string{"-Wl,--end-lib"}, libraries)
+	if inv.uses(CXX) {
+		sdk = append(sdk, "-lc++", "-lc++abi")
+	}
+	output := cmp.Or(inv.output, "a.out")
+	if err := d.linkAdapting(ctx, inputs, sdk, output, scratch); err != nil {
+		return err
+	}
+	module, err := os.ReadFile(d.path(output))
+	if inv.openMP || bytes.Contains(module, []byte(openMPMarker)) {
+		d.note("%s uses OpenMP, and will run with one thread a rank", output)
+	}
+	return err
+}
+
+// linkAdapting links again for as long as it can mend calls whose types differ
+// from the function's.
+func (d *driver) linkAdapting(ctx context.Context, inputs, sdk []string, output, scratch string) error {
+	for {
+		var said bytes.Buffer
+		cmd := d.command(ctx, d.clang.path, slices.Concat(d.clang.targetFlags(), linkFlags, inputs, sdk, []string{"-o", output})...)
+		cmd.Stderr = &said
+		err := run(cmd)
+		mismatches := parseMismatches(said.String())
+		if err != nil || len(mismatches) == 0 {
+			_, _ = io.Copy(d.Stderr, &said)
+			return err
+		}
+		for _, m := range mismatches {
+			if inputs, err = d.adapt(ctx, m, inputs, scratch); err != nil {
+				_ = os.Remove(d.path(output)) // it would trap at the call
+				return err
+			}
+		}
+	}
+}
