@@ -13,6 +13,8 @@ type builder struct {
 	t      Type
 	pieces []piece
 	err    error
+	// lastStart is where the data of the latest placement began.
+	lastStart int
 }
 
 func newBuilder(name string) *builder { return &builder{t: Type{name: name, align: 1, depth: 1}} }
@@ -36,6 +38,10 @@ func (b *builder) place(old *Type, disp, count, stride, length int) {
 	if old.size == 0 {
 		return
 	}
+	b.follow(old.trueLB+down, b.t.size > 0, b.lastStart, b.t.trueUB)
+	b.follow(old.Extent(), length > 1, 0, old.TrueExtent())
+	b.follow(stride, count > 1, 0, old.TrueExtent()+(length-1)*old.Extent())
+	b.t.order, b.lastStart = max(b.t.order, old.order), old.trueLB+down
 	b.addData(old, b.mul(count, length), down, up)
 
 	p := repeat(old.plan[:], length, old.Extent())
@@ -44,6 +50,16 @@ func (b *builder) place(old *Type, disp, count, stride, length int) {
 	}
 	p.disp += disp
 	b.pieces = appendPiece(b.pieces, p)
+}
+
+// follow lowers the type's order if data at next comes after other data from start to end.
+func (b *builder) follow(next int, comesAfter bool, start, end int) {
+	switch {
+	case comesAfter && next < start:
+		b.t.order = Unordered
+	case comesAfter && next < end:
+		b.t.order = max(b.t.order, Overlapping)
+	}
 }
 
 // inheritMarkers takes the markers of instances of old placed from down to up.

@@ -38,9 +38,9 @@ func TestExternal32IsBigEndianWithFixedSizes(t *testing.T) {
 	record := must(Struct([]int{1, 1, 1, 1}, []int{0, 2, 6, 14}, types))
 	mem := []byte{1, 2, 0xfe, 0xff, 0xff, 0xff, 1, 2, 3, 4, 5, 6, 7, 8, 'a', 0, 0, 0}
 	want := []byte{2, 1, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xfe, 4, 3, 2, 1, 8, 7, 6, 5, 0, 'a'}
-	got := make([]byte, record.ExternalSize())
-	if (Buffer{Mem: mem, Count: 1, Type: record}).PackExternal(got); !bytes.Equal(got, want) {
-		t.Errorf("got %x, want %x", got, want)
+	var got bytes.Buffer
+	if err := (Buffer{Mem: mem, Count: 1, Type: record}).PackExternal(&got); !bytes.Equal(got.Bytes(), want) {
+		t.Errorf("got %x, want %x: %v", got.Bytes(), want, err)
 	}
 }
 

@@ -1,77 +1,87 @@
 package datatype
 
-import "slices"
+import (
+	"io"
+	"iter"
+	"slices"
+)
 
 // ExternalSize returns the size of one instance in the external32 representation.
 func (t *Type) ExternalSize() int { return t.externalSize }
 
-// ExternalBytes returns the external32 size of the first size bytes of a packed
-// stream. ok is false if they end within an element.
-func (t *Type) ExternalBytes(size int) (external int, ok bool) {
-	return t.convert(size, (*Type).Size, (*Type).ExternalSize)
-}
+// externalChunk is how many elements are converted at a time.
+const externalChunk = 256
 
-// NativeBytes is the inverse of ExternalBytes. If external ends within an
-// element, it counts those before it and ok is false.
-func (t *Type) NativeBytes(external int) (size int, ok bool) {
-	return t.convert(external, (*Type).ExternalSize, (*Type).Size)
-}
-
-// externalChunk is how many packed bytes are converted at a time.
-const externalChunk = 4 << 10
-
-// PackExternal fills dst, which ends between two elements, with the start of the
-// buffer in external32.
-func (b Buffer) PackExternal(dst []byte) {
-	b.externalChunks(dst, func(t *Type, external, native []byte, offset int) {
-		b.Pack(native, offset)
-		for size, externalSize := t.scalarSizes(); len(native) > 0; {
-			resizeScalar(external[:externalSize], native[:size], t.class)
-			slices.Reverse(external[:externalSize])
-			external, native = external[externalSize:], native[size:]
-		}
-	})
-}
-
-// UnpackExternal stores the whole elements in src at the start of the buffer.
-func (b Buffer) UnpackExternal(src []byte) {
-	b.externalChunks(src, func(t *Type, external, native []byte, offset int) {
-		var scalar [16]byte
-		size, externalSize := t.scalarSizes()
-		for at := 0; at < len(native); at += size {
-			external = external[copy(scalar[:externalSize], external):]
-			slices.Reverse(scalar[:externalSize])
-			resizeScalar(native[at:at+size], scalar[:externalSize], t.class)
-		}
-		b.Unpack(native, offset)
-	})
-}
-
-// externalChunks cuts external into stretches of one basic type, and pairs each
-// with room for its native form and with its offset in the packed stream.
-func (b Buffer) externalChunks(external []byte, convert func(t *Type, external, native []byte, offset int)) {
-	native := make([]byte, min(externalChunk, b.Size()))
+// PackExternal writes the buffer in external32.
+func (b Buffer) PackExternal(w io.Writer) error {
 	offset := 0
-	for t, count := range b.Type.Signature(b.Count) {
-		for count > 0 {
-			n := min(count, externalChunk/t.size, len(external)/t.externalSize)
-			if n == 0 {
+	for c := range b.chunks() {
+		b.Pack(c.native, offset)
+		offset += len(c.native)
+		for native, external := range c.scalars() {
+			resizeScalar(external, native, c.t.class)
+			slices.Reverse(external)
+		}
+		if _, err := w.Write(c.external); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// UnpackExternal fills the buffer from external32, and returns how many bytes of
+// its packed stream it stored. If r ends early, that is the whole elements before the end.
+func (b Buffer) UnpackExternal(r io.Reader) (stored int, err error) {
+	for c := range b.chunks() {
+		n, err := io.ReadFull(r, c.external)
+		c.native = c.native[:n/c.t.externalSize*c.t.size]
+		for native, external := range c.scalars() {
+			slices.Reverse(external)
+			resizeScalar(native, external, c.t.class)
+		}
+		b.Unpack(c.native, stored)
+		if stored += len(c.native); err != nil {
+			return stored, err
+		}
+	}
+	return stored, nil
+}
+
+// chunk is room for some elements of one basic type, in both representations.
+type chunk struct {
+	t                *Type
+	native, external []byte
+}
+
+// chunks covers the buffer's signature. Each chunk reuses the room of the last.
+func (b Buffer) chunks() iter.Seq[chunk] {
+	return func(yield func(chunk) bool) {
+		var native, external []byte
+		for t, count := range b.Type.Signature(b.Count) {
+			for ; count > 0; count -= externalChunk {
+				n := min(count, externalChunk)
+				native, external = slices.Grow(native, n*t.size), slices.Grow(external, n*t.externalSize)
+				if !yield(chunk{t, native[:n*t.size], external[:n*t.externalSize]}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// scalars yields both forms of each unit whose bytes are reversed: an element, or half a complex one.
+func (c chunk) scalars() iter.Seq2[[]byte, []byte] {
+	size, externalSize := c.t.size, c.t.externalSize
+	if c.t.class == Complex {
+		size, externalSize = size/2, externalSize/2
+	}
+	return func(yield func(native, external []byte) bool) {
+		for i := range len(c.native) / size {
+			if !yield(c.native[i*size:][:size], c.external[i*externalSize:][:externalSize]) {
 				return
 			}
-			convert(t, external[:n*t.externalSize], native[:n*t.size], offset)
-			external = external[n*t.externalSize:]
-			offset += n * t.size
-			count -= n
 		}
 	}
-}
-
-// scalarSizes returns the sizes of the units whose bytes are reversed.
-func (t *Type) scalarSizes() (native, external int) {
-	if t.class == Complex {
-		return t.size / 2, t.externalSize / 2
-	}
-	return t.size, t.externalSize
 }
 
 // resizeScalar copies a little-endian value, cut or extended to the length of dst.

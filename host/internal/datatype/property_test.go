@@ -66,6 +66,10 @@ func TestBoundsFollowTheTypeMap(t *testing.T) {
 		if got := [5]int{typ.Size(), typ.LB(), typ.Extent(), typ.TrueLB(), typ.TrueExtent()}; got != want {
 			t.Fatalf("size, bounds and true bounds are %v, want %v", got, want)
 		}
+		ascending := slices.IsSorted(addresses) && len(slices.Compact(addresses)) == len(addresses)
+		if (typ.Order() == Ascending) != ascending {
+			t.Fatalf("the order is %d, but ascending is %v", typ.Order(), ascending)
+		}
 	})
 }
 
@@ -134,11 +138,13 @@ func TestExternal32RoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := generator{t}.sample()
 		want := s.gather(0, s.Size())
-		external := make([]byte, s.Count*s.Type.ExternalSize())
-		s.PackExternal(external)
+		var external bytes.Buffer
+		if err := s.PackExternal(&external); err != nil || external.Len() != s.Count*s.Type.ExternalSize() {
+			t.Fatalf("packed %d bytes: %v", external.Len(), err)
+		}
 		clear(s.Mem)
-		if s.UnpackExternal(external); !bytes.Equal(s.gather(0, s.Size()), want) {
-			t.Fatal("the data changed")
+		if n, err := s.UnpackExternal(&external); n != s.Size() || !bytes.Equal(s.gather(0, n), want) {
+			t.Fatalf("the data changed: unpacked %d bytes: %v", n, err)
 		}
 	})
 }

@@ -27,6 +27,7 @@ type Type struct {
 	markedLB, markedUB bool
 	align              int
 	depth              int
+	order              Order
 
 	// members is the type signature. It is nil in a basic type.
 	members      []member
@@ -76,8 +77,18 @@ func (t *Type) Element() *Type { return t.element }
 // Class says what the values of a predefined type are.
 func (t *Type) Class() Class { return t.class }
 
-// Depth returns how many constructors are nested in t.
-func (t *Type) Depth() int { return t.depth }
+// Order says how the blocks of a type follow each other in memory.
+type Order uint8
+
+// The orders, best first.
+const (
+	Ascending   Order = iota // each block starts at or after the end of the one before
+	Overlapping              // no block starts before the one before
+	Unordered
+)
+
+// Order returns the order of the blocks within one instance.
+func (t *Type) Order() Order { return t.order }
 
 // Span returns the range of bytes that count instances touch, relative to the
 // buffer's address. ok is false if count is negative, or if the range or the

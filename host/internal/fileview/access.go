@@ -1,0 +1,168 @@
+package fileview
+
+import (
+	"bufio"
+	"errors"
+	"io"
+
+	"wrun/abi"
+	"wrun/host/internal/datatype"
+	"wrun/host/internal/mpierr"
+)
+
+const (
+	// step is the most that is staged in host memory, or moved between two pauses.
+	step = 1 << 20
+	// Blocks up to smallBlock are read through a window of the file, to save system calls.
+	smallBlock = 2 << 10
+	windowSize = 32 << 10
+)
+
+// File is an open file.
+type File interface {
+	io.ReaderAt
+	io.WriterAt
+}
+
+// Access is one read or write through a view.
+type Access struct {
+	View   View
+	File   File
+	Offset int // in etypes
+	Buffer datatype.Buffer
+	// Pause is called between the steps of a long access, so that the rank can give way or be stopped.
+	Pause func()
+}
+
+// Write stores the buffer in the file. It touches no byte outside the view.
+func (a Access) Write() error {
+	s, err := a.stream()
+	switch {
+	case err != nil || a.Buffer.Size() == 0:
+		return err
+	case s.left == 0:
+		return mpierr.New(abi.ErrIo, "the view is empty, so it has no room for %d bytes", a.Buffer.Size())
+	case a.View.External:
+		buffered := bufio.NewWriterSize(s, min(s.left, step))
+		_ = a.Buffer.PackExternal(buffered) // Flush repeats the error
+		return buffered.Flush()
+	}
+	if bytes, ok := a.Buffer.Bytes(); ok {
+		_, err = s.Write(bytes)
+		return err
+	}
+	stage := make([]byte, min(s.left, step))
+	for err == nil && s.left > 0 {
+		stage = stage[:min(s.left, step)]
+		a.Buffer.Pack(stage, a.Buffer.Size()-s.left)
+		_, err = s.Write(stage)
+	}
+	return err
+}
+
+// Read fills the buffer as far as the file goes. It returns the bytes stored,
+// and the etypes that were read in whole or in part.
+func (a Access) Read() (stored, etypes int, err error) {
+	s, err := a.stream()
+	if err != nil {
+		return 0, 0, err
+	}
+	start := s.at
+	if bytes, ok := a.Buffer.Bytes(); a.View.External {
+		stored, err = a.Buffer.UnpackExternal(bufio.NewReaderSize(s, min(s.left, step)))
+	} else if ok {
+		stored, err = io.ReadFull(s, bytes)
+	} else {
+		stage := make([]byte, min(s.left, step))
+		for n := 0; err == nil; stored += n {
+			n, err = s.Read(stage)
+			a.Buffer.Unpack(stage[:n], stored)
+		}
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil
+	}
+	return stored, (s.at - start + a.View.Etype.Size() - 1) / a.View.Etype.Size(), err
+}
+
+// stream is the part of a view's stream that one access covers.
+type stream struct {
+	Access
+	tiles    datatype.Buffer
+	at, left int
+	started  bool
+
+	window   []byte
+	windowAt int
+}
+
+func (a Access) stream() (*stream, error) {
+	etypes, err := a.View.Etypes(a.Buffer)
+	if err != nil {
+		return nil, err
+	}
+	tiles, err := a.View.tiles(a.Offset, etypes)
+	size := a.View.Etype.Size()
+	if a.View.Filetype.Size() == 0 {
+		etypes = 0
+	}
+	return &stream{Access: a, tiles: tiles, at: a.Offset * size, left: etypes * size}, err
+}
+
+func (s *stream) Read(p []byte) (int, error) {
+	if s.left == 0 {
+		return 0, io.EOF
+	}
+	return s.step(p, s.readBlock)
+}
+
+func (s *stream) Write(p []byte) (written int, err error) {
+	for n := 0; err == nil && written < len(p); written += n {
+		n, err = s.step(p[written:], s.File.WriteAt)
+	}
+	return written, err
+}
+
+// step moves the start of p, calling move for each stretch of adjacent bytes in the file.
+func (s *stream) step(p []byte, move func(block []byte, at int64) (int, error)) (done int, err error) {
+	if s.started {
+		s.Pause()
+	}
+	s.started = true
+	var start, length int
+	flush := func() {
+		if err == nil && length > 0 {
+			var n int
+			n, err = move(p[done:done+length], int64(start))
+			done += n
+		}
+	}
+	s.tiles.Runs(s.at, min(len(p), s.left, step), func(r datatype.Run) {
+		for i := range r.Count {
+			if at := r.Addr + i*r.Stride; at != start+length {
+				flush()
+				start, length = at, 0
+			}
+			length += r.Len
+		}
+	})
+	flush()
+	s.at, s.left = s.at+done, s.left-done
+	return done, err
+}
+
+func (s *stream) readBlock(block []byte, at int64) (int, error) {
+	if len(block) > smallBlock || len(block) == s.left {
+		return s.File.ReadAt(block, at)
+	}
+	if within := int(at) - s.windowAt; within < 0 || within+len(block) > len(s.window) {
+		if s.window == nil {
+			s.window = make([]byte, windowSize)
+		}
+		n, err := s.File.ReadAt(s.window[:windowSize], at)
+		if s.window, s.windowAt = s.window[:n], int(at); n < len(block) {
+			return copy(block, s.window), err
+		}
+	}
+	return copy(block, s.window[int(at)-s.windowAt:]), nil
+}
