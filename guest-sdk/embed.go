@@ -6,5 +6,5 @@ import "embed"
 
 // Files holds one folder a language.
 //
-//go:embed c
+//go:embed c go
 var Files embed.FS

@@ -18,12 +18,15 @@ const (
 
 // outputs maps each generated file, by its path in the project, to what writes it.
 var outputs = map[string]func(*text){
-	"abi/constants_gen.go":              goConstants,
-	"docs/coverage.md":                  coverage,
-	"guest-sdk/c/imports.h":             cImports,
-	"guest-sdk/c/mpi.h":                 cHeader,
-	"guest-sdk/c/mpi_gen.c":             cCalls,
-	"host/internal/mpi/dispatch_gen.go": dispatch,
+	"abi/constants_gen.go":                goConstants,
+	"docs/coverage.md":                    coverage,
+	"guest-sdk/c/imports.h":               cImports,
+	"guest-sdk/c/mpi.h":                   cHeader,
+	"guest-sdk/c/mpi_gen.c":               cCalls,
+	"guest-sdk/go/mpi/raw/common_gen.go":  goRawCommon,
+	"guest-sdk/go/mpi/raw/imports_gen.go": goRawImports,
+	"guest-sdk/go/mpi/raw/native_gen.go":  goRawNative,
+	"host/internal/mpi/dispatch_gen.go":   dispatch,
 }
 
 func main() {
