@@ -27,6 +27,8 @@ type Config struct {
 	Identity Identity
 	Version  string // nodes whose versions differ refuse each other
 	Binding  Binding
+	// CoreFree reports whether the node has a core to spare for watching the socket. Nil means never.
+	CoreFree func() bool
 }
 
 // PeerError says that another node could not be reached, or is no longer there.
@@ -71,6 +73,9 @@ func Listen(cfg Config) (*Mesh, error) {
 	}
 	if m.socket, m.addresses, err = cfg.Binding.open(); err != nil {
 		return nil, err
+	}
+	if m.socket.coreFree = cfg.CoreFree; cfg.CoreFree == nil {
+		m.socket.coreFree = func() bool { return false }
 	}
 	m.transport = &quic.Transport{Conn: m.socket}
 	if m.listener, err = m.transport.Listen(m.tls, quicConfig()); err != nil {
@@ -139,7 +144,7 @@ func (m *Mesh) Close(ctx context.Context) {
 		}
 	}
 	m.listener.Close()
+	m.socket.Close() // first: the transport would end the reader with a deadline, which poll uses too
 	m.transport.Close()
-	m.socket.Close()
 	m.goroutines.Wait()
 }

@@ -5,26 +5,68 @@ import (
 	"net"
 	"os"
 	"runtime"
+	"sync/atomic"
 	"syscall"
+	"time"
+
+	"golang.org/x/net/ipv4"
 )
 
-// socket is the UDP socket as quic-go sees it.
+// linger is how long the reader keeps looking at the socket after a packet, if it has a core to do it on.
+// An answer mostly comes sooner than a sleeping thread would wake.
+const linger = 200 * time.Microsecond
+
+// socket is the UDP socket as quic-go sees it. One goroutine of quic-go's reads, and any may write.
 type socket struct {
 	*net.UDPConn
+	datagrams
+	coreFree func() bool
+
+	wanted atomic.Bool // a rank has polled since the reader last looked
+	asleep atomic.Bool // the reader waits in Go's network poller
 }
 
 func newSocket(conn *net.UDPConn) (*socket, error) {
+	s := &socket{UDPConn: conn}
 	// quic-go logs a warning when the system caps UDP buffers, and this is its only switch.
-	if err := os.Setenv("QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING", "true"); err != nil {
+	err := errors.Join(os.Setenv("QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING", "true"), s.datagrams.open(conn))
+	if err != nil {
 		conn.Close()
 		return nil, err
 	}
-	return &socket{UDPConn: conn}, nil
+	return s, nil
 }
 
 func (s *socket) port() uint16 { return s.LocalAddr().(*net.UDPAddr).AddrPort().Port() }
 
-func (s *socket) poll() { runtime.Gosched() }
+// poll lends the caller's processor to the reader, and to whatever a packet makes ready.
+// Go itself looks at the network only when it has nothing else to run.
+func (s *socket) poll() {
+	s.wanted.Store(true)
+	if s.asleep.Load() && s.asleep.Swap(false) {
+		_ = s.SetReadDeadline(time.Unix(1, 0)) // fails only once the socket is closed
+	}
+	runtime.Gosched()
+}
+
+// ReadBatch is how quic-go reads, if a socket has it.
+func (s *socket) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
+	start := time.Now()
+	for wait := false; ; {
+		s.asleep.Store(wait)
+		n, err := s.read(messages, wait)
+		s.asleep.Store(false)
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			err = s.SetReadDeadline(time.Time{}) // it was poll's way to wake the reader
+		}
+		if n > 0 || err != nil {
+			return n, err
+		}
+		if wait = !s.wanted.Swap(false) && (time.Since(start) > linger || !s.coreFree()); !wait {
+			runtime.Gosched()
+		}
+	}
+}
 
 // WriteMsgUDP takes a local refusal for a lost packet. quic-go would end the connection,
 // yet a link that is down or a firewall being reloaded is an outage like any other.
