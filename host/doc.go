@@ -11,5 +11,5 @@
 // ranks themselves do wrong is a [Verdict] in the [Result].
 //
 // A Job grants nothing by default: no files, environment, input or network. Run keeps no state between
-// calls, may be called concurrently, and imposes nothing on the calling process.
+// calls, may be called concurrently, and imposes nothing on the calling process unless asked to.
 package host

@@ -38,6 +38,10 @@ type Job struct {
 	Cores int
 	// ShareAcrossHosts lets a shared window span nodes.
 	ShareAcrossHosts bool
+	// Confine has Linux confine each process that runs ranks to the job's grants, with Landlock and seccomp.
+	// On one node that is the caller's process, and for good: it keeps the files that it has open, but can
+	// open no others, make no socket and start no program. The wrun command sets this.
+	Confine bool
 }
 
 // Program is a module and the ranks that run it.
@@ -63,6 +67,7 @@ type Limits struct {
 	Memory  uint64        // bytes a rank: its linear memory and what the host holds for it
 	Steps   uint64        // a rank; a step is about one WebAssembly instruction
 	Output  uint64        // bytes of stdout and stderr, for the whole job
+	Write   uint64        // bytes that a rank may write to files; a new file or folder counts 4 KiB
 }
 
 // DefaultCacheDir returns the folder that the wrun command keeps compiled modules in,
@@ -80,10 +85,12 @@ func (j *Job) spec() (*job.Spec, error) {
 	if len(j.Programs) == 0 {
 		return nil, errors.New("the job has no program")
 	}
+	l := j.Limits
 	spec := &job.Spec{
 		Env:              j.Env,
 		ShareAcrossHosts: j.ShareAcrossHosts,
-		Limits:           job.Limits{Memory: j.Limits.Memory, Steps: j.Limits.Steps, Output: j.Limits.Output},
+		Confine:          j.Confine,
+		Limits:           job.Limits{Memory: l.Memory, Steps: l.Steps, Output: l.Output, Write: l.Write},
 	}
 	ranks := 0
 	for _, p := range j.Programs {

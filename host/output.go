@@ -57,7 +57,7 @@ type outputExceeded struct {
 }
 
 func (e outputExceeded) Error() string {
-	return fmt.Sprintf("the job printed more than its limit of %s (--max-output)", job.Size(e.limit))
+	return fmt.Sprintf("took the job past its limit of %s of output (--max-output)", job.Size(e.limit))
 }
 
 // newOutput starts the writing goroutine. Once ctx is done, write no longer waits for it.

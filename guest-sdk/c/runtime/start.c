@@ -1,11 +1,19 @@
 /* The entry point, and the functions that the host calls in a C guest. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define EXPORT(name) __attribute__((export_name(#name))) name
 
 void __wasm_call_ctors(void);
 int __main_void(void);
+
+/* libc starts in "/". This runs after it has found the root folder, and before the user's constructors. */
+__attribute__((constructor(101))) static void enter_working_directory(void) {
+    const char *dir = getenv("PWD");
+    if (dir)
+        chdir(dir);
+}
 
 /* This replaces libc's entry point. Older ones leave constructors to the linker,
  * which then runs them, and the destructors, around every exported function. */

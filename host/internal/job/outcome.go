@@ -32,6 +32,7 @@ func (f *Failure) Error() string { return f.Message }
 // Wait describes a rank that is parked in an MPI call.
 type Wait struct {
 	Rank  Rank
+	Ended bool   // the rank waits for nothing: it has exited
 	Place string // ring.c:31
 	Call  string // MPI_Barrier(MPI_COMM_WORLD)
 	For   string // "waits for rank 1, which took the lock at ring.c:28"; empty if Group is set

@@ -1,5 +1,7 @@
 package job
 
+import "fmt"
+
 // Stopped is the outcome of a rank that was still running when something else ended the job.
 // It is never a job's verdict.
 const Stopped Verdict = "stopped"
@@ -10,6 +12,7 @@ type Report struct {
 	Failure  *Failure     // the first failure on this node, or nil
 	Denials  []Denial     // the first few
 	Findings []Finding
+	Fault    string // a fault of wrun's own that ended the job, or ""
 }
 
 // RankReport says how one rank ended and what it used.
@@ -21,6 +24,14 @@ type RankReport struct {
 	Call       string // the call it was stopped in; empty if it was computing
 	Steps      uint64
 	PeakMemory uint64 // bytes: its linear memory, and what the host held for it
+}
+
+// Who names the rank and, if it is known, its place: "rank 1 at ring.c:31".
+func (r *RankReport) Who() string {
+	if r.Place == "" {
+		return fmt.Sprintf("rank %d", r.Rank)
+	}
+	return fmt.Sprintf("rank %d at %s", r.Rank, r.Place)
 }
 
 // Denial is an attempt to open a file that no grant allows.

@@ -6,6 +6,7 @@ package memory
 
 import (
 	"fmt"
+	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -30,7 +31,8 @@ const (
 type Linear struct {
 	bytes    []byte // its capacity is the current length too, so that no slice can reach further
 	reserved []byte
-	mapped   int // segments mapped over it now
+	size     atomic.Int64 // len(bytes), for other goroutines
+	mapped   int          // segments mapped over it now
 }
 
 // Reserve sets aside address space for a memory of up to limit bytes. Pages cost nothing until touched.
@@ -55,8 +57,15 @@ func (l *Linear) Reallocate(size uint64) []byte {
 		return nil
 	}
 	l.bytes = l.reserved[:size:size]
+	l.size.Store(int64(size))
 	return l.bytes
 }
+
+// Size returns the memory's length. Any goroutine may call it.
+func (l *Linear) Size() int { return int(l.size.Load()) }
+
+// Untouched returns how many of the memory's bytes take no room yet. Any goroutine may call it.
+func (l *Linear) Untouched() int { return absent(l.reserved[:l.Size()]) }
 
 // UseHugePages asks for huge pages from an address on. They speed up large arrays, but one touched
 // byte then costs megabytes, so they suit only nodes with few ranks.

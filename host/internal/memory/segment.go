@@ -68,4 +68,4 @@ var mappings atomic.Int64
 
 // MappingsShort reports that the process nears the kernel's limit on mappings, so that a caller
 // which can do without mapping a segment should. The rest is left for those that cannot.
-func MappingsShort() bool { return mappings.Load() > mappingLimit()/2 }
+func MappingsShort() bool { return mappings.Load() > mappingLimit/2 }

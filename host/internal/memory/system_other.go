@@ -21,7 +21,9 @@ func anonymousFile() (int, error) {
 	return unix.FcntlInt(f.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 }
 
-func mappingLimit() int64 { return math.MaxInt64 }
+const mappingLimit = math.MaxInt64
+
+func absent(b []byte) int { return len(b) }
 
 func adviseSmallPages([]byte) {}
 

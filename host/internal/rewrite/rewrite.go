@@ -25,6 +25,7 @@ const (
 	BudgetExport = "wrun.budget" // mutable i64: the steps left before the next yield, at first 0
 	SiteExport   = "wrun.site"   // mutable i32: the job.Site of the latest call into the SDK
 	StartExport  = "wrun.start"  // the original's start function, if it had one; the host calls it first
+	StackExport  = "wrun.stack"  // the first global, if it is a mutable i32: linkers put the stack pointer there
 )
 
 const exportPrefix = "wrun."
@@ -144,6 +145,9 @@ func (r *rewriter) renumber() {
 func (r *rewriter) extend() {
 	m := r.out
 	m.Imports = append(m.Imports, wasm.Import{Module: YieldModule, Name: YieldName, Type: r.addType(wasm.FuncType{})})
+	if len(m.Globals) > 0 && m.Globals[0].Mutable && m.Globals[0].Type == wasm.I32 {
+		m.Exports = append(m.Exports, wasm.Export{Name: StackExport, Kind: wasm.KindGlobal})
+	}
 	r.budget = r.addGlobal(BudgetExport, wasm.I64, wasm.I64Const)
 	r.site = r.addGlobal(SiteExport, wasm.I32, wasm.I32Const)
 	m.Customs = offsetDWARF()

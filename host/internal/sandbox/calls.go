@@ -102,7 +102,7 @@ func refuse(e errno) func(*Process, args) errno {
 }
 
 func (p *Process) environ() []string {
-	return append(slices.Clip(p.Env()), "PWD="+p.Files.workDir)
+	return append(p.Env(), "PWD="+p.Files.workDir)
 }
 
 // putSizes stores the number of strings at a[0], and their bytes with terminators at a[1].

@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/tetratelabs/wazero/api"
+
+	"wrun/host/internal/memory"
+)
+
+// maxDepth bounds how deeply callbacks may nest, as each level takes Go stack.
+const maxDepth = 200
+
+var errTooDeep = errors.New("stack overflow: callbacks nest too deeply")
+
+// entry is an exported function with a native stack of its own, so it serves one call at a time.
+type entry struct {
+	name     string
+	function api.Function
+	busy     bool
+	values   [8]uint64
+}
+
+// enter calls an export, and returns its result if it has one.
+func (g *Guest) enter(name string, args ...uint32) (uint32, error) {
+	if g.depth == maxDepth {
+		return 0, errTooDeep
+	}
+	e := g.entry(name)
+	if e.function == nil {
+		return 0, fmt.Errorf("this call needs the module to export %s, as wrun's SDK does", name)
+	}
+	for i, arg := range args {
+		e.values[i] = uint64(arg)
+	}
+	e.busy = true
+	g.depth++
+	err := e.function.CallWithStack(&g.context, e.values[:])
+	g.depth--
+	e.busy = false
+	return uint32(e.values[0]), err
+}
+
+func (g *Guest) entry(name string) *entry {
+	for _, e := range g.entries {
+		if e.name == name && !e.busy {
+			return e
+		}
+	}
+	e := &entry{name: name, function: g.instance.ExportedFunction(name)}
+	g.entries = append(g.entries, e)
+	return e
+}
+
+// reenter calls an export from inside a host call. Whatever ends the inner call ends the rank.
+func (g *Guest) reenter(name string, args ...uint32) uint32 {
+	site := g.site.Get()
+	result, err := g.enter(name, args...)
+	if err != nil {
+		panic(err)
+	}
+	g.site.Set(site)
+	return result
+}
+
+// Alloc takes a block from the guest's own allocator, and reports false if that has no room.
+// The guest is not trusted: a block outside its memory, or a misaligned one, counts as none.
+func (g *Guest) Alloc(size, align int) (memory.Ptr, bool) {
+	if size < 0 || size > memory.MaxSize {
+		return 0, false
+	}
+	g.allocating, g.refused = true, false
+	at := int(g.reenter(allocExport, uint32(size), uint32(align)))
+	g.allocating = false
+	if at == 0 || at%max(align, 1) != 0 || at+size > len(g.memory.Bytes()) {
+		return 0, false
+	}
+	return memory.Ptr(at), true
+}
+
+// Free returns a block to the guest's allocator.
+func (g *Guest) Free(at memory.Ptr) { g.reenter(freeExport, uint32(at)) }
+
+// Callback calls one of the user's functions.
+func (g *Guest) Callback(kind int32, fn uint32, a [6]uint32) int32 {
+	return int32(g.reenter(callbackExport, uint32(kind), fn, a[0], a[1], a[2], a[3], a[4], a[5]))
+}
+
+// Shortcut returns the address of the SDK's table of mapped targets, or 0 if it has none.
+func (g *Guest) Shortcut() memory.Ptr {
+	if !g.module.exports(shortcutExport) {
+		return 0
+	}
+	return memory.Ptr(g.reenter(shortcutExport))
+}

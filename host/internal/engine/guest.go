@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+
+	"wrun/host/internal/job"
+	"wrun/host/internal/memory"
+	"wrun/host/internal/rewrite"
+	"wrun/host/internal/sandbox"
+	"wrun/host/internal/sched"
+)
+
+// GuestConfig describes one rank to the engine.
+type GuestConfig struct {
+	Scheduler *sched.Scheduler
+	Memory    *memory.Linear // empty; the caller releases it
+	Sandbox   sandbox.Config
+	Limits    job.Limits
+	// Grew is told of each growth of the memory, and of each turn with 0. If it says no, the rank is stopped.
+	Grew func(by int) bool
+}
+
+// Guest is one rank's instance of a module. It implements mpi.Guest, and belongs to the rank's task.
+type Guest struct {
+	// Every MPI call reads these.
+	context   caller
+	scheduler *sched.Scheduler
+	flushing  bool
+	memory    *memory.Linear
+
+	module   *Module
+	limits   job.Limits
+	grew     func(by int) bool
+	task     *sched.Task
+	process  *sandbox.Process
+	instance api.Module
+
+	budget, site, stack api.MutableGlobal // stack may be nil
+	stackTop            uint32
+	granted             uint64 // steps, so far
+
+	entries []*entry
+	depth   int // of calls into the guest
+	usage
+}
+
+// NewGuest returns a guest that has no instance until it runs.
+func (m *Module) NewGuest(cfg GuestConfig) *Guest {
+	g := &Guest{module: m, scheduler: cfg.Scheduler, memory: cfg.Memory, limits: cfg.Limits, grew: cfg.Grew}
+	g.context = caller{context.Background(), g}
+	g.process = sandbox.NewProcess(cfg.Sandbox, thread{g})
+	return g
+}
+
+// Run runs the program on its task, and says how it ended. Call Close afterwards.
+func (g *Guest) Run(t *sched.Task) Ending {
+	g.task = t
+	err := g.instantiate()
+	if err == nil && g.module.exports(rewrite.StartExport) {
+		_, err = g.enter(rewrite.StartExport)
+	}
+	if err == nil {
+		_, err = g.enter(mainExport)
+	}
+	g.measure()
+	return g.ending(err)
+}
+
+func (g *Guest) instantiate() (err error) {
+	if g.scheduler.Stopped() {
+		return sched.ErrStopped
+	}
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case error: // the initial memory is too large
+			err = cause
+		default:
+			panic(cause)
+		}
+	}()
+	ctx := experimental.WithMemoryAllocator(context.Background(), allocator{g})
+	if g.instance, err = g.module.runtime.InstantiateModule(ctx, g.module.compiled, instanceConfig); err != nil {
+		g.instance = nil
+		return fmt.Errorf("cannot start: %w", err)
+	}
+	g.budget = g.instance.ExportedGlobal(rewrite.BudgetExport).(api.MutableGlobal)
+	g.site = g.instance.ExportedGlobal(rewrite.SiteExport).(api.MutableGlobal)
+	if g.stack, _ = g.instance.ExportedGlobal(rewrite.StackExport).(api.MutableGlobal); g.stack != nil {
+		g.stackTop = uint32(g.stack.Get())
+	}
+	return nil
+}
+
+// Close passes on what the rank printed but had not yet written, and closes its files. Its memory stays.
+func (g *Guest) Close(e Ending) {
+	if g.instance != nil && e.Verdict != job.OK && e.Verdict != job.Exit && g.module.exports(flushExport) {
+		g.flushing, g.depth = true, 0
+		if g.stackOverflowed() {
+			// The deepest frames are the least likely to hold a stream's buffer.
+			g.stack.Set(uint64(min(g.stackTop, memory.PageSize)))
+		}
+		g.budget.Set(flushSteps)
+		_, _ = g.enter(flushExport) // a rank that broke its own streams has lost their contents
+	}
+	g.process.Close()
+	g.entries = nil
+}
+
+// Memory returns the rank's linear memory.
+func (g *Guest) Memory() *memory.Linear { return g.memory }
+
+// Site returns where the rank last called the SDK.
+func (g *Guest) Site() job.Site {
+	if g.site == nil {
+		return 0
+	}
+	return job.Site(g.site.Get())
+}
+
+// Place names a site in the source. Any goroutine may call it.
+func (g *Guest) Place(site job.Site) string { return g.module.debug.Place(site) }
+
+// OpenFile opens a file in a grant.
+func (g *Guest) OpenFile(name string, flag int) (*os.File, error) {
+	return g.process.OpenFile(name, flag)
+}
+
+// RemoveFile removes a file in a grant.
+func (g *Guest) RemoveFile(name string) error { return g.process.RemoveFile(name) }
+
+// thread is the guest as its sandbox sees it.
+type thread struct{ *Guest }
+
+func (t thread) Memory() []byte        { return t.memory.Bytes() }
+func (t thread) Yield()                { t.task.Yield() }
+func (t thread) Sleep(d time.Duration) { t.task.Sleep(d) }
+func (t thread) Block(wait func())     { t.task.Block(wait) }

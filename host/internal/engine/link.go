@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+
+	"wrun/abi"
+	"wrun/host/internal/rewrite"
+	"wrun/host/internal/sandbox"
+)
+
+// signature is a function's type, with one letter a value.
+type signature struct{ params, results string }
+
+var letters = map[api.ValueType]byte{
+	api.ValueTypeI32: 'i', api.ValueTypeI64: 'I', api.ValueTypeF32: 'f', api.ValueTypeF64: 'F',
+}
+
+func signatureOf(f api.FunctionDefinition) signature {
+	spell := func(types []api.ValueType) string {
+		word := make([]byte, len(types))
+		for i, t := range types {
+			word[i] = max(letters[t], '?')
+		}
+		return string(word)
+	}
+	return signature{spell(f.ParamTypes()), spell(f.ResultTypes())}
+}
+
+func (s signature) String() string {
+	names := strings.NewReplacer("i", "i32 ", "I", "i64 ", "f", "f32 ", "F", "f64 ", "?", "other ")
+	return fmt.Sprintf("(%.200s) -> (%.200s)",
+		strings.TrimSpace(names.Replace(s.params)), strings.TrimSpace(names.Replace(s.results)))
+}
+
+// caller is the context of every call into a guest, so a host function finds its guest by one type assertion.
+type caller struct {
+	context.Context
+	guest *Guest
+}
+
+// resolve returns the host function that serves an import.
+func resolve(module, name string) (api.GoFunc, signature, error) {
+	switch {
+	case module == rewrite.YieldModule:
+		return func(ctx context.Context, _ []uint64) { ctx.(*caller).guest.nextTurn() }, signature{}, nil
+	case module == sandbox.ImportModule:
+		if f, ok := sandbox.Lookup(name); ok {
+			return func(ctx context.Context, stack []uint64) {
+				f.Call(ctx.(*caller).guest.process, stack)
+			}, signature{f.Params, f.Results}, nil
+		}
+	case module == abi.ImportModule:
+		return nil, signature{}, fmt.Errorf("the module imports %.80q, which this wrun does not implement", name)
+	case strings.HasPrefix(module, "wrun_mpi_"):
+		return nil, signature{}, fmt.Errorf("the module was built for the ABI %.40q, but this wrun has %q: build it again",
+			module, abi.ImportModule)
+	}
+	return nil, signature{}, fmt.Errorf("the module imports %.80q from %.80q, which wrun does not provide", name, module)
+}
+
+// link instantiates host modules with just the functions that the module imports: wazero compiles a stub for
+// each, and all of MPI would cost every run tens of milliseconds.
+func (m *Module) link(ctx context.Context) error {
+	builders := map[string]wazero.HostModuleBuilder{}
+	for _, imported := range m.compiled.ImportedFunctions() {
+		module, name, _ := imported.Import()
+		f, want, err := resolve(module, name)
+		if err != nil {
+			return err
+		}
+		if got := signatureOf(imported); got != want {
+			return fmt.Errorf("the module imports %s as %s, but its type is %s", name, got, want)
+		}
+		if builders[module] == nil {
+			builders[module] = m.runtime.NewHostModuleBuilder(module)
+		}
+		builders[module].NewFunctionBuilder().WithGoFunction(f, imported.ParamTypes(), imported.ResultTypes()).Export(name)
+	}
+	for module, b := range builders {
+		compiled, err := b.Compile(ctx)
+		if err == nil {
+			_, err = m.runtime.InstantiateModule(ctx, compiled, instanceConfig.WithName(module))
+		}
+		if err != nil {
+			return fmt.Errorf("link the module with %s: %w", module, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package node
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"wrun/host/internal/headroom"
+	"wrun/host/internal/job"
+	"wrun/host/internal/memory"
+	"wrun/host/internal/walls"
+)
+
+// confine raises the walls, if the job asks for them. By now the cache is written and the socket open.
+func (n *Node) confine() {
+	if !n.spec.Confine {
+		return
+	}
+	for _, wall := range walls.Raise(n.spec.Grants) {
+		if wall.Err != nil && !errors.Is(wall.Err, walls.ErrUnavailable) {
+			fault := fmt.Sprintf("cannot set up %s: %v; --no-confine runs without it", wall.Name, wall.Err)
+			n.fail(&job.Failure{Verdict: job.NodeLost, Message: fault}, fault, now)
+		}
+	}
+}
+
+// openGauge is replaced by tests, to make the machine small.
+var openGauge = func() (read func() headroom.Reading, done func()) {
+	g := headroom.OpenGauge("/")
+	return g.Read, g.Close
+}
+
+// watchMemory stops the node if the machine runs short. The function that it returns ends the watch and,
+// now that the ranks have said where they were, blames the largest.
+func (n *Node) watchMemory() (stop func()) {
+	memories := make([]*memory.Linear, len(n.ranks))
+	for i, r := range n.ranks {
+		memories[i] = r.memory
+	}
+	var shortage *job.Failure
+	var left job.Size
+	read, done := openGauge()
+	n.headroom = headroom.NewWatch(read, memories, n.cfg.Cores, n.spec.NodesPerMachine, func(free int64) {
+		shortage, left = &job.Failure{Verdict: job.Memory}, job.Size(max(free, 0))
+		n.record(shortage, "", now)
+		n.Stop()
+	})
+	return func() {
+		n.headroom.Close()
+		done()
+		if shortage == nil {
+			return
+		}
+		largest := &slices.MaxFunc(n.ranks, func(a, b *rank) int {
+			return cmp.Compare(a.report.PeakMemory, b.report.PeakMemory)
+		}).report
+		largest.Outcome = job.Memory
+		shortage.Message = fmt.Sprintf("the job would run %s out of memory, with %s left: %s has the most, %s",
+			n.spec.Hosts[n.id], left, largest.Who(), job.Size(largest.PeakMemory))
+		n.giveUp()
+	}
+}
+
+func (n *Node) grew(by int) bool { return n.headroom.Grew(by) }

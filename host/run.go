@@ -1,0 +1,95 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"wrun/host/internal/job"
+	"wrun/host/internal/node"
+)
+
+// Run runs a job to its end. Cancelling ctx stops every rank at once, and still gives a Result.
+// When Run returns, all output has been written and nothing of the job is left running.
+func Run(ctx context.Context, j Job) (*Result, error) {
+	started := time.Now()
+	spec, err := j.spec()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if limit := j.Limits.Timeout; limit > 0 {
+		timer := time.AfterFunc(limit, func() { cancel(timeExceeded{limit}) })
+		defer timer.Stop()
+	}
+	out := newOutput(ctx, &j, cancel)
+	reports, failure, err := runHere(ctx, &j, spec, out)
+	var result *Result
+	if err == nil {
+		result, err = conclude(spec, reports, failure, context.Cause(ctx))
+	}
+	if writeErr := out.close(err != nil || result.Verdict != OK); writeErr != nil {
+		return nil, writeErr
+	}
+	if err != nil {
+		return nil, err
+	}
+	result.Seconds = time.Since(started).Seconds()
+	return result, nil
+}
+
+type timeExceeded struct{ limit time.Duration }
+
+func (e timeExceeded) Error() string {
+	return fmt.Sprintf("timeout: the job was still running after %v (--timeout)", e.limit)
+}
+
+// runHere runs a job of one node in this process. The failure is nil if ctx ended the job.
+func runHere(ctx context.Context, j *Job, spec *job.Spec, out *output) ([]job.Report, *job.Failure, error) {
+	var n *node.Node
+	var deadlock *job.Failure
+	n, err := prepare(ctx, spec, node.Config{
+		CacheDir: j.CacheDir, Cores: j.Cores, Stdin: j.Stdin, Output: out.write,
+		// With no other node to hear from, idle is the end of the job, one way or the other.
+		Idle: func() {
+			if n.State().Live > 0 {
+				deadlock = &job.Failure{Verdict: job.Deadlock, Message: node.DeadlockMessage(n.Waits())}
+			}
+			n.Stop()
+		},
+		Failed: func(*job.Failure) {},
+	})
+	if n == nil {
+		return nil, nil, err
+	}
+	defer n.Close()
+	defer context.AfterFunc(ctx, n.Stop)()
+	report := n.Run()
+	return []job.Report{report}, deadlock, nil
+}
+
+// prepare is node.New, but returns nil at once if ctx ends: compiling a large module cannot be interrupted.
+func prepare(ctx context.Context, spec *job.Spec, cfg node.Config) (*node.Node, error) {
+	type prepared struct {
+		node *node.Node
+		err  error
+	}
+	ready := make(chan prepared)
+	go func() {
+		n, err := node.New(spec, 0, cfg)
+		select {
+		case ready <- prepared{n, err}:
+		case <-ctx.Done():
+			if n != nil {
+				n.Close()
+			}
+		}
+	}()
+	select {
+	case p := <-ready:
+		return p.node, p.err
+	case <-ctx.Done():
+		return nil, nil
+	}
+}
