@@ -42,3 +42,7 @@ type Wait struct {
 	Group   string
 	Members []Rank
 }
+
+// Explainer is a condition that can say what a rank waits for. It sets For or Group, and puts in Call
+// the arguments that matter, such as "exclusive, target 2".
+type Explainer interface{ Explain(*Wait) }
