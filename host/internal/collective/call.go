@@ -1,0 +1,96 @@
+package collective
+
+import (
+	"fmt"
+	"hash/crc32"
+	"strings"
+
+	"wrun/host/internal/datatype"
+	"wrun/host/internal/group"
+	"wrun/host/internal/reduce"
+)
+
+// Kind is the pattern of a collective.
+type Kind uint8
+
+// The last is wrun's own: Share gives every node each rank's Value.
+const (
+	Barrier Kind = iota
+	Bcast
+	Gather
+	Scatter
+	Allgather
+	Alltoall
+	Reduce
+	Allreduce
+	ReduceScatter
+	Scan
+	Exscan
+	share
+)
+
+// NoRoot is the Root of a call that has none, or whose rank takes no part (MPI_PROC_NULL).
+const NoRoot = -1
+
+// Blocks is a buffer with a block for each peer, or a single block if both Stride and List are unset.
+type Blocks struct {
+	datatype.Buffer     // the first block
+	Stride          int // bytes from each block to the next
+	List            []datatype.Buffer
+}
+
+// At returns the block of a peer, numbered within its own group.
+func (b *Blocks) At(peer int) datatype.Buffer {
+	if b.List != nil {
+		return b.List[peer]
+	}
+	block := b.Buffer
+	block.Addr += peer * b.Stride
+	return block
+}
+
+// Label is the MPI call that a collective serves. Only calls with the same label match.
+type Label struct {
+	Name string
+	hash uint32
+}
+
+// NewLabel returns the label of a call. A large-count form matches the plain one.
+func NewLabel(name string) Label {
+	return Label{name, crc32.ChecksumIEEE([]byte(strings.TrimSuffix(name, "_c")))}
+}
+
+// Call is one rank's arguments to a collective, checked against its memory.
+type Call struct {
+	Kind    Kind
+	InPlace bool // Send lies in Recv
+	Ordered bool // Combine does not commute
+	Guest   bool // Combine enters the guest, so only the rank's own task may call it
+	Root    int  // a team rank
+	Combine reduce.Func
+	Send    Blocks
+	Recv    Blocks
+	Offset  int // ReduceScatter: where this rank's part starts in the packed result
+	Label
+
+	Value []byte                    // Share: this rank's contribution
+	Build func(values [][]byte) any // Share: makes the result from all of them, once a node
+
+	result any
+	err    error
+}
+
+// signature is equal in calls that can match. The ranks of an intercommunicator name a root in different ways.
+func (c *Call) signature(inter bool) uint32 {
+	if inter || c.Root == NoRoot {
+		return c.hash + uint32(c.Kind)
+	}
+	return uint32(group.Mix(uint64(c.hash)+uint64(c.Kind), uint64(c.Root)))
+}
+
+func (c *Call) String() string {
+	if c.Root == NoRoot {
+		return c.Name
+	}
+	return fmt.Sprintf("%s with root %d", c.Name, c.Root)
+}
