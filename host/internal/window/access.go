@@ -1,0 +1,171 @@
+package window
+
+import (
+	"wrun/abi"
+	"wrun/host/internal/datatype"
+	"wrun/host/internal/mpierr"
+	"wrun/host/internal/reduce"
+	"wrun/host/internal/wire"
+)
+
+// Access is a one-sided operation whose origin buffers and types have been checked.
+type Access struct {
+	Action wire.Action
+	Op     int32 // Accumulate
+	Target int
+	Disp   int
+	Count  int
+	Type   *datatype.Type
+
+	Data    datatype.Buffer // what goes to the target; no Type if nothing does
+	Result  datatype.Buffer // where the target's old data goes; no Type if nowhere
+	Compare []byte          // Swap
+	Size    int             // bytes to move
+	Request *Request        // optional: completes when Result is there
+}
+
+// scratch is a handle's room for data that does not lie together.
+type scratch struct {
+	runs         []datatype.Run
+	data, result []byte
+}
+
+// Do checks an access against the epoch and the window, and does or sends it.
+func (h *Handle) Do(a *Access) error {
+	if err := h.admit(a.Target); err != nil || a.Size == 0 {
+		return err
+	}
+	there, err := h.locate(a)
+	if err != nil {
+		return err
+	}
+	t := &h.targets[a.Target]
+	switch atomic := a.Action >= wire.Accumulate; {
+	case there.Mem == nil || atomic && t.local == nil:
+		h.send(a, there)
+	case atomic:
+		h.update(a, there, t.local.owner)
+	case a.Action == wire.Put:
+		datatype.Copy(there, a.Data, a.Size)
+	default:
+		datatype.Copy(a.Result, there, a.Size)
+	}
+	return nil
+}
+
+// locate returns the target's side of an access. Its Mem is nil if that is on another node.
+func (h *Handle) locate(a *Access) (datatype.Buffer, error) {
+	t := &h.targets[a.Target]
+	there := datatype.Buffer{Count: a.Count, Type: a.Type}
+	lo, hi, ok := a.Type.Span(a.Count)
+	if !ok {
+		return there, mpierr.New(abi.ErrCount, "%d of %s are more than any memory holds", a.Count, a.Type)
+	}
+	if h.flavor == abi.WinFlavorDynamic {
+		// An address of 2 GiB or more is negative as an MPI_Aint.
+		there.Addr = int(uint32(a.Disp+lo)) - lo
+		return t.locateDynamic(there, a.Target, there.Addr+lo, there.Addr+hi)
+	}
+	if a.Disp < 0 {
+		return there, mpierr.New(abi.ErrDisp, "the target displacement is %d", a.Disp)
+	}
+	if there.Addr = a.Disp * t.Unit; there.Addr+lo < 0 || there.Addr+hi > t.Size {
+		return there, mpierr.New(abi.ErrRmaRange, "displacement %d with unit %d means bytes %d to %d, and target %d's window has %d bytes",
+			a.Disp, t.Unit, there.Addr+lo, there.Addr+hi-1, a.Target, t.Size)
+	}
+	if t.local != nil {
+		there.Mem = t.local.bytes
+	} else if h.mirror != nil {
+		there.Mem = h.mapped(a.Target)
+	}
+	return there, nil
+}
+
+func (t *target) locateDynamic(there datatype.Buffer, rank, lo, hi int) (datatype.Buffer, error) {
+	attached := hi <= 1<<32
+	if t.local != nil {
+		r := t.local.dynamic
+		r.mu.RLock()
+		defer r.mu.RUnlock()
+		if there.Mem = r.memory; !r.covers(lo, hi) {
+			there.Runs(0, there.Size(), func(run datatype.Run) { attached = attached && r.coversRun(run) })
+		}
+	}
+	if !attached {
+		return there, notAttached(rank, lo, hi)
+	}
+	return there, nil
+}
+
+// update does an atomic access on this node.
+func (h *Handle) update(a *Access, there datatype.Buffer, owner *Owner) {
+	c := change{element: a.Type.Element(), compare: a.Compare}
+	if a.Action == wire.Accumulate {
+		c.kernel = reduce.Lookup(a.Op, c.element)
+	}
+	if a.Size <= wire.MaxBody {
+		target, dense := there.Bytes()
+		if c.data, c.result = together(a.Data, a.Size, &dense), together(a.Result, a.Size, &dense); dense {
+			owner.applyBlock(target[:a.Size], &c)
+			return
+		}
+	}
+	for offset, n := 0, 0; offset < a.Size; offset += n {
+		n = h.cut(there, offset, a.Size, c.element.Size())
+		c.data, c.result = h.outgoing(a.Data, offset, n), nil
+		if a.Result.Type != nil {
+			h.scratch.result = grown(h.scratch.result, n)
+			c.result = h.scratch.result
+		}
+		owner.applyRuns(there.Mem, h.scratch.runs, &c)
+		if c.result != nil {
+			a.Result.Unpack(c.result, offset)
+		}
+	}
+}
+
+// together returns the first n bytes of an optional buffer, or clears dense if they do not lie together.
+func together(b datatype.Buffer, n int, dense *bool) []byte {
+	if b.Type == nil {
+		return nil
+	}
+	bytes, ok := b.Bytes()
+	if !ok {
+		*dense = false
+		return nil
+	}
+	return bytes[:n]
+}
+
+// cut leaves in scratch.runs the next part of there's packed stream that fits one record, and returns its size.
+func (h *Handle) cut(there datatype.Buffer, offset, end, unit int) int {
+	s := &h.scratch
+	for most := wire.MaxBody; ; most /= 4 {
+		n := min(end-offset, most/unit*unit)
+		s.runs = s.runs[:0]
+		there.Runs(offset, n, func(run datatype.Run) { s.runs = append(s.runs, run) })
+		if len(s.runs) <= wire.MaxRuns {
+			return n
+		}
+	}
+}
+
+// outgoing returns part of an optional buffer's packed stream, valid until the next call.
+func (h *Handle) outgoing(b datatype.Buffer, offset, n int) []byte {
+	if b.Type == nil {
+		return nil
+	}
+	if bytes, ok := b.Bytes(); ok {
+		return bytes[offset:][:n]
+	}
+	h.scratch.data = grown(h.scratch.data, n)
+	b.Pack(h.scratch.data, offset)
+	return h.scratch.data
+}
+
+func grown(b []byte, n int) []byte {
+	if cap(b) < n {
+		return make([]byte, n)
+	}
+	return b[:n]
+}
