@@ -39,7 +39,7 @@ func implemented(c abi.Call) bool { return c.Guest || hostMethods()[method(c)] }
 var owners = []string{"Comm", "Win", "File", "Session"}
 
 func dispatch(t *text) {
-	t.line("// %s\n\npackage mpi\n\nvar calls = [...]call{", notice)
+	t.line("// %s\n\npackage mpi\n\nvar calls = [...]entry{", notice)
 	for _, c := range abi.Calls() {
 		if c.Guest {
 			continue

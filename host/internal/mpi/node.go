@@ -1,0 +1,84 @@
+package mpi
+
+import (
+	"sync"
+
+	"wrun/host/internal/collective"
+	"wrun/host/internal/group"
+	"wrun/host/internal/job"
+	"wrun/host/internal/message"
+	"wrun/host/internal/sched"
+	"wrun/host/internal/window"
+	"wrun/host/internal/wire"
+)
+
+// Node is the MPI state that the ranks of one node share.
+type Node struct {
+	spec    *job.Spec
+	net     *wire.Network
+	world   *group.Group
+	office  *message.Office
+	hub     *collective.Hub
+	windows *window.Table
+	guests  sync.Map // a Guest of each program that runs here, by the program's index
+}
+
+// NewNode returns the state of a node. link is nil in a job of one node.
+func NewNode(spec *job.Spec, id job.NodeID, s *sched.Scheduler, link job.Link) *Node {
+	net := &wire.Network{Self: id, Nodes: len(spec.Hosts), Placement: spec.Placement, Scheduler: s, Link: link}
+	n := &Node{spec: spec, net: net, world: group.Range(0, len(spec.Placement)), office: message.NewOffice(net), hub: collective.NewHub(net)}
+	n.windows = window.NewTable(net, n.place)
+	if link != nil {
+		s.SetPoll(link.Poll)
+	}
+	return n
+}
+
+// place returns the source line of any rank's call, if its program runs on this node too.
+func (n *Node) place(rank job.Rank, site job.Site) string {
+	if g, ok := n.guests.Load(n.spec.ProgramOf(rank)); ok {
+		return g.(Guest).Place(site)
+	}
+	return ""
+}
+
+// Receive applies a record from another node. It is a job.Receiver.
+func (n *Node) Receive(from job.NodeID, record []byte) error {
+	parsed, body, err := wire.Parse(record)
+	switch r := parsed.(type) {
+	case *wire.Message:
+		return n.office.OnMessage(from, r, body)
+	case *wire.Accept:
+		return n.office.OnAccept(from, r)
+	case *wire.Data:
+		return n.office.OnData(from, r, body)
+	case *wire.Cancel:
+		return n.office.OnCancel(from, r)
+	case *wire.Credit:
+		return n.office.OnCredit(r)
+	case *wire.Piece:
+		n.hub.OnPiece(from, r, body)
+	case *wire.Access:
+		return n.windows.OnAccess(from, r, body)
+	case *wire.Reply:
+		return n.windows.OnReply(from, r, body)
+	case *wire.Flush:
+		return n.windows.OnFlush(from, r)
+	case *wire.Lock:
+		return n.windows.OnLock(from, r)
+	case *wire.Signal:
+		return n.windows.OnSignal(from, r)
+	case *wire.Fault:
+		n.windows.OnFault(r, body)
+	case *wire.Update:
+		return n.windows.OnUpdate(r, body)
+	}
+	return err
+}
+
+// RemoteWaits says whom ranks of other nodes wait for at this node's locks, which their own nodes cannot know.
+// Each has only Rank and For, which replaces that of the rank's own Wait.
+func (n *Node) RemoteWaits() []job.Wait { return n.windows.RemoteWaits() }
+
+// Close gives back what the ranks left allocated. The ranks and the link must have stopped.
+func (n *Node) Close() { n.windows.Close() }
