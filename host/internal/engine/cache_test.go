@@ -32,7 +32,7 @@ func compileAndRun(t *testing.T, binary []byte, dir string) {
 	s = sched.New(1, func() { s.Stop() })
 	s.Go(func(task *sched.Task) {
 		g := m.NewGuest(GuestConfig{Scheduler: s, Memory: new(memory.Linear)})
-		if e := g.Run(task); e.Verdict != job.Exit || e.Code != 42 {
+		if e := g.Run(task, nil); e.Verdict != job.Exit || e.Code != 42 {
 			t.Errorf("ended as %+v", e)
 		}
 	})

@@ -11,6 +11,7 @@ import (
 
 	"wrun/host/internal/job"
 	"wrun/host/internal/memory"
+	"wrun/host/internal/mpi"
 	"wrun/host/internal/rewrite"
 	"wrun/host/internal/sandbox"
 	"wrun/host/internal/sched"
@@ -30,6 +31,7 @@ type GuestConfig struct {
 type Guest struct {
 	// Every MPI call reads these.
 	context   caller
+	rank      *mpi.Rank
 	scheduler *sched.Scheduler
 	flushing  bool
 	memory    *memory.Linear
@@ -50,6 +52,8 @@ type Guest struct {
 	usage
 }
 
+var _ mpi.Guest = (*Guest)(nil)
+
 // NewGuest returns a guest that has no instance until it runs.
 func (m *Module) NewGuest(cfg GuestConfig) *Guest {
 	g := &Guest{module: m, scheduler: cfg.Scheduler, memory: cfg.Memory, limits: cfg.Limits, grew: cfg.Grew}
@@ -59,8 +63,8 @@ func (m *Module) NewGuest(cfg GuestConfig) *Guest {
 }
 
 // Run runs the program on its task, and says how it ended. Call Close afterwards.
-func (g *Guest) Run(t *sched.Task) Ending {
-	g.task = t
+func (g *Guest) Run(t *sched.Task, r *mpi.Rank) Ending {
+	g.task, g.rank = t, r
 	err := g.instantiate()
 	if err == nil && g.module.exports(rewrite.StartExport) {
 		_, err = g.enter(rewrite.StartExport)

@@ -9,8 +9,10 @@ import (
 	"github.com/tetratelabs/wazero/api"
 
 	"wrun/abi"
+	"wrun/host/internal/mpi"
 	"wrun/host/internal/rewrite"
 	"wrun/host/internal/sandbox"
+	"wrun/host/internal/sched"
 )
 
 // signature is a function's type, with one letter a value.
@@ -55,7 +57,19 @@ func resolve(module, name string) (api.GoFunc, signature, error) {
 			}, signature{f.Params, f.Results}, nil
 		}
 	case module == abi.ImportModule:
-		return nil, signature{}, fmt.Errorf("the module imports %.80q, which this wrun does not implement", name)
+		f, ok := mpi.Lookup(name)
+		if !ok {
+			return nil, signature{}, fmt.Errorf("the module imports %.80q, which this wrun does not implement", name)
+		}
+		call := f.Call
+		return func(ctx context.Context, stack []uint64) {
+			g := ctx.(*caller).guest
+			// A loop of long calls that never wait could take minutes to use up its turn.
+			if g.flushing || g.scheduler.Stopped() {
+				panic(sched.ErrStopped)
+			}
+			call(g.rank, stack)
+		}, signature{f.Params, f.Results}, nil
 	case strings.HasPrefix(module, "wrun_mpi_"):
 		return nil, signature{}, fmt.Errorf("the module was built for the ABI %.40q, but this wrun has %q: build it again",
 			module, abi.ImportModule)

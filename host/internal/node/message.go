@@ -23,6 +23,9 @@ func (r *rank) failure(e engine.Ending) *job.Failure {
 	switch e.Verdict {
 	case job.Exit:
 		f.Message = fmt.Sprintf("%s exited with status %d%s", who, e.Code, at)
+		if r.mpi.Unfinalized() {
+			f.Message += " without calling MPI_Finalize"
+		}
 	case job.Trap:
 		f.Message = fmt.Sprintf("%s trapped%s: %s%s", who, at, e.Reason, stackTable(e.Stack))
 	default:

@@ -13,6 +13,7 @@ import (
 	"wrun/host/internal/engine"
 	"wrun/host/internal/headroom"
 	"wrun/host/internal/job"
+	"wrun/host/internal/mpi"
 	"wrun/host/internal/sandbox"
 	"wrun/host/internal/sched"
 )
@@ -41,6 +42,7 @@ type Node struct {
 	id        job.NodeID
 	cfg       Config
 	scheduler *sched.Scheduler
+	mpi       *mpi.Node
 	modules   []*engine.Module // by program; nil if no rank here runs it
 	files     *sandbox.Files
 	env       []string // what all ranks here share
@@ -72,6 +74,7 @@ func New(spec *job.Spec, id job.NodeID, cfg Config) (*Node, error) {
 	n.live.Store(int32(len(n.ranks)))
 	n.env = n.sharedEnv()
 	n.scheduler = sched.New(n.cfg.Cores, n.idle)
+	n.mpi = mpi.NewNode(spec, id, n.scheduler, cfg.Link)
 	for _, r := range n.ranks {
 		if err := r.prepare(); err != nil {
 			n.Close()
@@ -94,9 +97,7 @@ func (n *Node) module(program int) (*engine.Module, error) {
 }
 
 // Receive is the node's job.Receiver.
-func (n *Node) Receive(from job.NodeID, record []byte) error {
-	return fmt.Errorf("an unexpected record of %d bytes from node %d", len(record), from)
-}
+func (n *Node) Receive(from job.NodeID, record []byte) error { return n.mpi.Receive(from, record) }
 
 // Run runs the ranks, and returns once Stop has been called and all of them have ended.
 func (n *Node) Run() job.Report {
@@ -133,21 +134,25 @@ func (n *Node) State() State {
 	return State{Idle: idle && !n.failing(), Live: int(n.live.Load())}
 }
 
-// Waits says what each rank waits for, or that it has ended. It returns nil unless the node is idle.
+// Waits says what each rank waits for, or that it has ended. The node must be idle.
 func (n *Node) Waits() []job.Wait {
 	var waits []job.Wait
 	n.scheduler.WhileIdle(func() {
 		for _, r := range n.ranks {
-			w := job.Wait{Ended: r.ended}
+			w := job.Wait{Ended: true}
+			if !r.ended {
+				w, _ = r.mpi.Waiting()
+			}
 			w.Rank = r.report.Rank
 			waits = append(waits, w)
 		}
 	})
-	return waits
+	return append(waits, n.mpi.RemoteWaits()...)
 }
 
 // Close frees everything. Run must have returned or never been called, and no record may arrive any more.
 func (n *Node) Close() {
+	n.mpi.Close()
 	for _, m := range n.modules {
 		if m != nil {
 			m.Close()

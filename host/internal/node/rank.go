@@ -7,6 +7,7 @@ import (
 	"wrun/host/internal/engine"
 	"wrun/host/internal/job"
 	"wrun/host/internal/memory"
+	"wrun/host/internal/mpi"
 	"wrun/host/internal/sandbox"
 	"wrun/host/internal/sched"
 )
@@ -27,6 +28,7 @@ type rank struct {
 	local  int // its number among the node's ranks
 	memory *memory.Linear
 	guest  *engine.Guest
+	mpi    *mpi.Rank
 	report job.RankReport
 	ended  bool
 }
@@ -57,7 +59,7 @@ func (r *rank) prepare() error {
 	r.guest = module.NewGuest(engine.GuestConfig{
 		Scheduler: n.scheduler, Memory: r.memory, Sandbox: world, Limits: n.spec.Limits, Grew: n.grew,
 	})
-	n.scheduler.Go(r.run)
+	r.mpi = n.mpi.NewRank(id, n.scheduler.Go(r.run), r.guest)
 	return nil
 }
 
@@ -81,7 +83,11 @@ func (n *Node) longestLine() int {
 }
 
 func (r *rank) run(t *sched.Task) {
-	e := r.guest.Run(t)
+	e := r.guest.Run(t, r.mpi)
+	unfinalized := e.Verdict == job.OK && r.mpi.Unfinalized()
+	if unfinalized {
+		e.Verdict = job.Exit
+	}
 	r.report = job.RankReport{
 		Rank: r.report.Rank, Outcome: e.Verdict, Code: e.Code, Place: e.Place, Call: e.Call,
 		Steps: r.guest.Steps(), PeakMemory: r.guest.PeakMemory(),
@@ -97,6 +103,9 @@ func (r *rank) run(t *sched.Task) {
 func (r *rank) urgency(e engine.Ending) urgency {
 	switch e.Verdict {
 	case job.Exit:
+		if r.mpi.Finalized() {
+			return atTheEnd
+		}
 		return soon
 	case job.Abort, job.MPIError, job.Trap:
 		return soon

@@ -81,11 +81,20 @@ func nameRanks(ranks []job.Rank) string {
 
 // DeadlockMessage says where each rank waits and for whom, given the Waits of all nodes.
 func DeadlockMessage(waits []job.Wait) string {
-	waits = slices.SortedFunc(slices.Values(waits), func(a, b job.Wait) int { return cmp.Compare(a.Rank, b.Rank) })
+	// A Wait with no call comes from the node that has the lock a rank waits for, and knows who holds it.
+	elsewhere := map[job.Rank]string{}
+	waits = slices.DeleteFunc(slices.Clone(waits), func(w job.Wait) bool {
+		remote := w.Call == "" && w.For != ""
+		if remote {
+			elsewhere[w.Rank] = w.For
+		}
+		return remote
+	})
+	slices.SortFunc(waits, func(a, b job.Wait) int { return cmp.Compare(a.Rank, b.Rank) })
 	missing := missingFromGroups(waits)
 	var r roster
 	for _, w := range waits {
-		doing := strings.TrimSpace(w.Call + " " + cmp.Or(w.For, missing[w.Group]))
+		doing := strings.TrimSpace(w.Call + " " + cmp.Or(elsewhere[w.Rank], w.For, missing[w.Group]))
 		if w.Ended {
 			doing = "ended"
 		}
