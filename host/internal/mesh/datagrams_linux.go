@@ -71,14 +71,7 @@ func (d *datagrams) receive(fd uintptr) (done bool) {
 	if d.errno = errno; errno != 0 {
 		return errno != unix.EAGAIN || !d.wait
 	}
-	d.train, d.packetSize = d.buffer[:n], int(n)
-	for control := d.control[:d.header.Controllen]; len(control) >= unix.SizeofCmsghdr; {
-		header, body, rest, err := unix.ParseOneSocketControlMessage(control)
-		if err == nil && header.Level == unix.IPPROTO_UDP && header.Type == unix.UDP_GRO {
-			d.packetSize = int(binary.NativeEndian.Uint32(body))
-		}
-		control = rest
-	}
+	d.train, d.packetSize = d.buffer[:n], segmentSize(d.control[:d.header.Controllen], int(n))
 	if from := d.sender(); d.from == nil || from != d.from.AddrPort() {
 		d.from = net.UDPAddrFromAddrPort(from)
 	}
@@ -91,4 +84,20 @@ func (d *datagrams) sender() netip.AddrPort {
 		return netip.AddrPortFrom(netip.AddrFrom4((*unix.RawSockaddrInet4)(unsafe.Pointer(&d.name)).Addr), port)
 	}
 	return netip.AddrPortFrom(netip.AddrFrom16(d.name.Addr).Unmap(), port)
+}
+
+// segmentSize returns the size of a train's packets, from its control messages, or else otherwise.
+func segmentSize(control []byte, otherwise int) int {
+	for len(control) >= unix.SizeofCmsghdr {
+		header, body, rest, err := unix.ParseOneSocketControlMessage(control)
+		switch {
+		case err != nil || header.Level != unix.IPPROTO_UDP:
+		case header.Type == unix.UDP_GRO:
+			return int(binary.NativeEndian.Uint32(body))
+		case header.Type == unix.UDP_SEGMENT:
+			return int(binary.NativeEndian.Uint16(body))
+		}
+		control = rest
+	}
+	return otherwise
 }

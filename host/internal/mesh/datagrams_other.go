@@ -20,3 +20,6 @@ func (d *datagrams) open(conn *net.UDPConn) error {
 func (d *datagrams) read(messages []ipv4.Message, _ bool) (int, error) {
 	return d.conn.ReadBatch(messages, 0)
 }
+
+// segmentSize returns otherwise: only Linux has trains of packets.
+func segmentSize(_ []byte, otherwise int) int { return otherwise }

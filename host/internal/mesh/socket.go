@@ -16,18 +16,23 @@ import (
 // An answer mostly comes sooner than a sleeping thread would wake.
 const linger = 200 * time.Microsecond
 
+// maxUnhandled keeps the reader from running ahead: a connection drops all packets beyond 256 that wait for it.
+const maxUnhandled = 80
+
 // socket is the UDP socket as quic-go sees it. One goroutine of quic-go's reads, and any may write.
 type socket struct {
 	*net.UDPConn
 	datagrams
-	coreFree func() bool
+	coupler   coupler
+	coreFree  func() bool
+	unhandled int // packets read since the reader last let other goroutines run
 
 	wanted atomic.Bool // a rank has polled since the reader last looked
 	asleep atomic.Bool // the reader waits in Go's network poller
 }
 
 func newSocket(conn *net.UDPConn) (*socket, error) {
-	s := &socket{UDPConn: conn}
+	s := &socket{UDPConn: conn, coupler: coupler{conn: conn}}
 	// quic-go logs a warning when the system caps UDP buffers, and this is its only switch.
 	err := errors.Join(os.Setenv("QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING", "true"), s.datagrams.open(conn))
 	if err != nil {
@@ -51,6 +56,10 @@ func (s *socket) poll() {
 
 // ReadBatch is how quic-go reads, if a socket has it.
 func (s *socket) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
+	if s.unhandled >= maxUnhandled {
+		s.unhandled = 0
+		runtime.Gosched()
+	}
 	start := time.Now()
 	for wait := false; ; {
 		s.asleep.Store(wait)
@@ -60,8 +69,10 @@ func (s *socket) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
 			err = s.SetReadDeadline(time.Time{}) // it was poll's way to wake the reader
 		}
 		if n > 0 || err != nil {
+			s.unhandled += n
 			return n, err
 		}
+		s.unhandled = 0
 		if wait = !s.wanted.Swap(false) && (time.Since(start) > linger || !s.coreFree()); !wait {
 			runtime.Gosched()
 		}
@@ -71,12 +82,10 @@ func (s *socket) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
 // WriteMsgUDP takes a local refusal for a lost packet. quic-go would end the connection,
 // yet a link that is down or a firewall being reloaded is an outage like any other.
 func (s *socket) WriteMsgUDP(packet, oob []byte, to *net.UDPAddr) (n, oobn int, err error) {
-	n, oobn, err = s.UDPConn.WriteMsgUDP(packet, oob, to)
-	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		switch errno {
-		case syscall.EPERM, syscall.ENETDOWN, syscall.ENETUNREACH, syscall.EHOSTDOWN, syscall.EHOSTUNREACH, syscall.ENOBUFS:
-			return len(packet), len(oob), nil
-		}
+	err = s.coupler.write(packet, oob, to)
+	switch errno, _ := errors.AsType[syscall.Errno](err); errno {
+	case syscall.EPERM, syscall.ENETDOWN, syscall.ENETUNREACH, syscall.EHOSTDOWN, syscall.EHOSTUNREACH, syscall.ENOBUFS:
+		err = nil
 	}
-	return n, oobn, err
+	return len(packet), len(oob), err
 }

@@ -1,0 +1,75 @@
+package mesh
+
+import (
+	"bytes"
+	"net"
+	"sync"
+)
+
+const (
+	// fullTrain is about the most that quic-go writes at once. A train so long likely has another behind it.
+	fullTrain = 19 << 10
+	// longestTrain is what the kernel takes in one write.
+	longestTrain = 63 << 10
+)
+
+// coupler joins the trains of equal packets that quic-go writes with UDP GSO. That saves two of
+// three system calls here, and as many reads and acknowledgements at the other end.
+type coupler struct {
+	conn *net.UDPConn
+
+	mu       sync.Mutex
+	proven   *net.UDPAddr // where a train last went without error; quic-go must see an error to give up on GSO
+	held     []byte
+	control  []byte // of the held trains: it has their packets' size
+	flushing bool   // a goroutine is on its way to send them
+}
+
+func (c *coupler) write(train, control []byte, to *net.UDPAddr) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.held) > 0 && to == c.proven && bytes.Equal(control, c.control) && len(c.held)+len(train) <= longestTrain {
+		c.held = append(c.held, train...)
+		if !endsEvenly(train, control) || len(c.held)+fullTrain > longestTrain {
+			c.flush()
+		}
+		return nil
+	}
+	c.flush()
+	if to == c.proven && endsEvenly(train, control) {
+		c.held, c.control = append(c.held, train...), append(c.control[:0], control...)
+		if !c.flushing {
+			c.flushing = true
+			go c.flushLater()
+		}
+		return nil
+	}
+	_, _, err := c.conn.WriteMsgUDP(train, control, to)
+	if err == nil && len(train) >= fullTrain {
+		c.proven = to
+	}
+	return err
+}
+
+// endsEvenly reports whether a train is full and can take more: only the last packet of all may be short.
+func endsEvenly(train, control []byte) bool {
+	return len(train) >= fullTrain && len(train)%segmentSize(control, len(train)+1) == 0
+}
+
+// flushLater runs once the writing goroutine has nothing more, or sooner if a processor is free.
+func (c *coupler) flushLater() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.flushing = false
+	c.flush()
+}
+
+func (c *coupler) flush() {
+	if len(c.held) == 0 {
+		return
+	}
+	if _, _, err := c.conn.WriteMsgUDP(c.held, c.control, c.proven); err != nil {
+		c.proven = nil // QUIC sends the packets again, and then sees the error itself
+	}
+	c.held = c.held[:0]
+}
