@@ -23,6 +23,8 @@ type Job struct {
 	Env    []string
 	Grants []Grant
 	Limits Limits
+	// Cluster says where the ranks run: by default, in this process.
+	Cluster Cluster
 
 	// Stdin goes to rank 0, and is read only when that rank asks. Nil is empty. A Read that is still
 	// blocked when the job ends is left behind, and what it returns is dropped.

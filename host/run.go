@@ -24,7 +24,7 @@ func Run(ctx context.Context, j Job) (*Result, error) {
 		defer timer.Stop()
 	}
 	out := newOutput(ctx, &j, cancel)
-	reports, failure, err := runHere(ctx, &j, spec, out)
+	reports, failure, err := runOnNodes(ctx, &j, spec, out)
 	var result *Result
 	if err == nil {
 		result, err = conclude(spec, reports, failure, context.Cause(ctx))

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"wrun/host"
+)
+
+// flag is one flag, under all its spellings. Each may be typed with one dash or two.
+type flag struct {
+	names      string // the first is wrun's own
+	values     string // their names in the help; two reach set as FIRST=SECOND
+	help       string // empty leaves the flag out of the help
+	perProgram bool   // it may follow a colon
+	set        func(o *options, value string) error
+}
+
+// sections are the flags, as the help groups them.
+var sections = []struct {
+	title string
+	flags []flag
+}{
+	{"Ranks", []flag{
+		{names: "n np c", values: "N", help: "run N ranks (default: one a slot, or 1)", perProgram: true,
+			set: func(o *options, v string) error { return parseCount(&o.ranks, v) }},
+		{names: "dir", values: "HOST[:GUEST][:ro]", help: "grant a folder; with none, a rank has no files",
+			set: func(o *options, v string) error { return parseGrant(&o.job.Grants, v) }},
+		{names: "x", values: "NAME[=VALUE]", help: "pass on or set an environment variable", set: exportVariable},
+		{names: "genv env", values: "NAME VALUE", set: exportVariable},
+		{names: "genvlist envlist", values: "NAMES", set: exportVariables},
+		{names: "genvall envall", set: func(o *options, _ string) error {
+			o.job.Env = append(os.Environ(), o.job.Env...)
+			return nil
+		}},
+		{names: "wdir wd", values: "DIR", help: "run in this working directory",
+			set: func(o *options, v string) error { o.workDir = v; return nil }},
+	}},
+	{"Limits", []flag{
+		{names: "timeout", values: "10s", help: "end the job after this long",
+			set: func(o *options, v string) error { return parseDuration(&o.job.Limits.Timeout, v) }},
+		{names: "memory", values: "256M", help: "most memory for a rank",
+			set: func(o *options, v string) error { return parseSize(&o.job.Limits.Memory, v) }},
+		{names: "max-steps", values: "N", help: "most steps for a rank, about one an instruction",
+			set: func(o *options, v string) error { return parseSteps(&o.job.Limits.Steps, v) }},
+		{names: "max-output", values: "1M", help: "most output for the job",
+			set: func(o *options, v string) error { return parseSize(&o.job.Limits.Output, v) }},
+	}},
+	{"Output", []flag{
+		{names: "l prepend-rank", help: "start each line with [RANK]",
+			set: label(func(rank, _ int) string { return fmt.Sprintf("[%d] ", rank) })},
+		{names: "tag-output", help: "start each line with [1,RANK]<stdout>: or <stderr>:",
+			set: label(func(rank, fd int) string { return fmt.Sprintf("[1,%d]<%s>:", rank, streamNames[fd]) })},
+		{names: "summary", values: "FILE", help: "write the verdict and each rank's outcome as JSON",
+			set: func(o *options, v string) error { o.summary = v; return nil }},
+	}},
+	{"Nodes", []flag{
+		{names: "nodes", values: "K", help: "run K node processes on this machine, joined by QUIC",
+			set: func(o *options, v string) error { return parseCount(&o.job.Cluster.Nodes, v) }},
+		{names: "hosts host H", values: "a:2,b", help: "run on these hosts, with so many slots, through ssh",
+			set: func(o *options, v string) error { return parseHostList(&o.job.Cluster.Hosts, v) }},
+		{names: "hostfile machinefile f", values: "FILE", help: "read the hosts from a file",
+			set: func(o *options, v string) error { return readHostfile(&o.job.Cluster.Hosts, v) }},
+		{names: "ppn N npernode perhost", values: "N", help: "give every node N slots",
+			set: func(o *options, v string) error { return parseCount(&o.job.Cluster.RanksPerNode, v) }},
+		{names: "pernode", set: func(o *options, _ string) error { o.job.Cluster.RanksPerNode = 1; return nil }},
+		{names: "map-by", values: "node", help: "deal ranks to nodes in turn, instead of in blocks",
+			set: func(o *options, v string) error { return parseMapping(&o.job.Cluster, v) }},
+		{names: "bynode rr", set: func(o *options, _ string) error { o.job.Cluster.RoundRobin = true; return nil }},
+		{names: "launcher", values: "CMD", help: "start nodes with CMD HOST wrun node; {host} moves the name",
+			set: func(o *options, v string) error { return parseLauncher(&o.job.Cluster.Launcher, v) }},
+		{names: "wrun-path", values: "PATH", help: "where wrun is on the hosts",
+			set: func(o *options, v string) error { o.job.Cluster.Executable = v; return nil }},
+		{names: "iface", values: "NAME|SUBNET", help: "use this network between hosts",
+			set: func(o *options, v string) error { o.job.Cluster.Interface = v; return nil }},
+		{names: "ports", values: "FIRST-LAST", help: "listen on a UDP port in this range",
+			set: func(o *options, v string) error { return parsePorts(&o.job.Cluster, v) }},
+		{names: "share-across-hosts", help: "let a shared window span nodes",
+			set: func(o *options, _ string) error { o.job.ShareAcrossHosts = true; return nil }},
+	}},
+	{"Other", []flag{
+		{names: "help h", help: "print this", set: func(o *options, _ string) error { o.help = true; return nil }},
+		{names: "version V", help: "print wrun's version", set: func(o *options, _ string) error { o.version = true; return nil }},
+
+		// These tune things that wrun does not have, or ask for what it does anyway.
+		{names: "oversubscribe allow-run-as-root use-hwthread-cpus report-bindings bind-to-core bind-to-socket " +
+			"bind-to-none bycore byslot bysocket genvnone envnone q quiet", perProgram: true},
+		{names: "bind-to binding rank-by prefix cpus-per-proc cpus-per-rank", values: "VALUE", perProgram: true},
+		{names: "mca gmca omca pmixmca prtemca", values: "NAME VALUE", perProgram: true},
+	}},
+}
+
+var streamNames = [...]string{1: "stdout", 2: "stderr"}
+
+func label(prefix func(rank, fd int) string) func(*options, string) error {
+	return func(o *options, _ string) error {
+		o.job.Label = prefix
+		return nil
+	}
+}
+
+// exportVariable takes NAME=VALUE, or a NAME whose value here is passed on if it has one.
+func exportVariable(o *options, entry string) error {
+	name, value, set := strings.Cut(entry, "=")
+	if name == "" {
+		return fmt.Errorf("%q names no variable", entry)
+	}
+	if !set {
+		value, set = os.LookupEnv(name)
+	}
+	if set {
+		o.job.Env = append(o.job.Env, name+"="+value)
+	}
+	return nil
+}
+
+func exportVariables(o *options, names string) error {
+	for name := range strings.SplitSeq(names, ",") {
+		if err := exportVariable(o, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// parseMapping takes what matters of Open MPI's --map-by. Mappings within a node mean nothing here.
+func parseMapping(c *host.Cluster, text string) error {
+	parts := strings.Split(strings.ToLower(text), ":")
+	if parts[0] != "ppr" {
+		c.RoundRobin = parts[0] == "node"
+		return nil
+	}
+	if len(parts) < 3 || parts[2] != "node" {
+		return fmt.Errorf("wrun counts ranks by node only: write ppr:N:node, not %q", text)
+	}
+	return parseCount(&c.RanksPerNode, parts[1])
+}

@@ -1,0 +1,89 @@
+// Command wrun runs WebAssembly modules as the ranks of an MPI job. See docs/command-line.md.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"wrun/host"
+	"wrun/toolchain"
+)
+
+// Exit statuses of wrun's own. Those of a job come from host.Result.
+const (
+	statusError       = 1
+	statusUsage       = 2
+	statusInterrupted = 130
+)
+
+// compilers holds both wrun's subcommands and the names that it answers to through a link.
+var compilers = map[string]toolchain.Language{
+	"cc": toolchain.C, "mpicc": toolchain.C,
+	"c++": toolchain.CXX, "mpicxx": toolchain.CXX, "mpic++": toolchain.CXX, "mpiCC": toolchain.CXX,
+	"fc": toolchain.Fortran, "mpif90": toolchain.Fortran, "mpifort": toolchain.Fortran, "mpif77": toolchain.Fortran,
+}
+
+// usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func main() {
+	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, restore) // a second Ctrl-C kills
+	status, err := dispatch(ctx, filepath.Base(os.Args[0]), os.Args[1:])
+	if err != nil {
+		status = complain(ctx, err)
+	}
+	os.Exit(status)
+}
+
+func dispatch(ctx context.Context, name string, args []string) (status int, err error) {
+	tools := toolchain.Toolchain{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	if language, ok := compilers[name]; ok {
+		return 0, tools.Compile(ctx, language, args)
+	}
+	if len(args) == 0 {
+		fmt.Fprint(os.Stderr, help())
+		return statusUsage, nil
+	}
+	if language, ok := compilers[args[0]]; ok {
+		return 0, tools.Compile(ctx, language, args[1:])
+	}
+	switch args[0] {
+	case "doctor":
+		return 0, tools.Doctor(ctx)
+	case "node":
+		return 0, host.ServeNode(ctx, os.Stdin, os.Stdout)
+	case "help":
+		args = []string{"--help"}
+	}
+	o, err := parse(args)
+	switch {
+	case err != nil:
+		return 0, usageError{err}
+	case o.help:
+		_, err = fmt.Print(help())
+	case o.version:
+		_, err = fmt.Println("wrun", host.Version())
+	default:
+		return run(ctx, o)
+	}
+	return 0, err
+}
+
+// complain prints an error and returns the exit status for it.
+func complain(ctx context.Context, err error) int {
+	if ctx.Err() != nil {
+		fmt.Fprintln(os.Stderr, "wrun: interrupted")
+		return statusInterrupted
+	}
+	fmt.Fprintln(os.Stderr, "wrun:", err)
+	if _, ok := errors.AsType[usageError](err); ok {
+		return statusUsage
+	}
+	return statusError
+}

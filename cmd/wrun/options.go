@@ -1,0 +1,92 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"wrun/host"
+)
+
+// options is a parsed command line.
+type options struct {
+	job           host.Job // its programs have no modules yet, and no ranks unless -n gave some
+	ranks         int      // for the next program
+	summary       string
+	workDir       string
+	help, version bool
+}
+
+// parse reads "[flags] PROGRAM [args] [: [-n N] PROGRAM [args]]...". Neither flag nor pflag can:
+// mpirun has long flags with one dash, and flags with two values.
+func parse(args []string) (*options, error) {
+	o := &options{}
+	for {
+		rest, err := o.parseFlags(args)
+		switch {
+		case err != nil:
+			return nil, err
+		case o.help || o.version:
+			return o, nil
+		case len(rest) == 0 || rest[0] == ":" || rest[0] == "":
+			return nil, errors.New("no program to run; see wrun --help")
+		}
+		end := slices.Index(rest, ":")
+		if end < 0 {
+			end = len(rest)
+		}
+		o.job.Programs = append(o.job.Programs, host.Program{Name: rest[0], Args: rest[1:end], Ranks: o.ranks})
+		if end == len(rest) {
+			return o, nil
+		}
+		o.ranks, args = 0, rest[end+1:]
+	}
+}
+
+// parseFlags applies the flags at the start of args and returns the rest.
+func (o *options) parseFlags(args []string) ([]string, error) {
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") && !o.help {
+		word := args[0]
+		if args = args[1:]; word == "--" {
+			break
+		}
+		typed, attached, hasValue := strings.Cut(word, "=")
+		f := findFlag(strings.TrimPrefix(typed[1:], "-"))
+		switch {
+		case f == nil:
+			return nil, fmt.Errorf("unknown flag %s; see wrun --help", typed)
+		case hasValue && f.values == "":
+			return nil, fmt.Errorf("%s takes no value", typed)
+		case len(o.job.Programs) > 0 && !f.perProgram:
+			return nil, fmt.Errorf("%s applies to the whole job: put it before the first program", typed)
+		case hasValue:
+			args = slices.Insert(slices.Clone(args), 0, attached)
+		}
+		count := len(strings.Fields(f.values))
+		if count == 2 && len(args) > 0 && strings.Contains(args[0], "=") {
+			count = 1 // -genv NAME=VALUE
+		}
+		if len(args) < count {
+			return nil, fmt.Errorf("%s needs a value: %s %s", typed, typed, f.values)
+		}
+		if f.set != nil {
+			if err := f.set(o, strings.Join(args[:count], "=")); err != nil {
+				return nil, fmt.Errorf("%s: %w", typed, err)
+			}
+		}
+		args = args[count:]
+	}
+	return args, nil
+}
+
+func findFlag(name string) *flag {
+	for _, section := range sections {
+		for i, f := range section.flags {
+			if slices.Contains(strings.Fields(f.names), name) {
+				return &section.flags[i]
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,163 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"wrun/host"
+)
+
+func mustParse(t *testing.T, line string) *options {
+	t.Helper()
+	o, err := parse(strings.Fields(line))
+	if err != nil {
+		t.Fatalf("%s: %v", line, err)
+	}
+	return o
+}
+
+func TestFlagsFillTheJob(t *testing.T) {
+	got := mustParse(t, "-n 2 --dir a --dir b:/data:ro --timeout 1.5s --memory 1.5G --max-steps 1e9 --max-output 64K "+
+		"-x A=1 -H a:2,b,::1,[fe80::2]:3 --ports 5000-5010 --iface eth1 --wrun-path /opt/wrun --map-by node "+
+		"--share-across-hosts a.wasm -n x : -n 3 b.wasm").job
+	want := host.Job{
+		Programs: []host.Program{{Name: "a.wasm", Args: []string{"-n", "x"}, Ranks: 2}, {Name: "b.wasm", Args: []string{}, Ranks: 3}},
+		Env:      []string{"A=1"},
+		Grants:   []host.Grant{{Host: "a"}, {Host: "b", Guest: "/data", ReadOnly: true}},
+		Limits:   host.Limits{Timeout: 1500 * time.Millisecond, Memory: 3 << 29, Steps: 1e9, Output: 64 << 10},
+		Cluster: host.Cluster{
+			Hosts:     []host.Host{{Name: "a", Slots: 2}, {Name: "b"}, {Name: "::1"}, {Name: "fe80::2", Slots: 3}},
+			FirstPort: 5000, LastPort: 5010, Interface: "eth1", Executable: "/opt/wrun", RoundRobin: true,
+		},
+		ShareAcrossHosts: true,
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func TestOtherSpellingsMeanTheSame(t *testing.T) {
+	t.Setenv("A", "1")
+	for ours, others := range map[string][]string{
+		"-n 4":            {"-np 4", "--np 4", "-n=4", "-c 4", "-n 4 --"},
+		"--hosts a:2,b":   {"-H a:2,b", "-hosts a:2,b", "--host a:2 --host b"},
+		"--ppn 2":         {"-ppn 2", "-N 2", "-npernode 2", "--map-by ppr:2:node"},
+		"-x A=1":          {"-x A", "-genv A 1", "-genv A=1", "-env A 1", "-genvlist A,NO_SUCH_VARIABLE"},
+		"--timeout 10s":   {"--timeout 10", "--timeout=10000ms"},
+		"--memory 256M":   {"--memory 256m", "--memory 256MB", "--memory 256MiB", "--memory 268435456"},
+		"--launcher srun": {"-launcher slurm"},
+		"":                {"--oversubscribe --allow-run-as-root -bind-to core --mca btl -tcp --map-by core"},
+	} {
+		for _, other := range others {
+			if got, want := mustParse(t, other+" p"), mustParse(t, ours+" p"); !reflect.DeepEqual(got, want) {
+				t.Errorf("%q gives %+v, but %q gives %+v", other, got, ours, want)
+			}
+		}
+	}
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	for line, want := range map[string]string{
+		"-n 4":                     "no program to run",
+		"a :":                      "no program to run",
+		"-n":                       "-n needs a value",
+		"-genv A":                  "-genv needs a value",
+		"-n 0 p":                   `-n: "0" is not a whole number`,
+		"-n p":                     `-n: "p" is not a whole number`,
+		"--frobnicate p":           "unknown flag --frobnicate",
+		"- p":                      "unknown flag -",
+		"--tag-output=yes p":       "--tag-output takes no value",
+		"--timeout soon p":         "not a length of time",
+		"--memory 1e99G p":         "not a size",
+		"--memory 99999999999T p":  "not a size",
+		"--max-steps NaN p":        "not a number of steps",
+		"--ports 9-8 p":            "not a range of ports",
+		"--dir a:b:c p":            "not HOST[:GUEST][:ro]",
+		"-H a:x p":                 "the slots of a",
+		"-H n[1-4] p":              "list each host",
+		"--launcher ' p":           "Unterminated",
+		"--map-by ppr:2:socket p":  "by node only",
+		"-H a one : -H b the-next": "-H applies to the whole job",
+	} {
+		if _, err := parse(strings.Fields(line)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", line, err, want)
+		}
+	}
+}
+
+func TestEverySpellingIsDocumentedOnce(t *testing.T) {
+	page, err := os.ReadFile("../../docs/command-line.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := map[string]bool{}
+	for _, section := range sections {
+		for _, f := range section.flags {
+			for name := range strings.FieldsSeq(f.names) {
+				if seen[name] {
+					t.Errorf("two flags are called %s", name)
+				}
+				seen[name] = true
+				if !strings.Contains(string(page), "-"+name+"`") && !strings.Contains(string(page), "-"+name+" ") {
+					t.Errorf("docs/command-line.md lacks -%s", name)
+				}
+			}
+		}
+	}
+}
+
+func hostsOf(t *testing.T, text string) ([]host.Host, error) {
+	path := filepath.Join(t.TempDir(), "hosts")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var hosts []host.Host
+	err := readHostfile(&hosts, path)
+	return hosts, err
+}
+
+func TestHostfileForms(t *testing.T) {
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("a:4\r\nb\r\n")
+	want := []host.Host{{Name: "a", Slots: 4}, {Name: "b"}}
+	for _, text := range []string{
+		"a slots=4\nb\n",
+		"a:4\nb",
+		"a:4\rb\r",
+		"# the cluster\n\n  a\tslots = 4 max_slots=8 # big\n\nb\n",
+		"\ufeffa SLOTS=4\r\nb\r\n\r\n",
+		"a max-slots=4\nb ifhn=b-ib\n",
+		utf16,
+	} {
+		if got, err := hostsOf(t, text); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q gives %v, %v", text, got, err)
+		}
+	}
+	for text, want := range map[string]string{
+		"# nothing\n":      "names no host",
+		"a\nb slots=two\n": `hosts:2: "two" is not a whole number`,
+		"a b\n":            `hosts:1: "b" is not understood`,
+	} {
+		if _, err := hostsOf(t, text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestSlurmCounts(t *testing.T) {
+	names := []string{"a", "b", "c"}
+	got, err := slurmHosts(names, "12(x2),1")
+	if want := []host.Host{{Name: "a", Slots: 12}, {Name: "b", Slots: 12}, {Name: "c", Slots: 1}}; err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	for _, counts := range []string{"", "1,1", "1(x4)", "1(x99999999999999999999)", "many"} {
+		if got, err := slurmHosts(names, counts); err == nil {
+			t.Errorf("%q gives %v", counts, got)
+		}
+	}
+}

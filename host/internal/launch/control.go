@@ -1,0 +1,142 @@
+// Package launch runs a job on several node processes, on this machine or on others.
+//
+// Run starts the processes and Serve is one of them. All that passes between the two goes over the
+// process's stdin and stdout, so any command that can carry those can start a node. The node first
+// prints a line with its version; then both sides send gob values:
+//
+//	launcher                 node
+//	assignment     ->
+//	               <-        ready, or refusal
+//	directory      ->        (connects to the other nodes and runs its ranks)
+//	               <-        printed, wantInput, job.Failure, linkLost, and a status at least every second
+//	input, probe   ->
+//	stop           ->
+//	               <-        farewell
+//
+// A node ends when its stdin does, so none outlives its launcher.
+package launch
+
+import (
+	"bufio"
+	"encoding/gob"
+	"io"
+	"net/netip"
+	"sync"
+	"time"
+
+	"wrun/host/internal/job"
+	"wrun/host/internal/mesh"
+)
+
+const (
+	// greeting starts a node's first line, and its version ends it. This much must never change.
+	greeting = "wrun node, version "
+
+	heartbeat = time.Second
+)
+
+// assignment is a node's share of the job.
+type assignment struct {
+	Spec     *job.Spec
+	Identity mesh.Identity
+	Binding  mesh.Binding
+	Dir      string // the launcher's working directory
+	CacheDir string
+	OwnCache bool // CacheDir is a path on another host: use the default one here
+	Cores    int  // zero means an equal part of the machine's
+	Sharers  int  // node processes on the machine
+}
+
+// ready says that a node has loaded the modules and listens.
+type ready struct{ Addresses []netip.AddrPort }
+
+// refusal says why a node cannot run its ranks.
+type refusal struct{ Reason string }
+
+// directory has the addresses of every node.
+type directory struct{ Addresses [][]netip.AddrPort }
+
+// printed is a rank's output.
+type printed struct {
+	Rank job.Rank
+	FD   int
+	Text []byte
+}
+
+// wantInput asks for one read of the job's stdin.
+type wantInput struct{ Size int }
+
+// input answers wantInput. With no data it is the end of the input, or an error.
+type input struct {
+	Data  []byte
+	Error string
+}
+
+// probe asks for a status.
+type probe struct{ Wave int }
+
+// status is what the launcher needs to tell that the job can go no further.
+type status struct {
+	Wave   int // of the probe that it answers, or 0
+	Counts mesh.Counts
+	Idle   bool
+	Live   int
+}
+
+// linkLost says that a node has lost its connection to another.
+type linkLost struct {
+	Peer   job.NodeID
+	Reason string
+}
+
+// stop ends a node's ranks.
+type stop struct {
+	Deadlock bool // say what they wait for
+}
+
+// farewell is a node's last message.
+type farewell struct {
+	Report job.Report
+	Waits  []job.Wait
+}
+
+func init() {
+	for _, message := range []any{
+		assignment{}, ready{}, refusal{}, directory{}, printed{}, wantInput{}, input{},
+		probe{}, status{}, job.Failure{}, linkLost{}, stop{}, farewell{},
+	} {
+		gob.Register(message)
+	}
+}
+
+// sender writes messages, from any goroutine.
+type sender struct {
+	mu      sync.Mutex
+	out     *bufio.Writer
+	encoder *gob.Encoder
+}
+
+func newSender(w io.Writer) *sender {
+	out := bufio.NewWriter(w)
+	return &sender{out: out, encoder: gob.NewEncoder(out)}
+}
+
+// send reports no error: if the other side has gone, the reader of its messages finds out.
+func (s *sender) send(message any) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_ = s.encoder.Encode(&message)
+	_ = s.out.Flush()
+}
+
+// receive hands each message to handle until r ends or holds something else, and says which.
+func receive(r io.Reader, handle func(message any)) error {
+	decoder := gob.NewDecoder(r)
+	for {
+		var message any
+		if err := decoder.Decode(&message); err != nil {
+			return err
+		}
+		handle(message)
+	}
+}
