@@ -1,23 +1,78 @@
 package rewrite
 
-import "wrun/host/internal/wasm"
+import (
+	"fmt"
 
-// callGraph lists the functions that each function calls directly.
-func callGraph(m *wasm.Module) ([][]uint32, error) {
-	callees := make([][]uint32, m.FunctionCount())
+	"wrun/host/internal/wasm"
+)
+
+// callGraph says what may call what. Its nodes are the original's functions, and after them one for each
+// signature, which stands for an indirect call and leads to the tables' functions of that signature.
+type callGraph struct {
+	edges     [][]uint32
+	signature []uint32 // the node of each type
+}
+
+func newCallGraph(m *wasm.Module) (*callGraph, error) {
+	g := &callGraph{edges: make([][]uint32, m.FunctionCount()+len(m.Types))}
+	nodes := map[string]uint32{}
+	for i, t := range m.Types {
+		key := fmt.Sprint(t)
+		if _, ok := nodes[key]; !ok {
+			nodes[key] = uint32(m.FunctionCount() + i)
+		}
+		g.signature = append(g.signature, nodes[key])
+	}
+	for _, e := range m.Elements {
+		for _, f := range e.Functions {
+			g.addressTaken(m, f)
+		}
+		for _, expr := range e.Exprs {
+			g.scanReferences(m, expr)
+		}
+	}
+	for _, global := range m.Globals {
+		g.scanReferences(m, global.Init)
+	}
 	var body wasm.Body
 	for i := range m.Functions {
 		if err := m.Body(i, &body); err != nil {
 			return nil, err
 		}
-		caller := &callees[len(m.Imports)+i]
+		g.scanReferences(m, body.Code)
+		caller := &g.edges[len(m.Imports)+i]
 		for k := range body.Code {
-			if in := &body.Code[k]; in.Op == wasm.Call || in.Op == wasm.ReturnCall {
-				*caller = append(*caller, in.Index)
+			if callee, ok := g.callee(&body.Code[k]); ok {
+				*caller = append(*caller, callee)
 			}
 		}
 	}
-	return callees, nil
+	return g, nil
+}
+
+func (g *callGraph) scanReferences(m *wasm.Module, code []wasm.Instr) {
+	for i := range code {
+		if code[i].Op == wasm.RefFunc {
+			g.addressTaken(m, code[i].Index)
+		}
+	}
+}
+
+func (g *callGraph) addressTaken(m *wasm.Module, function uint32) {
+	node := g.signature[m.FunctionType(function)]
+	g.edges[node] = append(g.edges[node], function)
+}
+
+// callee gives the node that an instruction of the original calls, if it is a call.
+func (g *callGraph) callee(in *wasm.Instr) (uint32, bool) {
+	switch in.Op {
+	case wasm.Call, wasm.ReturnCall:
+		return in.Index, true
+	case wasm.CallIndirect, wasm.ReturnCallIndirect:
+		return g.signature[in.Index], true
+	default:
+		return 0, false
+	}
 }
 
 // components numbers the strongly connected components of a graph, by Tarjan's algorithm.

@@ -24,11 +24,7 @@ func (f *function) load(i int) error {
 	f.header = f.original.Functions[i]
 	f.header.Locals = slices.Clip(f.header.Locals)
 	f.localCount = uint32(f.original.LocalCount(&f.header))
-	if err := f.original.Body(i, &f.Body); err != nil {
-		return err
-	}
-	f.renumberCode(f.Code)
-	return nil
+	return f.original.Body(i, &f.Body)
 }
 
 // begin starts a pass: it returns the code so far and leaves the function empty.

@@ -4,15 +4,14 @@ import "wrun/host/internal/wasm"
 
 // loop is what the meter knows about a loop.
 //
-// A call anywhere in a loop makes wazero keep the loop's values on the stack, even if the call is never
-// made. So a quiet loop, one that has no call of its own, branches out to yield and comes back in:
+// A call on a loop's path makes wazero keep the loop's values on the stack, even if the call is never
+// made. So a loop branches out to yield, and comes back in:
 //
 //	block $done
 //	  loop $again
 //	    block $cold
-//	      fuel = budget
 //	      loop
-//	        budget = fuel = fuel - price; br_if $cold (fuel <= 0)
+//	        budget -= price; br_if $cold (budget <= 0)
 //	        ...
 //	      end
 //	      br $done
@@ -21,12 +20,21 @@ import "wrun/host/internal/wasm"
 //	  end
 //	end
 //
-// The loop never loads the budget, but stores it each time round, so every way out finds it up to date.
+// A quiet loop, one with no call or loop inside, keeps a copy of the budget in a local, the fuel. It never
+// loads the budget, but stores it each time round, so every way out finds it up to date.
 type loop struct {
-	quiet             bool
+	wrapped           bool // false only for a loop with parameters, which yields in place
+	isQuiet           bool
 	repeats           int // the branches to its head
 	priceAt           int // the place in the code of what the head charges
 	done, again, cold wasm.Label
+	exits             []exit // of a quiet loop
+}
+
+// exit is a branch out of a loop.
+type exit struct {
+	to *block
+	path
 }
 
 // surveyLoops finds the quiet loops, and counts the ways to repeat each loop.
@@ -36,13 +44,11 @@ func (m *meter) surveyLoops(code []wasm.Instr) {
 		in := &code[i]
 		switch in.Op {
 		case wasm.Loop:
-			innermost = nil
-			if in.Value < 0 || len(m.original.Types[in.Value].Params) == 0 {
-				innermost = &m.blocks[in.Label]
-			}
+			innermost = &m.blocks[in.Label]
+			innermost.wrapped = in.Value < 0 || len(m.original.Types[in.Value].Params) == 0
 		case wasm.End:
 			if innermost == &m.blocks[in.Label] {
-				innermost.quiet, innermost = true, nil
+				innermost.isQuiet, innermost = innermost.wrapped, nil
 			}
 		case wasm.Br, wasm.BrIf:
 			m.blocks[in.Label].repeats++
@@ -58,20 +64,22 @@ func (m *meter) surveyLoops(code []wasm.Instr) {
 
 func (m *meter) enterLoop(in wasm.Instr) {
 	b := &m.blocks[in.Label]
-	b.op = wasm.Loop
+	b.op, b.start = wasm.Loop, len(m.Code)
 	m.payDown(0)
-	if b.quiet {
+	if b.wrapped {
 		b.done, b.again, b.cold = m.NewLabel(), m.NewLabel(), m.NewLabel()
 		m.emit(
 			wasm.Instr{Op: wasm.Block, Label: b.done, Value: in.Value},
 			wasm.Instr{Op: wasm.Loop, Label: b.again, Value: in.Value},
-			labelled(wasm.Block, b.cold),
-			indexed(wasm.GlobalGet, m.budget), indexed(wasm.LocalSet, m.local(&m.fuel, wasm.I64)))
-		m.inFuel = true
+			labelled(wasm.Block, b.cold))
+	}
+	if b.isQuiet {
+		m.emit(indexed(wasm.GlobalGet, m.budget), indexed(wasm.LocalSet, m.local(&m.fuel, wasm.I64)))
+		m.quiet = b
 	}
 	m.keep(in)
 	b.priceAt = m.subtract(i64(1))
-	if b.quiet {
+	if b.wrapped {
 		m.spent()
 		m.emit(labelled(wasm.BrIf, b.cold))
 	} else {
@@ -94,11 +102,15 @@ func (m *meter) repeat(l *loop) {
 func (m *meter) leaveLoop(in wasm.Instr) {
 	m.keep(in)
 	l := &m.blocks[in.Label].loop
-	if !l.quiet {
+	price := m.Code[l.priceAt]
+	m.quiet = nil
+	for _, e := range l.exits {
+		e.unpaid = max(0, e.unpaid-price.Value) // the head has charged for a whole iteration
+		e.to.branches = e.to.branches.join(e.path)
+	}
+	if !l.wrapped {
 		return
 	}
-	m.inFuel = false
-	price := m.Code[l.priceAt]
 	m.at = price.At
 	m.emit(labelled(wasm.Br, l.done), labelled(wasm.End, l.cold), indexed(wasm.Call, m.yield))
 	m.subtract(i64(-price.Value)) // the head will charge for this iteration again

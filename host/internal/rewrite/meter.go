@@ -33,6 +33,7 @@ func (p path) join(q path) path {
 // block is what the meter knows about one label.
 type block struct {
 	op       wasm.Op
+	start    int  // the place in the code where it opens
 	branches path // to the block's end
 	skip     path // of an if: the way around its first arm
 	loop
@@ -42,7 +43,7 @@ type meter struct {
 	*function
 	path
 	blocks []block // by label
-	inFuel bool    // inside a quiet loop, where the fuel local mirrors the budget
+	quiet  *block  // the quiet loop that the code is in, if any: there the fuel local mirrors the budget
 
 	fuel, length *uint32 // locals, added when first needed
 }
@@ -73,7 +74,7 @@ func (f *function) meter() {
 
 func (m *meter) enter(in wasm.Instr) {
 	b := &m.blocks[in.Label]
-	b.op = in.Op
+	b.op, b.start = in.Op, len(m.Code)
 	switch in.Op {
 	case wasm.If:
 		m.unpaid++
@@ -112,7 +113,7 @@ func (m *meter) end(in wasm.Instr) {
 
 // step meters an instruction that is not part of the block structure.
 func (m *meter) step(in wasm.Instr) {
-	if m.unpaid++; m.unpaid > maxUnpaid && !m.inFuel {
+	if m.unpaid++; m.unpaid > maxUnpaid && m.quiet == nil {
 		m.pay()
 		m.check()
 	}
@@ -153,8 +154,12 @@ func (m *meter) branch(conditional bool, targets ...wasm.Target) {
 
 // arrive notes that the current path may go on at the end of a block.
 func (m *meter) arrive(l wasm.Label) {
-	if l != 0 {
-		m.blocks[l].branches = m.blocks[l].branches.join(m.path)
+	switch b := &m.blocks[l]; {
+	case l == 0:
+	case m.quiet != nil && b.start < m.quiet.start:
+		m.quiet.exits = append(m.quiet.exits, exit{b, m.path})
+	default:
+		b.branches = b.branches.join(m.path)
 	}
 }
 
@@ -209,7 +214,7 @@ func (m *meter) subtract(amount ...wasm.Instr) int {
 	place := len(m.Code)
 	m.emit(amount...)
 	m.emit(op(wasm.I64Sub))
-	if m.inFuel {
+	if m.quiet != nil {
 		m.emit(indexed(wasm.LocalTee, *m.fuel))
 	}
 	m.emit(indexed(wasm.GlobalSet, m.budget))
@@ -217,7 +222,7 @@ func (m *meter) subtract(amount ...wasm.Instr) int {
 }
 
 func (m *meter) remaining() wasm.Instr {
-	if m.inFuel {
+	if m.quiet != nil {
 		return indexed(wasm.LocalGet, *m.fuel)
 	}
 	return indexed(wasm.GlobalGet, m.budget)

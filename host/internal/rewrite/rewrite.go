@@ -5,10 +5,11 @@
 // the import YieldName while that is not positive; the host adds to the budget there. A step is about
 // one instruction, or eight bytes of a bulk operation. The count depends only on the path that the
 // program takes, and not on when it yields.
+//
+// The rewriter also gives array loops a form with fewer bounds checks, and steers round a fault in wazero.
 package rewrite
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 )
 
 // Version changes whenever Rewrite's output does. It belongs in cache keys.
-const Version = "1"
+const Version = "2"
 
 // What a rewritten module imports and exports, besides what the original did.
 const (
@@ -44,6 +45,7 @@ type rewriter struct {
 
 	yield        uint32 // function indices from this one on move up by one
 	budget, site uint32 // globals
+	growth       int    // how many more instructions unrolling may add
 }
 
 // Rewrite returns the rewritten form of a module, or one line that says why wrun cannot run it.
@@ -60,7 +62,7 @@ func Rewrite(module []byte, _ Options) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &rewriter{original: m, out: new(*m), sites: sites}
+	r := &rewriter{original: m, out: new(*m), sites: sites, growth: maxGrowth}
 	r.renumber()
 	r.extend()
 	r.capTables()
@@ -73,6 +75,9 @@ func Rewrite(module []byte, _ Options) (*Module, error) {
 			return nil, err
 		}
 		f.markSites()
+		f.renumberCode(f.Code)
+		f.unroll()
+		f.hideHighConstants()
 		f.meter()
 		r.out.Functions[i], origins[i] = f.assemble()
 	}
@@ -80,11 +85,8 @@ func Rewrite(module []byte, _ Options) (*Module, error) {
 	return &Module{Binary: binary, origins: packOrigins(r.out.Functions, origins)}, nil
 }
 
-// checkNames refuses a module that claims the names we add, or that is not linked yet.
+// checkNames refuses a module that claims the names we add.
 func checkNames(m *wasm.Module) error {
-	if m.Custom("linking") != nil && m.Custom("reloc.CODE") != nil && len(m.Memories) == 0 {
-		return errors.New("an object file, not a program; link it with wrun cc")
-	}
 	for _, imp := range m.Imports {
 		if imp.Module == YieldModule {
 			return fmt.Errorf("the module imports %.80q from %q, a name that wrun keeps for itself", imp.Name, imp.Module)

@@ -3,49 +3,70 @@ package rewrite
 import (
 	"slices"
 	"strings"
+	"sync"
 
+	"wrun/abi"
 	"wrun/host/internal/wasm"
 )
-
-// mpiImportPrefix starts the name of the MPI import module, whatever its version.
-const mpiImportPrefix = "wrun_mpi_"
-
-// sdkPrefixes start the names of the SDK's functions. Go's linker turns the slashes and
-// hyphens of a package path into underscores, so "wrun_" covers the Go package too.
-var sdkPrefixes = []string{"MPI_", "PMPI_", "mpi_", "pmpi_", "wrun_", "__module_mpi_"}
 
 // goRuntimePrefixes start the names of functions that Go may run in the middle of an SDK
 // function, to allocate or to resume it on a larger stack. They must leave the site alone.
 var goRuntimePrefixes = []string{"runtime.", "internal_", "wasm_pc_f_loop"}
 
-// IsSDK reports whether a function of that name belongs to wrun's SDK, not to the user.
-func IsSDK(name string) bool { return hasPrefix(name, sdkPrefixes) }
+var lowerCaseCalls = sync.OnceValue(func() map[string]bool {
+	calls := map[string]bool{}
+	for _, c := range abi.Calls() {
+		calls["mpi_"+strings.ToLower(c.Name)] = true
+	}
+	return calls
+})
 
-func hasPrefix(name string, prefixes []string) bool {
-	return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(name, p) })
+// IsSDK reports whether a function of that name belongs to wrun's SDK, not to the user.
+// Those that do are named after an MPI call, so a user's mpi_worker is not one, or start with wrun_.
+// Go's linker turns the slashes of a package path into underscores, so that covers the Go package too.
+func IsSDK(name string) bool {
+	if strings.HasPrefix(name, "wrun_") {
+		return true
+	}
+	const longest = 100
+	name = strings.TrimPrefix(strings.ToLower(name[:min(len(name), longest)]), "p")
+	// A Fortran wrapper adds its type and rank to the call's name.
+	for strings.HasPrefix(name, "mpi_") {
+		if lowerCaseCalls()[name] {
+			return true
+		}
+		name = name[:strings.LastIndexByte(name, '_')]
+	}
+	return false
 }
 
-// siteRules says which calls record their site. Its slices go by the original's function indices.
+// siteRules says which calls record their site. Its slices go by the call graph's nodes.
 type siteRules struct {
-	sdk    []bool
-	silent []bool   // records no site
-	cycle  []uint32 // the same for functions that can reach each other by direct calls
+	*callGraph
+	sdk    []bool   // calling it may enter the SDK
+	silent []bool   // it records no site
+	cycle  []uint32 // the same for nodes that can reach each other
 }
 
 func newSiteRules(m *wasm.Module) (*siteRules, error) {
-	callees, err := callGraph(m)
+	g, err := newCallGraph(m)
 	if err != nil {
 		return nil, err
 	}
-	names, isGo := m.FunctionNames(), m.Custom("go:buildid") != nil
-	s := &siteRules{sdk: make([]bool, len(names)), silent: make([]bool, len(names)), cycle: components(callees)}
-	for i, name := range names {
+	s := &siteRules{g, make([]bool, len(g.edges)), make([]bool, len(g.edges)), components(g.edges)}
+	isGo := m.Custom("go:buildid") != nil
+	for i, name := range m.FunctionNames() {
 		if i < len(m.Imports) {
-			s.sdk[i] = strings.HasPrefix(m.Imports[i].Module, mpiImportPrefix)
+			s.sdk[i] = m.Imports[i].Module == abi.ImportModule
 			continue
 		}
 		s.sdk[i] = IsSDK(name)
-		s.silent[i] = s.sdk[i] || isGo && hasPrefix(name, goRuntimePrefixes)
+		s.silent[i] = s.sdk[i] || isGo && slices.ContainsFunc(goRuntimePrefixes, func(p string) bool {
+			return strings.HasPrefix(name, p)
+		})
+	}
+	for node := m.FunctionCount(); node < len(g.edges); node++ {
+		s.sdk[node] = slices.ContainsFunc(g.edges[node], func(f uint32) bool { return s.sdk[f] })
 	}
 	return s, nil
 }
@@ -53,29 +74,15 @@ func newSiteRules(m *wasm.Module) (*siteRules, error) {
 // markSites stores the call's original offset before each call that may enter the SDK. It does so
 // before recursive calls too, because wazero gives no stack trace when its own stack overflows.
 func (f *function) markSites() {
-	if f.sites.silent[f.index] {
+	s := f.sites
+	if s.silent[f.index] {
 		return
 	}
 	for _, in := range f.begin() {
-		if f.recordsSite(in) {
+		if callee, ok := s.callee(&in); ok && (s.sdk[callee] || s.cycle[callee] == s.cycle[f.index]) {
 			f.at = in.At
 			f.emit(i32(int32(in.At)), indexed(wasm.GlobalSet, f.site))
 		}
 		f.keep(in)
-	}
-}
-
-func (f *function) recordsSite(in wasm.Instr) bool {
-	switch in.Op {
-	case wasm.CallIndirect, wasm.ReturnCallIndirect:
-		return true
-	case wasm.Call, wasm.ReturnCall:
-		callee := in.Index
-		if callee > f.yield {
-			callee--
-		}
-		return f.sites.sdk[callee] || f.sites.cycle[callee] == f.sites.cycle[f.index]
-	default:
-		return false
 	}
 }

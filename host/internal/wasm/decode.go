@@ -140,7 +140,10 @@ func (d decoder) funcType() FuncType {
 func (d decoder) importEntry() Import {
 	imp := Import{Module: d.Name(), Name: d.Name()}
 	kinds := []string{KindTable: "table", KindMemory: "memory", KindGlobal: "global", KindTag: "tag"}
-	if kind := d.index(len(kinds), "import kind"); Kind(kind) != KindFunction {
+	switch kind := Kind(d.index(len(kinds), "import kind")); {
+	case kind == KindMemory && imp.Name == "__linear_memory":
+		d.fail("an object file, not a program; link it with wrun cc")
+	case kind != KindFunction:
 		d.unsupported(fmt.Sprintf("an imported %s (%.80q)", kinds[kind], imp.Module+"."+imp.Name))
 	}
 	imp.Type = d.typeIndex()

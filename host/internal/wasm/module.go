@@ -138,6 +138,14 @@ func (m *Module) Custom(name string) []byte {
 // FunctionCount is the size of the function index space.
 func (m *Module) FunctionCount() int { return len(m.Imports) + len(m.Functions) }
 
+// FunctionType gives the type index of an imported or defined function.
+func (m *Module) FunctionType(function uint32) uint32 {
+	if int(function) < len(m.Imports) {
+		return m.Imports[function].Type
+	}
+	return m.Functions[int(function)-len(m.Imports)].Type
+}
+
 // LocalCount is the number of f's parameters and locals.
 func (m *Module) LocalCount(f *Function) int {
 	n := len(m.Types[f.Type].Params)

@@ -1,0 +1,124 @@
+package rewrite
+
+import "wrun/host/internal/wasm"
+
+// iteration is what one pass through a loop's body does to its locals, and where it loads and stores.
+type iteration struct {
+	locals   map[uint32]linear // those assigned so far
+	accesses []access
+
+	stack    []operand
+	assigned []uint32 // every assignment so far
+	opened   []int    // for each open block: how many assignments came before it
+}
+
+type operand struct {
+	value    linear
+	producer int // the instruction that left it on the stack
+}
+
+type access struct {
+	address operand
+	place   int // of the load or store in the body
+}
+
+// follow runs a loop's body on symbols. The body ends with the only branch back to the loop's head.
+// It returns nil if the body calls, loops, or keeps operands on the stack across a branch.
+func follow(body []wasm.Instr, head wasm.Label) *iteration {
+	it := &iteration{locals: map[uint32]linear{}}
+	for i := range body {
+		in := &body[i]
+		repeats := (in.Op == wasm.Br || in.Op == wasm.BrIf) && in.Label == head
+		if repeats != (i == len(body)-1) {
+			return nil
+		}
+		if effect, ok := in.Op.Effect(); ok && int(effect.Pops) <= len(it.stack) {
+			it.compute(in, effect, i)
+		} else if !it.control(in) {
+			return nil
+		}
+	}
+	return it
+}
+
+func (it *iteration) control(in *wasm.Instr) bool {
+	operands := 0
+	switch in.Op {
+	case wasm.If:
+		operands = 1
+		fallthrough
+	case wasm.Block:
+		it.opened = append(it.opened, len(it.assigned))
+		if in.Value != wasm.EmptyBlock {
+			return false
+		}
+	case wasm.Else, wasm.End:
+		// Paths meet here, and some of them skipped the block's assignments.
+		for _, local := range it.assigned[it.opened[len(it.opened)-1]:] {
+			it.locals[local] = linear{}
+		}
+		if in.Op == wasm.End {
+			it.opened = it.opened[:len(it.opened)-1]
+		}
+	case wasm.BrIf:
+		operands = 1
+	case wasm.Br, wasm.Unreachable, wasm.Nop:
+	default:
+		return false
+	}
+	ok := len(it.stack) == operands
+	it.stack = it.stack[:0]
+	return ok
+}
+
+func (it *iteration) compute(in *wasm.Instr, effect wasm.Effect, place int) {
+	rest := len(it.stack) - int(effect.Pops)
+	args := it.stack[rest:]
+	var result linear
+	switch in.Op {
+	case wasm.I32Const:
+		result = constant(int32(in.Value))
+	case wasm.LocalGet:
+		result = it.local(in.Index)
+	case wasm.LocalSet, wasm.LocalTee:
+		result = args[0].value
+		it.locals[in.Index] = result
+		it.assigned = append(it.assigned, in.Index)
+	case wasm.I32Add:
+		result = args[0].value.plus(1, args[1].value)
+	case wasm.I32Sub:
+		result = args[0].value.plus(-1, args[1].value)
+	case wasm.I32Mul:
+		result = args[0].value.times(args[1].value)
+	case wasm.I32Shl:
+		if shift := args[1].value; shift.isConstant() {
+			result = args[0].value.times(constant(1 << (shift.constant & 31)))
+		}
+	}
+	if effect.Access {
+		it.accesses = append(it.accesses, access{args[0], place})
+	}
+	if it.stack = it.stack[:rest]; effect.Pushes > 0 {
+		it.stack = append(it.stack, operand{result, place})
+	}
+}
+
+func (it *iteration) local(index uint32) linear {
+	if value, ok := it.locals[index]; ok {
+		return value
+	}
+	return variable(index)
+}
+
+// stride says by how much a value grows from one iteration to the next, if that is a constant.
+func (it *iteration) stride(value linear) (int32, bool) {
+	var stride int32
+	for _, t := range value.terms.used() {
+		step := it.local(t.local).plus(-1, variable(t.local))
+		if !step.isConstant() {
+			return 0, false
+		}
+		stride += t.factor * step.constant
+	}
+	return stride, value.known
+}

@@ -1,0 +1,234 @@
+package rewrite
+
+import (
+	"maps"
+	"slices"
+
+	"wrun/host/internal/wasm"
+)
+
+// wazero checks the bounds of every load and store, with a taken branch, unless it has already checked
+// the same base with a larger offset. So a loop that walks arrays gets a second, faster form:
+//
+//	block $done
+//	  block $slow
+//	    loop
+//	      for each array: base = its lowest address; br_if $slow (base + extent > the memory's size)
+//	      for each array: a dead load at base + extent - 1, which leaves only wazero's check behind
+//	      several copies of the body, which use base and constant offsets, and keep their own exits
+//	    end
+//	  end
+//	  the original loop
+//	end
+//
+// The fast form runs only where no address wraps round and none of those accesses can trap. So the same
+// things happen in the same order, and a bad access traps in the original loop, at its own line. The
+// sandbox does not rest on any of this: wazero still proves each access safe.
+const (
+	maxCopies    = 8
+	unrolledSize = 320     // instructions in all the copies
+	maxLoopSize  = 2000    // instructions
+	maxGrowth    = 1 << 19 // instructions added to a module, which bounds the extra time to compile it
+	maxArrays    = 12
+	maxExtent    = 1 << 30
+)
+
+// array is the accesses of a loop whose addresses differ by constants.
+type array struct {
+	terms     terms
+	stride    int64
+	accesses  []access
+	low, high int64  // the constant part of the lowest address, and of the end of the highest access
+	base      uint32 // a local
+}
+
+type unroller struct {
+	*function
+	sizes, scratch pool
+}
+
+// pool hands out locals that are dead between loops.
+type pool struct {
+	kind   wasm.ValueType
+	locals []uint32
+	taken  int
+}
+
+func (p *pool) take(f *function) uint32 {
+	if p.taken == len(p.locals) {
+		p.locals = append(p.locals, f.addLocal(p.kind))
+	}
+	p.taken++
+	return p.locals[p.taken-1]
+}
+
+// unroll gives a fast form to each innermost loop that gains by one.
+func (f *function) unroll() {
+	if len(f.original.Memories) == 0 {
+		return
+	}
+	u := unroller{f, pool{kind: wasm.I64}, pool{kind: wasm.I32}}
+	code, kept, head := f.begin(), 0, -1
+	for i := range code {
+		switch in := &code[i]; {
+		case in.Op == wasm.Loop:
+			head = i
+		case in.Op == wasm.End && head >= 0 && in.Label == code[head].Label:
+			f.keep(code[kept:head]...)
+			u.loop(code[head : i+1])
+			kept = i + 1
+		}
+	}
+	f.keep(code[kept:]...)
+}
+
+func (u *unroller) loop(loop []wasm.Instr) {
+	body := loop[1 : len(loop)-1]
+	var it *iteration
+	if loop[0].Value == wasm.EmptyBlock && len(body) > 0 && len(body) <= maxLoopSize {
+		it = follow(body, loop[0].Label)
+	}
+	var arrays []*array
+	copies := maxCopies
+	for copies > 1 && copies*len(body) > unrolledSize {
+		copies /= 2
+	}
+	if it != nil {
+		arrays = findArrays(it, body, copies)
+	}
+	if len(arrays) == 0 || u.growth < copies*len(body) {
+		u.keep(loop...)
+		return
+	}
+	u.growth -= copies * len(body)
+
+	u.at, u.sizes.taken, u.scratch.taken = body[0].At, 0, 0
+	done, slow, fast, size := u.NewLabel(), u.NewLabel(), u.NewLabel(), u.sizes.take(u.function)
+	const pageBits = 16
+	u.emit(labelled(wasm.Block, done), labelled(wasm.Block, slow),
+		op(wasm.MemorySize), op(wasm.I64ExtendI32U), i64(pageBits), op(wasm.I64Shl), indexed(wasm.LocalSet, size),
+		labelled(wasm.Loop, fast))
+	u.guard(arrays, size, slow)
+	advance := u.saveCounters(it, copies)
+	for n := range copies {
+		u.copyBody(body, arrays, n, done)
+	}
+	u.emit(advance...)
+	u.emit(labelled(wasm.Br, fast), labelled(wasm.End, fast), labelled(wasm.End, slow))
+	u.keep(loop...)
+	u.emit(labelled(wasm.End, done))
+}
+
+// findArrays groups a loop's accesses, and keeps the groups in which one check can stand for several.
+func findArrays(it *iteration, body []wasm.Instr, copies int) []*array {
+	var arrays []*array
+	for _, acc := range it.accesses {
+		address := acc.address.value
+		stride, ok := it.stride(address)
+		if !ok {
+			continue
+		}
+		first := int64(address.constant)
+		last := first + int64(copies-1)*int64(stride)
+		i := slices.IndexFunc(arrays, func(a *array) bool { return a.terms == address.terms })
+		if i < 0 {
+			i, arrays = len(arrays), append(arrays, &array{terms: address.terms, stride: int64(stride), low: first, high: first})
+		}
+		a := arrays[i]
+		a.accesses = append(a.accesses, acc)
+		a.low = min(a.low, first, last)
+		a.high = max(a.high, max(first, last)+int64(body[acc.place].Index)+wasm.MaxAccess)
+	}
+	const leastGain = 3 // the guard costs as much as a check
+	arrays = slices.DeleteFunc(arrays, func(a *array) bool {
+		return copies*len(a.accesses) < leastGain || a.high-a.low > maxExtent
+	})
+	return arrays[:min(len(arrays), maxArrays)]
+}
+
+func (u *unroller) guard(arrays []*array, size uint32, slow wasm.Label) {
+	for _, a := range arrays {
+		a.base = u.scratch.take(u.function)
+		u.sum(linear{terms: a.terms, constant: int32(a.low)})
+		u.emit(indexed(wasm.LocalTee, a.base), op(wasm.I64ExtendI32U), i64(a.high-a.low), op(wasm.I64Add),
+			indexed(wasm.LocalGet, size), op(wasm.I64GtU), labelled(wasm.BrIf, slow))
+	}
+	for _, a := range arrays {
+		u.emit(indexed(wasm.LocalGet, a.base), indexed(wasm.I32Load8U, uint32(a.high-a.low-1)), op(wasm.Drop))
+	}
+}
+
+// sum emits code that computes a value.
+func (u *unroller) sum(value linear) {
+	terms := value.terms.used()
+	for i, t := range terms {
+		u.emit(indexed(wasm.LocalGet, t.local))
+		if t.factor != 1 {
+			u.emit(i32(t.factor), op(wasm.I32Mul))
+		}
+		if i > 0 {
+			u.emit(op(wasm.I32Add))
+		}
+	}
+	switch {
+	case len(terms) == 0:
+		u.emit(i32(value.constant))
+	case value.constant != 0:
+		u.emit(i32(value.constant), op(wasm.I32Add))
+	}
+}
+
+// saveCounters notes each local that goes up by a constant, and returns code that advances it past all
+// the copies in one step. The copies' own additions are then dead, and wazero leaves them out.
+func (u *unroller) saveCounters(it *iteration, copies int) (advance []wasm.Instr) {
+	for _, local := range slices.Sorted(maps.Keys(it.locals)) {
+		if step, ok := it.stride(variable(local)); ok && step != 0 {
+			saved := u.scratch.take(u.function)
+			u.emit(indexed(wasm.LocalGet, local), indexed(wasm.LocalSet, saved))
+			advance = append(advance,
+				indexed(wasm.LocalGet, saved), i32(int32(copies)*step), op(wasm.I32Add), indexed(wasm.LocalSet, local))
+		}
+	}
+	return advance
+}
+
+// copyBody emits the n'th copy of a body. Where the original would not repeat, it branches to done.
+func (u *unroller) copyBody(body []wasm.Instr, arrays []*array, n int, done wasm.Label) {
+	body = slices.Clone(body)
+	bases := map[int]uint32{} // by the instruction that computes the address that they replace
+	for _, a := range arrays {
+		for _, acc := range a.accesses {
+			bases[acc.address.producer] = a.base
+			body[acc.place].Index += uint32(int64(acc.address.value.constant) + int64(n)*a.stride - a.low)
+		}
+	}
+	labels := map[wasm.Label]wasm.Label{}
+	for i, in := range body[:len(body)-1] {
+		if in.Op == wasm.Block || in.Op == wasm.If {
+			labels[in.Label] = u.NewLabel()
+		}
+		if l, inner := labels[in.Label]; inner {
+			in.Label = l
+		}
+		u.keep(in)
+		if base, ok := bases[i]; ok {
+			u.emit(op(wasm.Drop), indexed(wasm.LocalGet, base))
+		}
+	}
+	if body[len(body)-1].Op == wasm.BrIf {
+		u.negate()
+		u.emit(labelled(wasm.BrIf, done))
+	}
+}
+
+// negate turns round the condition that was just emitted. wazero joins only one comparison to a branch.
+func (u *unroller) negate() {
+	last := &u.Code[len(u.Code)-1]
+	if opposite, ok := last.Op.Negated(); ok {
+		last.Op = opposite
+	} else if last.Op == wasm.I32Eqz {
+		u.Code = u.Code[:len(u.Code)-1]
+	} else {
+		u.emit(op(wasm.I32Eqz))
+	}
+}
