@@ -36,7 +36,8 @@ type mailbox struct {
 	_        [48]byte
 
 	buffered atomic.Int64 // the part of this rank's allowance that is in use
-	_        [56]byte
+	sent     uint64       // messages to other nodes
+	_        [48]byte
 }
 
 // NewOffice returns the office of one node.
@@ -68,7 +69,8 @@ func (o *Office) Send(from job.Rank, t *Transfer, synchronous bool) {
 		}
 		data := make([]byte, t.Size)
 		t.Buffer.Pack(data, 0)
-		box.keep(&Transfer{Envelope: t.Envelope, Size: t.Size, Buffer: datatype.Raw(data), from: from, buffered: true})
+		t.copy = &Transfer{Envelope: t.Envelope, Size: t.Size, Buffer: datatype.Raw(data), from: from, buffered: true}
+		box.keep(t.copy)
 	}
 	box.mu.Unlock()
 	if receive != nil {
@@ -165,31 +167,4 @@ func (o *Office) Probe(at job.Rank, probe *Transfer, claim, wait bool) *Transfer
 		}
 		probe.Task.Wait(probe)
 	}
-}
-
-// Cancel completes t as cancelled, unless it has been matched. It belongs to the rank at.
-func (o *Office) Cancel(at job.Rank, t *Transfer) {
-	if t.Ready() {
-		return
-	}
-	if !t.Receiving {
-		at = t.Peer
-	}
-	box := o.boxes[at]
-	if box == nil {
-		o.net.Send(o.net.Placement[at], &wire.Cancel{To: at, Send: t.ticket}, nil)
-		return
-	}
-	box.mu.Lock()
-	defer box.mu.Unlock()
-	switch {
-	case !t.queued:
-		return
-	case t.Receiving:
-		box.receives.remove(t)
-	default:
-		box.messages.remove(t)
-	}
-	t.Cancelled = true
-	t.complete()
 }

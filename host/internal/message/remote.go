@@ -17,7 +17,9 @@ var (
 
 func (o *Office) sendRemote(t *Transfer, synchronous bool) {
 	node := o.net.Placement[t.Peer]
-	record := &wire.Message{Context: t.Context, From: t.from, To: t.Peer, Source: t.Source, Tag: t.Tag, Size: t.Size}
+	o.boxes[t.from].sent++
+	t.number = o.boxes[t.from].sent
+	record := &wire.Message{Context: t.Context, From: t.from, To: t.Peer, Source: t.Source, Tag: t.Tag, Size: t.Size, Number: t.number}
 	if synchronous || !o.charge(t) {
 		t.ticket = o.sends.Issue(t)
 		record.Ticket = t.ticket
@@ -66,7 +68,7 @@ func (o *Office) OnMessage(from job.NodeID, r *wire.Message, body []byte) error 
 	if !o.net.IsOn(r.From, from) || !o.net.IsOn(r.To, o.net.Self) || r.Source < 0 || r.Tag < 0 || eager && r.Size != len(body) {
 		return errStranger
 	}
-	m := &Transfer{Envelope: Envelope{r.Context, r.Source, r.Tag}, Size: r.Size, from: r.From, buffered: eager, ticket: r.Ticket}
+	m := &Transfer{Envelope: Envelope{r.Context, r.Source, r.Tag}, Size: r.Size, from: r.From, buffered: eager, ticket: r.Ticket, number: r.Number}
 	box := o.boxes[r.To]
 	box.mu.Lock()
 	receive := box.match(m.Envelope)
@@ -113,24 +115,6 @@ func (o *Office) OnData(from job.NodeID, r *wire.Data, body []byte) error {
 	if t.moved += len(body); t.moved == t.Received() {
 		o.receives.Redeem(r.Receive)
 		t.complete()
-	}
-	return nil
-}
-
-// OnCancel withdraws a message, if it still waits.
-func (o *Office) OnCancel(from job.NodeID, r *wire.Cancel) error {
-	if !o.net.IsOn(r.To, o.net.Self) {
-		return errStranger
-	}
-	box := o.boxes[r.To]
-	box.mu.Lock()
-	defer box.mu.Unlock()
-	for m := box.messages.head; m != nil; m = m.next {
-		if m.ticket == r.Send && !m.buffered && o.net.IsOn(m.from, from) {
-			box.messages.remove(m)
-			o.net.Send(from, &wire.Accept{Send: r.Send, Cancelled: true}, nil)
-			break
-		}
 	}
 	return nil
 }

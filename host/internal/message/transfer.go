@@ -44,6 +44,8 @@ type Transfer struct {
 	from     job.Rank
 	buffered bool        // a copy, charged to the sender's allowance
 	ticket   wire.Ticket // of a send whose data is still on its own node
+	number   uint64      // of a message between nodes
+	copy     *Transfer   // of a send that completed by leaving one on this node
 	moved    int         // bytes that have come from another node
 }
 

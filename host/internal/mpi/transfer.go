@@ -107,4 +107,8 @@ func (t *transfer) finish(_ *Rank, s status) error {
 	return nil
 }
 
-func (t *transfer) cancel(r *Rank) { r.node.office.Cancel(r.id, &t.Transfer) }
+func (t *transfer) cancel(r *Rank) {
+	if !t.nowhere {
+		r.node.office.Cancel(r.id, &t.Transfer)
+	}
+}

@@ -10,6 +10,7 @@ type Message struct {
 	Source   int32 // From's rank in the communicator
 	Tag      int32
 	Size     int
+	Number   uint64 // counts From's messages to other nodes
 	Ticket   Ticket
 }
 
@@ -22,6 +23,7 @@ func (r *Message) fields(c *codec) {
 	number(c, &r.Source)
 	number(c, &r.Tag)
 	c.size(&r.Size)
+	number(c, &r.Number)
 	number(c, &r.Ticket)
 }
 
@@ -48,16 +50,20 @@ func (*Data) kind() kind { return kindData }
 
 func (r *Data) fields(c *codec) { number(c, &r.Receive) }
 
-// Cancel withdraws a Message that has a ticket, unless it has been matched.
+// Cancel withdraws a Message, unless it has been matched. One that had no ticket gets one here,
+// for an Accept that says which it was.
 type Cancel struct {
-	To   job.Rank
-	Send Ticket
+	From, To job.Rank
+	Number   uint64
+	Send     Ticket
 }
 
 func (*Cancel) kind() kind { return kindCancel }
 
 func (r *Cancel) fields(c *codec) {
+	number(c, &r.From)
 	number(c, &r.To)
+	number(c, &r.Number)
 	number(c, &r.Send)
 }
 
