@@ -46,6 +46,10 @@ var sections = []struct {
 			set: func(o *options, v string) error { return parseSteps(&o.job.Limits.Steps, v) }},
 		{names: "max-output", values: "1M", help: "most output for the job",
 			set: func(o *options, v string) error { return parseSize(&o.job.Limits.Output, v) }},
+		{names: "max-write", values: "1G", help: "most bytes that a rank may write to files",
+			set: func(o *options, v string) error { return parseSize(&o.job.Limits.Write, v) }},
+		{names: "no-confine", help: "leave Landlock and seccomp off",
+			set: func(o *options, _ string) error { o.unconfined = true; return nil }},
 	}},
 	{"Output", []flag{
 		{names: "l prepend-rank", help: "start each line with [RANK]",

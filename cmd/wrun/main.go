@@ -55,7 +55,7 @@ func dispatch(ctx context.Context, name string, args []string) (status int, err 
 	}
 	switch args[0] {
 	case "doctor":
-		return 0, tools.Doctor(ctx)
+		return 0, doctor(ctx, tools)
 	case "node":
 		return 0, host.ServeNode(ctx, os.Stdin, os.Stdout)
 	case "help":

@@ -15,6 +15,7 @@ type options struct {
 	ranks         int      // for the next program
 	summary       string
 	workDir       string
+	unconfined    bool
 	help, version bool
 }
 

@@ -19,7 +19,7 @@ const maxModule = 1 << 30
 func run(ctx context.Context, o *options) (int, error) {
 	job := o.job
 	job.Stdin, job.Stdout, job.Stderr = os.Stdin, os.Stdout, os.Stderr
-	job.CacheDir = host.DefaultCacheDir()
+	job.CacheDir, job.Confine = host.DefaultCacheDir(), !o.unconfined
 	if err := useAllocation(ctx, &job.Cluster); err != nil {
 		return 0, err
 	}

@@ -10,6 +10,8 @@
 // extent is rounded up to the strictest alignment among the elements.
 package datatype
 
+import "unsafe"
+
 // MaxDepth is how deeply constructors may nest. It bounds the host's recursion.
 const MaxDepth = 4096
 
@@ -106,4 +108,9 @@ func (t *Type) Span(count int) (lo, hi int, ok bool) {
 	lo, hi = c.add(t.trueLB, down), c.add(t.trueUB, up)
 	c.sub(hi, lo)
 	return lo, hi, !c.overflow
+}
+
+// Footprint returns about how many bytes the type's own description takes, without the types it is made of.
+func (t *Type) Footprint() int {
+	return cap(t.plan[0].parts)*int(unsafe.Sizeof(piece{})) + cap(t.members)*int(unsafe.Sizeof(member{}))
 }

@@ -11,6 +11,7 @@ import (
 	"wrun/host/internal/guesttest"
 	"wrun/host/internal/job"
 	"wrun/host/internal/memory"
+	"wrun/host/internal/mpi"
 	"wrun/host/internal/sched"
 )
 
@@ -32,7 +33,8 @@ func compileAndRun(t *testing.T, binary []byte, dir string) {
 	s = sched.New(1, func() { s.Stop() })
 	s.Go(func(task *sched.Task) {
 		g := m.NewGuest(GuestConfig{Scheduler: s, Memory: new(memory.Linear)})
-		if e := g.Run(task, nil); e.Verdict != job.Exit || e.Code != 42 {
+		spec := &job.Spec{Placement: []job.NodeID{0}, Hosts: []string{"here"}}
+		if e := g.Run(task, mpi.NewNode(spec, 0, s, nil).NewRank(0, task, g)); e.Verdict != job.Exit || e.Code != 42 {
 			t.Errorf("ended as %+v", e)
 		}
 	})

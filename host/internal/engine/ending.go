@@ -50,9 +50,6 @@ func (g *Guest) ending(err error) Ending {
 			e.Stack = g.module.debug.Frames(g.Site())
 		}
 	}
-	if e.Verdict == job.MPIError && g.refused {
-		e.Verdict, e.Code, e.Failure, e.Reason = job.Memory, 0, nil, g.memoryExceeded().reason
-	}
 	if !exited || slices.ContainsFunc(e.Stack, isUsers) {
 		e.Place = debuginfo.UserPlace(e.Stack)
 	}

@@ -70,9 +70,7 @@ func (g *Guest) Alloc(size, align int) (memory.Ptr, bool) {
 	if size < 0 || size > memory.MaxSize {
 		return 0, false
 	}
-	g.allocating, g.refused = true, false
 	at := int(g.reenter(allocExport, uint32(size), uint32(align)))
-	g.allocating = false
 	if at == 0 || at%max(align, 1) != 0 || at+size > len(g.memory.Bytes()) {
 		return 0, false
 	}

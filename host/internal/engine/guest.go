@@ -48,8 +48,8 @@ type Guest struct {
 	granted             uint64 // steps, so far
 
 	entries []*entry
-	depth   int // of calls into the guest
-	usage
+	depth   int    // of calls into the guest
+	peak    uint64 // bytes
 }
 
 var _ mpi.Guest = (*Guest)(nil)
@@ -72,7 +72,7 @@ func (g *Guest) Run(t *sched.Task, r *mpi.Rank) Ending {
 	if err == nil {
 		_, err = g.enter(mainExport)
 	}
-	g.measure()
+	g.peak = max(g.peak, g.used())
 	return g.ending(err)
 }
 
@@ -138,6 +138,9 @@ func (g *Guest) OpenFile(name string, flag int) (*os.File, error) {
 
 // RemoveFile removes a file in a grant.
 func (g *Guest) RemoveFile(name string) error { return g.process.RemoveFile(name) }
+
+// CountWrite counts bytes that MPI is about to write to a file.
+func (g *Guest) CountWrite(bytes int64) { g.process.CountWrite(bytes) }
 
 // thread is the guest as its sandbox sees it.
 type thread struct{ *Guest }

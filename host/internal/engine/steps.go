@@ -46,7 +46,7 @@ func (g *Guest) nextTurn() {
 	g.granted = taken + turn
 	g.budget.Set(turn)
 	if !first {
-		g.checkMemory()
+		g.Need(0)
 		g.task.Yield()
 	}
 }

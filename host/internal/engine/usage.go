@@ -10,19 +10,12 @@ import (
 	"wrun/host/internal/sched"
 )
 
-// usage is what a guest knows of its memory.
-type usage struct {
-	peak       uint64
-	allocating bool // inside Alloc
-	refused    bool // the latest Alloc ran into the limit
-}
-
 // PeakMemory returns the most memory that the rank has been seen to use.
 func (g *Guest) PeakMemory() uint64 { return g.peak }
 
 // used is the rank's linear memory and what the host holds for it.
 func (g *Guest) used() uint64 {
-	held := len(g.memory.Bytes()) + g.process.Held()
+	held := len(g.memory.Bytes()) + g.process.Held() + g.rank.Held()
 	for _, e := range g.entries {
 		held += nativeStack(e)
 	}
@@ -41,25 +34,27 @@ func nativeStack(e *entry) int {
 	return 0
 }
 
-func (g *Guest) measure() uint64 {
-	used := g.used()
-	g.peak = max(g.peak, used)
+// Need ends the rank unless there is room for so many more bytes. It does not just refuse them: few programs
+// check malloc, and the verdict says more than the crash that would follow.
+func (g *Guest) Need(bytes int) {
+	g.peak = max(g.peak, g.checkLimit(bytes))
+	g.tellWatch(bytes)
+}
+
+// checkLimit returns what the rank would use with so many more bytes.
+func (g *Guest) checkLimit(more int) uint64 {
+	used := g.used() + uint64(more)
+	if limit := g.limits.Memory; limit > 0 && used > limit && !g.flushing {
+		panic(&exceeded{job.Memory,
+			fmt.Sprintf("needed %s, more than its limit of %s of memory (--memory)", job.Size(used), job.Size(limit))})
+	}
 	return used
 }
 
-func (g *Guest) checkMemory() {
-	if used := g.measure(); g.overLimit(used) {
-		panic(g.memoryExceeded())
-	}
-	if !g.grew(0) {
+func (g *Guest) tellWatch(more int) {
+	if !g.grew(more) {
 		panic(sched.ErrStopped)
 	}
-}
-
-func (g *Guest) overLimit(size uint64) bool { return g.limits.Memory > 0 && size > g.limits.Memory }
-
-func (g *Guest) memoryExceeded() *exceeded {
-	return &exceeded{job.Memory, fmt.Sprintf("needed more than its limit of %s of memory (--memory)", job.Size(g.limits.Memory))}
 }
 
 // allocator gives wazero the guest's reserved memory.
@@ -67,26 +62,15 @@ type allocator struct{ *Guest }
 
 func (a allocator) Allocate(_, _ uint64) experimental.LinearMemory { return a }
 
-// Reallocate ends a rank that grows past its limit: few programs check malloc, and the verdict says more than
-// the crash that would follow. Only MPI's own allocations may fail, since it can sometimes do without them.
 func (a allocator) Reallocate(size uint64) []byte {
-	before := uint64(len(a.memory.Bytes()))
-	used := a.used() + size - before
-	if a.overLimit(used) {
-		if a.allocating {
-			a.refused = true
-			return nil
-		}
-		panic(a.memoryExceeded())
-	}
+	more := int(size) - len(a.memory.Bytes())
+	used := a.checkLimit(more)
 	grown := a.memory.Reallocate(size)
 	switch {
 	case grown != nil:
 		a.peak = max(a.peak, used)
-		if !a.grew(int(size - before)) {
-			panic(sched.ErrStopped)
-		}
-	case a.instance == nil:
+		a.tellWatch(more)
+	case a.instance == nil && size > 0:
 		panic(&exceeded{job.Memory, fmt.Sprintf("needs %s of memory to start, more than there is room for", job.Size(size))})
 	}
 	return grown

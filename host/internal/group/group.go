@@ -125,3 +125,6 @@ func Compare(a, b *Group) int {
 	}
 	return result
 }
+
+// Footprint returns about how many bytes the group's list and its index take.
+func (g *Group) Footprint() int { return 32 * len(g.list) }

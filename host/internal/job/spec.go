@@ -36,7 +36,6 @@ type Spec struct {
 	Limits           Limits
 	ShareAcrossHosts bool
 	Confine          bool // each node raises the kernel's walls around its process
-	NodesPerMachine  int  // how many nodes share one machine's memory; 0 means 1
 }
 
 // ProgramOf returns the index in Programs of the program that rank runs.

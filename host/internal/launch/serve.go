@@ -133,7 +133,7 @@ func (s *server) prepare(stopped context.Context, a assignment) (*share, error) 
 	}
 	cores := runtime.GOMAXPROCS(0)
 	cfg := node.Config{
-		CacheDir: a.CacheDir, Cores: cmp.Or(a.Cores, max(cores/a.Sharers, 1)),
+		CacheDir: a.CacheDir, Cores: cmp.Or(a.Cores, max(cores/a.Sharers, 1)), Sharers: a.Sharers,
 		Stdin: remoteInput{s}, Idle: s.noteIdle,
 		Output: func(rank job.Rank, fd int, text []byte) { s.out.send(printed{rank, fd, text}) },
 		Failed: func(f *job.Failure) { s.out.send(*f) },

@@ -168,3 +168,6 @@ func (o *Office) Probe(at job.Rank, probe *Transfer, claim, wait bool) *Transfer
 		probe.Task.Wait(probe)
 	}
 }
+
+// Buffered returns the bytes of a rank's messages that have been copied and wait to be received.
+func (o *Office) Buffered(sender job.Rank) int { return int(o.boxes[sender].buffered.Load()) }

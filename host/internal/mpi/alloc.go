@@ -81,7 +81,7 @@ func (r *Rank) mapSegment(s *memory.Segment, optional bool) bool {
 		return true
 	}
 	size := len(s.Bytes())
-	if optional && r.mapped+size > maxOptional {
+	if optional && r.mapped+size > r.optionalRoom() {
 		return false
 	}
 	p, ok := r.tryAllocate(size, memory.PageSize)

@@ -103,6 +103,9 @@ func (r *Rank) cells(a array, n int) cells {
 // ints returns a copy of the first n elements of an array.
 func (r *Rank) ints(a array, n int) []int {
 	c := r.cells(a, n)
+	if 8*n > checkBytes {
+		r.guest.Need(8 * n)
+	}
 	values := make([]int, n)
 	for i := range values {
 		values[i] = c.at(i).get()

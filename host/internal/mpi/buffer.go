@@ -58,6 +58,9 @@ func (r *Rank) bufferAt(p memory.Ptr, offset int, b datatype.Buffer) datatype.Bu
 	if !ok || p == abi.InPlace || b.Addr+lo < nullPage || b.Addr+hi > len(b.Mem) {
 		r.badBuffer(p, b)
 	}
+	if b.Size() > len(b.Mem) {
+		r.guest.Need(b.Size()) // the type repeats bytes, and the host may have to pack them all
+	}
 	return b
 }
 

@@ -38,26 +38,32 @@ type table[T any] struct {
 	kind  *kind
 	slots []slot[T]
 	free  []int32
+	held  *int // the rank's account
 }
 
 type slot[T any] struct {
 	handle handle
-	object *T // nil if free
+	object *T  // nil if free
+	bytes  int // charged for it
 }
 
 func (t *table[T]) add(r *Rank, object *T) handle {
+	bytes := footprint(object)
+	t.held = &r.held
+	r.hold(bytes)
 	if n := len(t.free); n > 0 {
 		s := &t.slots[t.free[n-1]]
 		t.free = t.free[:n-1]
 		const counter = 1<<(indexBits+generationBits) - 1
 		s.handle, s.object = s.handle&^counter|(s.handle&counter+maxHandles)&counter, object
+		s.bytes = bytes
 		return s.handle
 	}
 	if len(t.slots) == maxHandles {
 		r.fail(abi.ErrNoMem, "this rank holds %d %s handles, which is the limit: free or complete some", maxHandles, t.kind.noun)
 	}
 	h := t.kind.number<<(indexBits+generationBits) | handle(len(t.slots))
-	t.slots = append(t.slots, slot[T]{h, object})
+	t.slots = append(t.slots, slot[T]{h, object, bytes})
 	return h
 }
 
@@ -92,6 +98,7 @@ func (k *kind) refuse(r *Rank, h handle) {
 func (t *table[T]) remove(h handle) {
 	if t.find(h) != nil {
 		i := int32(h & (maxHandles - 1))
+		*t.held -= t.slots[i].bytes
 		t.slots[i].object, t.free = nil, append(t.free, i)
 	}
 }

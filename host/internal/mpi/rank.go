@@ -25,11 +25,15 @@ type Guest interface {
 	Alloc(size, align int) (memory.Ptr, bool)
 	Free(memory.Ptr)
 	Callback(kind int32, fn uint32, args [6]uint32) int32
+	// Need ends the rank unless its limit leaves room for bytes more, which the host is about to take for it.
+	Need(bytes int)
 	// Shortcut is where the guest keeps its list of mapped targets, or 0 if it has none.
 	Shortcut() memory.Ptr
 	// OpenFile and RemoveFile reach the granted folders.
 	OpenFile(name string, flag int) (*os.File, error)
 	RemoveFile(name string) error
+	// CountWrite ends the rank unless it may write so many more bytes to files.
+	CountWrite(bytes int64)
 }
 
 // Rank is the MPI state of one rank.
@@ -66,6 +70,7 @@ type Rank struct {
 	mirrors  []*win
 	shortcut shortcut
 	pool     bufferPool
+	holdings
 
 	completions uint // of one-sided operations
 

@@ -85,7 +85,7 @@ func (r *Rank) mpiRequestFree(variable out) {
 	}
 	r.requests.remove(variable.handle())
 	variable.set(abi.RequestNull)
-	if generalized {
+	if r.abandon(q.op); generalized {
 		r.must(g.free(r))
 	}
 }

@@ -108,7 +108,7 @@ func (r *Rank) tryWindow(c *comm, n newWindow, wantSegment bool) *win {
 		if n.flavor == abi.WinFlavorShared {
 			w.Share(c.context, maxShared)
 		} else if want && len(all)/c.member.Nodes() <= maxShortcutRanks && !memory.MappingsShort() {
-			w.Share(c.context, maxOptional)
+			w.Share(c.context, r.optionalRoom())
 		}
 		return w
 	})

@@ -41,7 +41,7 @@ func (n *Node) watchMemory() (stop func()) {
 	var shortage *job.Failure
 	var left job.Size
 	read, done := openGauge()
-	n.headroom = headroom.NewWatch(read, memories, n.cfg.Cores, n.spec.NodesPerMachine, func(free int64) {
+	n.headroom = headroom.NewWatch(n.capped(read), memories, n.cfg.Cores, n.cfg.Sharers, func(free int64) {
 		shortage, left = &job.Failure{Verdict: job.Memory}, job.Size(max(free, 0))
 		n.record(shortage, "", now)
 		n.Stop()
@@ -56,9 +56,25 @@ func (n *Node) watchMemory() (stop func()) {
 			return cmp.Compare(a.report.PeakMemory, b.report.PeakMemory)
 		}).report
 		largest.Outcome = job.Memory
-		shortage.Message = fmt.Sprintf("the job would run %s out of memory, with %s left: %s has the most, %s",
+		shortage.Message = fmt.Sprintf("out of memory on %s: only %s is left for the job, and %s has the most, %s",
 			n.spec.Hosts[n.id], left, largest.Who(), job.Size(largest.PeakMemory))
 		n.giveUp()
+	}
+}
+
+// capped bounds a process of wrun's own by its ranks' limits, in case they find host memory that is charged to no one.
+func (n *Node) capped(read func() headroom.Reading) func() headroom.Reading {
+	if !n.spec.Confine || n.spec.Limits.Memory == 0 {
+		return read
+	}
+	// A shared page counts once for each mapping, and Go keeps as much garbage as it has data.
+	const overhead, fixed = 4, 512 << 20
+	each := int64(min(n.spec.Limits.Memory, 1<<40))
+	most := read().Own + fixed + overhead*each*int64(len(n.ranks))
+	return func() headroom.Reading {
+		r := read()
+		r.Free = min(r.Free, (most-r.Own)*int64(max(n.cfg.Sharers, 1)))
+		return r
 	}
 }
 

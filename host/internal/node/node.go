@@ -22,6 +22,7 @@ import (
 type Config struct {
 	CacheDir string
 	Cores    int       // 0 means GOMAXPROCS
+	Sharers  int       // nodes on this machine; 0 means 1
 	Link     job.Link  // nil on one node
 	Stdin    io.Reader // for rank 0; nil is empty
 	// Output takes what a rank printed, and must not keep it. That is whole lines, but for a prompt, a line
