@@ -30,7 +30,7 @@ const (
 const (
 	CallbackOp         = 1 // void (in, inout, *len, *datatype): the guest makes the last two from values
 	CallbackOpLarge    = 2 // the same with an MPI_Count length
-	CallbackErrhandler = 3 // void (*handle, *code, ...): the guest makes both from values
+	CallbackErrhandler = 3 // void (*handle, *code, ...): the guest makes both from values, and returns *code
 	CallbackCopyAttr   = 4 // int (handle, keyval, extra, value, *newValue, *flag)
 	CallbackDeleteAttr = 5 // int (handle, keyval, value, extra)
 	CallbackOneArg     = 6 // int (extra): frees a generalized request

@@ -16,7 +16,7 @@ __attribute__((export_name("wrun_callback"))) int wrun_callback(int kind, void (
       return MPI_SUCCESS;
     case ERRHANDLER:
       ((void (*)(int *, int *, ...))fn)(&a, &b);
-      return MPI_SUCCESS;
+      return b;
     case COPY_ATTR:
       return ((int (*)(int, int, int, int, int, int))fn)(a, b, c, d, e, f);
     case DELETE_ATTR:

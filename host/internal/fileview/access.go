@@ -60,14 +60,12 @@ func (a Access) Write() error {
 	return err
 }
 
-// Read fills the buffer as far as the file goes. It returns the bytes stored,
-// and the etypes that were read in whole or in part.
-func (a Access) Read() (stored, etypes int, err error) {
+// Read fills the buffer as far as the file goes. It returns the bytes stored.
+func (a Access) Read() (stored int, err error) {
 	s, err := a.stream()
 	if err != nil {
-		return 0, 0, err
+		return 0, err
 	}
-	start := s.at
 	if bytes, ok := a.Buffer.Bytes(); a.View.External {
 		stored, err = a.Buffer.UnpackExternal(bufio.NewReaderSize(s, min(s.left, step)))
 	} else if ok {
@@ -82,7 +80,7 @@ func (a Access) Read() (stored, etypes int, err error) {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = nil
 	}
-	return stored, (s.at - start + a.View.Etype.Size() - 1) / a.View.Etype.Size(), err
+	return stored, err
 }
 
 // stream is the part of a view's stream that one access covers.

@@ -74,8 +74,8 @@ func TestAccessFollowsTheView(t *testing.T) {
 		for i := range kept {
 			copy(want[i*stride:], mem[i*stride:][:2])
 		}
-		if stored, etypes, err := access.Read(); err != nil || stored != 2*kept || etypes != kept || !bytes.Equal(access.Buffer.Mem, want) {
-			t.Fatalf("read %d bytes in %d etypes, want %d etypes: %v", stored, etypes, kept, err)
+		if stored, err := access.Read(); err != nil || stored != 2*kept || !bytes.Equal(access.Buffer.Mem, want) {
+			t.Fatalf("read %d bytes, want %d: %v", stored, 2*kept, err)
 		}
 	})
 }
@@ -92,7 +92,7 @@ func TestLongAccessesPause(t *testing.T) {
 		t.Fatal(err)
 	}
 	access.Buffer = datatype.Raw(got)
-	if _, _, err := access.Read(); err != nil || !bytes.Equal(got, want) || pauses != 4 {
+	if _, err := access.Read(); err != nil || !bytes.Equal(got, want) || pauses != 4 {
 		t.Errorf("the data differs, or %d pauses are not 4: %v", pauses, err)
 	}
 }

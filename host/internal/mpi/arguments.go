@@ -126,6 +126,14 @@ func (r *Rank) checkCount(count int) {
 	}
 }
 
+// length returns a number that must not be negative.
+func (r *Rank) length(n int, what string) int {
+	if n < 0 {
+		r.fail(abi.ErrArg, "%s is %d", what, n)
+	}
+	return n
+}
+
 // maxString is longer than any name, key, value or path that MPI accepts.
 const maxString = 64 << 10
 

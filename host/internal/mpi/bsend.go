@@ -19,6 +19,8 @@ type bufferPool struct {
 func (r *Rank) poolOf(c *comm) *bufferPool {
 	if c.pool.attached {
 		return &c.pool
+	} else if c.session != nil && c.session.pool.attached {
+		return &c.session.pool
 	}
 	return &r.pool
 }

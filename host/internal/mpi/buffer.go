@@ -9,12 +9,6 @@ import (
 // maxData bounds the bytes in one buffer. Only a type that lists the same bytes many times can pass it.
 const maxData = 1 << 32
 
-// dataType is a derived datatype of a rank.
-type dataType struct {
-	*datatype.Type
-	committed bool
-}
-
 // committed returns a datatype that may be used to communicate.
 func (r *Rank) committed(h handle) *datatype.Type {
 	if t := datatype.Predefined(int32(h)); t != nil {

@@ -87,9 +87,9 @@ func (c *comm) ordered() (first, second *group.Group) {
 	return c.group, c.remote
 }
 
-// addComm gives a new communicator its handle and its error handler.
+// addComm gives a new communicator its handle and its error handler. It joins the session of the call's owner.
 func (r *Rank) addComm(c *comm, e *errhandler) handle {
-	c.errhandler, c.handle = e, r.comms.add(r, c)
+	c.errhandler, c.session, c.handle = e, r.owner.session, r.comms.add(r, c)
 	return c.handle
 }
 
@@ -175,7 +175,7 @@ func (r *Rank) mpiCommRank(c *comm, rank out) { rank.set(c.rank) }
 
 func (r *Rank) mpiCommSize(c *comm, size out) { size.set(c.group.Size()) }
 
-func (r *Rank) mpiCommGroup(c *comm, g out) { g.setHandle(r.addGroup(c.group)) }
+func (r *Rank) mpiCommGroup(c *comm, g out) { g.setHandle(r.addGroup(c.group, c.session)) }
 
 func (r *Rank) mpiCommTestInter(c *comm, flag out) { flag.setBool(c.remote != nil) }
 
@@ -186,7 +186,7 @@ func (r *Rank) mpiCommRemoteSize(c *comm, size out) {
 
 func (r *Rank) mpiCommRemoteGroup(c *comm, g out) {
 	r.checkInter(c)
-	g.setHandle(r.addGroup(c.remote))
+	g.setHandle(r.addGroup(c.remote, c.session))
 }
 
 func (r *Rank) mpiCommCompare(a *comm, other handle, result out) {
@@ -208,10 +208,17 @@ func (r *Rank) mpiCommFree(variable out) {
 	if c == r.world || c == r.self {
 		r.fail(abi.ErrComm, "%s cannot be freed", c.name)
 	}
+	r.deleteAttributes(&c.attributes, c.handle)
+	r.freeComm(c.handle)
+	variable.set(abi.CommNull)
+}
+
+// freeComm looks its communicator up again, since an attribute's function may have freed it.
+func (r *Rank) freeComm(h handle) {
+	c := r.comms.get(r, h)
 	c.pool.drain(r)
 	c.member.Leave()
-	r.comms.remove(c.handle)
-	variable.set(abi.CommNull)
+	r.comms.remove(h)
 }
 
 func (r *Rank) mpiCommDisconnect(variable out) {

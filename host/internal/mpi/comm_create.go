@@ -11,10 +11,16 @@ import (
 )
 
 // duplicate makes a copy of c without waiting for its other ranks.
-func (r *Rank) duplicate(c *comm, hints *info.Info) handle {
+func (r *Rank) duplicate(c *comm, hints *info.Info, result out) {
 	dup := r.join(c.childContext(), c.group, c.remote)
 	dup.topology, dup.info = c.topology, hints.Clone()
-	return r.addComm(dup, c.errhandler)
+	h := r.addComm(dup, c.errhandler)
+	if err := r.copyAttributes(&dup.attributes, c.attributes, h, c.handle); err != nil {
+		r.freeComm(h)
+		result.set(abi.CommNull)
+		r.must(err)
+	}
+	result.setHandle(h)
 }
 
 func (r *Rank) mpiCommDup(c *comm, result out) { r.mpiCommDupWithInfo(c, abi.InfoNull, result) }
@@ -22,7 +28,7 @@ func (r *Rank) mpiCommDup(c *comm, result out) { r.mpiCommDupWithInfo(c, abi.Inf
 func (r *Rank) mpiCommDupWithInfo(c *comm, infoHandle handle, result out) {
 	hints := r.hints(infoHandle)
 	r.barrier(c)
-	result.setHandle(r.duplicate(c, hints))
+	r.duplicate(c, hints, result)
 }
 
 func (r *Rank) mpiCommIdup(c *comm, result, request out) {
@@ -30,7 +36,7 @@ func (r *Rank) mpiCommIdup(c *comm, result, request out) {
 }
 
 func (r *Rank) mpiCommIdupWithInfo(c *comm, infoHandle handle, result, request out) {
-	result.setHandle(r.duplicate(c, r.hints(infoHandle)))
+	r.duplicate(c, r.hints(infoHandle), result)
 	r.startCollective(c, plan{Call: r.prepare(c, collective.Barrier)}, request)
 }
 
@@ -142,8 +148,9 @@ func (r *Rank) mpiCommCreateGroup(c *comm, h handle, tag int, result out) {
 }
 
 func (r *Rank) mpiCommCreateFromGroup(h handle, tag string, infoHandle, handler handle, result out) {
-	e := r.errhandler(handler)
+	e := r.errhandlerFor(commKind, handler)
 	r.own(&object{handle: abi.CommNull, errhandler: e})
+	r.owner.session = r.heldGroup(h).session
 	g, hints := r.group(h), r.hints(infoHandle)
 	if g.Find(r.id) < 0 {
 		result.set(abi.CommNull)

@@ -3,12 +3,24 @@
 package mpi
 
 var calls = [...]entry{
-	{"MPI_Abi_get_fortran_booleans", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Abi_get_fortran_info", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Abi_get_info", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Abi_get_version", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Abi_set_fortran_booleans", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Abi_set_fortran_info", "i", "i", false, (*Rank).unsupported},
+	{"MPI_Abi_get_fortran_booleans", "iiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiAbiGetFortranBooleans(int(int32(s[0])), ptr(s[1]), ptr(s[2]), r.out(ptr(s[3]), 4, "is_set"))
+	}},
+	{"MPI_Abi_get_fortran_info", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiAbiGetFortranInfo(r.out(ptr(s[0]), 4, "info"))
+	}},
+	{"MPI_Abi_get_info", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiAbiGetInfo(r.out(ptr(s[0]), 4, "info"))
+	}},
+	{"MPI_Abi_get_version", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiAbiGetVersion(r.out(ptr(s[0]), 4, "abi_major"), r.out(ptr(s[1]), 4, "abi_minor"))
+	}},
+	{"MPI_Abi_set_fortran_booleans", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiAbiSetFortranBooleans(int(int32(s[0])), ptr(s[1]), ptr(s[2]))
+	}},
+	{"MPI_Abi_set_fortran_info", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiAbiSetFortranInfo(handle(s[0]))
+	}},
 	{"MPI_Abort", "ii", "i", false, func(r *Rank, s []uint64) {
 		r.mpiAbort(handle(s[0]), int(int32(s[1])))
 	}},
@@ -18,7 +30,9 @@ var calls = [...]entry{
 	{"MPI_Finalized", "i", "i", false, func(r *Rank, s []uint64) {
 		r.mpiFinalized(r.out(ptr(s[0]), 4, "flag"))
 	}},
-	{"MPI_Get_hw_resource_info", "i", "i", false, (*Rank).unsupported},
+	{"MPI_Get_hw_resource_info", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiGetHwResourceInfo(r.out(ptr(s[0]), 4, "hw_info"))
+	}},
 	{"MPI_Get_library_version", "ii", "i", false, func(r *Rank, s []uint64) {
 		r.mpiGetLibraryVersion(ptr(s[0]), r.out(ptr(s[1]), 4, "resultlen"))
 	}},
@@ -49,46 +63,132 @@ var calls = [...]entry{
 	{"MPI_Wtime", "", "F", false, func(r *Rank, s []uint64) {
 		s[0] = float(r.mpiWtime())
 	}},
-	{"MPI_Add_error_class", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Add_error_code", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Add_error_string", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Comm_call_errhandler", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Comm_create_errhandler", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Comm_get_errhandler", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Comm_set_errhandler", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Errhandler_free", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Error_class", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Error_string", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Remove_error_class", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Remove_error_code", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Remove_error_string", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Win_call_errhandler", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Win_create_errhandler", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Win_get_errhandler", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Win_set_errhandler", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Info_create", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Info_create_env", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Info_delete", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Info_dup", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Info_free", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Info_get", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Info_get_nkeys", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Info_get_nthkey", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Info_get_string", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Info_get_valuelen", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Info_set", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Group_compare", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Group_difference", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Group_excl", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Group_free", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Group_incl", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Group_intersection", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Group_range_excl", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Group_range_incl", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Group_rank", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Group_size", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Group_translate_ranks", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Group_union", "iii", "i", false, (*Rank).unsupported},
+	{"MPI_Add_error_class", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiAddErrorClass(r.out(ptr(s[0]), 4, "errorclass"))
+	}},
+	{"MPI_Add_error_code", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiAddErrorCode(int(int32(s[0])), r.out(ptr(s[1]), 4, "errorcode"))
+	}},
+	{"MPI_Add_error_string", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiAddErrorString(int(int32(s[0])), r.cString(ptr(s[1]), "string"))
+	}},
+	{"MPI_Comm_call_errhandler", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCommCallErrhandler(owner, int(int32(s[1])))
+	}},
+	{"MPI_Comm_create_errhandler", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiCommCreateErrhandler(ptr(s[0]), r.out(ptr(s[1]), 4, "errhandler"))
+	}},
+	{"MPI_Comm_get_errhandler", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCommGetErrhandler(owner, r.out(ptr(s[1]), 4, "errhandler"))
+	}},
+	{"MPI_Comm_set_errhandler", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCommSetErrhandler(owner, handle(s[1]))
+	}},
+	{"MPI_Errhandler_free", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiErrhandlerFree(r.out(ptr(s[0]), 4, "errhandler"))
+	}},
+	{"MPI_Error_class", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiErrorClass(int(int32(s[0])), r.out(ptr(s[1]), 4, "errorclass"))
+	}},
+	{"MPI_Error_string", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiErrorString(int(int32(s[0])), ptr(s[1]), r.out(ptr(s[2]), 4, "resultlen"))
+	}},
+	{"MPI_Remove_error_class", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiRemoveErrorClass(int(int32(s[0])))
+	}},
+	{"MPI_Remove_error_code", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiRemoveErrorCode(int(int32(s[0])))
+	}},
+	{"MPI_Remove_error_string", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiRemoveErrorString(int(int32(s[0])))
+	}},
+	{"MPI_Win_call_errhandler", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.win(handle(s[0]))
+		r.mpiWinCallErrhandler(owner, int(int32(s[1])))
+	}},
+	{"MPI_Win_create_errhandler", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiWinCreateErrhandler(ptr(s[0]), r.out(ptr(s[1]), 4, "errhandler"))
+	}},
+	{"MPI_Win_get_errhandler", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.win(handle(s[0]))
+		r.mpiWinGetErrhandler(owner, r.out(ptr(s[1]), 4, "errhandler"))
+	}},
+	{"MPI_Win_set_errhandler", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.win(handle(s[0]))
+		r.mpiWinSetErrhandler(owner, handle(s[1]))
+	}},
+	{"MPI_Info_create", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiInfoCreate(r.out(ptr(s[0]), 4, "info"))
+	}},
+	{"MPI_Info_create_env", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiInfoCreateEnv(int(int32(s[0])), ptr(s[1]), r.out(ptr(s[2]), 4, "info"))
+	}},
+	{"MPI_Info_delete", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiInfoDelete(handle(s[0]), r.cString(ptr(s[1]), "key"))
+	}},
+	{"MPI_Info_dup", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiInfoDup(handle(s[0]), r.out(ptr(s[1]), 4, "newinfo"))
+	}},
+	{"MPI_Info_free", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiInfoFree(r.out(ptr(s[0]), 4, "info"))
+	}},
+	{"MPI_Info_get", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiInfoGet(handle(s[0]), r.cString(ptr(s[1]), "key"), int(int32(s[2])), ptr(s[3]), r.out(ptr(s[4]), 4, "flag"))
+	}},
+	{"MPI_Info_get_nkeys", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiInfoGetNkeys(handle(s[0]), r.out(ptr(s[1]), 4, "nkeys"))
+	}},
+	{"MPI_Info_get_nthkey", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiInfoGetNthkey(handle(s[0]), int(int32(s[1])), ptr(s[2]))
+	}},
+	{"MPI_Info_get_string", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiInfoGetString(handle(s[0]), r.cString(ptr(s[1]), "key"), r.out(ptr(s[2]), 4, "buflen"), ptr(s[3]), r.out(ptr(s[4]), 4, "flag"))
+	}},
+	{"MPI_Info_get_valuelen", "iiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiInfoGetValuelen(handle(s[0]), r.cString(ptr(s[1]), "key"), r.out(ptr(s[2]), 4, "valuelen"), r.out(ptr(s[3]), 4, "flag"))
+	}},
+	{"MPI_Info_set", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiInfoSet(handle(s[0]), r.cString(ptr(s[1]), "key"), r.cString(ptr(s[2]), "value"))
+	}},
+	{"MPI_Group_compare", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiGroupCompare(handle(s[0]), handle(s[1]), r.out(ptr(s[2]), 4, "result"))
+	}},
+	{"MPI_Group_difference", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiGroupDifference(handle(s[0]), handle(s[1]), r.out(ptr(s[2]), 4, "newgroup"))
+	}},
+	{"MPI_Group_excl", "iiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiGroupExcl(handle(s[0]), int(int32(s[1])), array{ptr(s[2]), 4, "ranks"}, r.out(ptr(s[3]), 4, "newgroup"))
+	}},
+	{"MPI_Group_free", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiGroupFree(r.out(ptr(s[0]), 4, "group"))
+	}},
+	{"MPI_Group_incl", "iiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiGroupIncl(handle(s[0]), int(int32(s[1])), array{ptr(s[2]), 4, "ranks"}, r.out(ptr(s[3]), 4, "newgroup"))
+	}},
+	{"MPI_Group_intersection", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiGroupIntersection(handle(s[0]), handle(s[1]), r.out(ptr(s[2]), 4, "newgroup"))
+	}},
+	{"MPI_Group_range_excl", "iiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiGroupRangeExcl(handle(s[0]), int(int32(s[1])), array{ptr(s[2]), 4, "ranges"}, r.out(ptr(s[3]), 4, "newgroup"))
+	}},
+	{"MPI_Group_range_incl", "iiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiGroupRangeIncl(handle(s[0]), int(int32(s[1])), array{ptr(s[2]), 4, "ranges"}, r.out(ptr(s[3]), 4, "newgroup"))
+	}},
+	{"MPI_Group_rank", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiGroupRank(handle(s[0]), r.out(ptr(s[1]), 4, "rank"))
+	}},
+	{"MPI_Group_size", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiGroupSize(handle(s[0]), r.out(ptr(s[1]), 4, "size"))
+	}},
+	{"MPI_Group_translate_ranks", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiGroupTranslateRanks(handle(s[0]), int(int32(s[1])), array{ptr(s[2]), 4, "ranks1"}, handle(s[3]), array{ptr(s[4]), 4, "ranks2"})
+	}},
+	{"MPI_Group_union", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiGroupUnion(handle(s[0]), handle(s[1]), r.out(ptr(s[2]), 4, "newgroup"))
+	}},
 	{"MPI_Comm_compare", "iii", "i", false, func(r *Rank, s []uint64) {
 		owner := r.comm(handle(s[0]))
 		r.mpiCommCompare(owner, handle(s[1]), r.out(ptr(s[2]), 4, "result"))
@@ -118,8 +218,13 @@ var calls = [...]entry{
 	{"MPI_Comm_free", "i", "i", false, func(r *Rank, s []uint64) {
 		r.mpiCommFree(r.out(ptr(s[0]), 4, "comm"))
 	}},
-	{"MPI_Comm_get_info", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Comm_get_name", "iii", "i", false, (*Rank).unsupported},
+	{"MPI_Comm_get_info", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCommGetInfo(owner, r.out(ptr(s[1]), 4, "info_used"))
+	}},
+	{"MPI_Comm_get_name", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiCommGetName(handle(s[0]), ptr(s[1]), r.out(ptr(s[2]), 4, "resultlen"))
+	}},
 	{"MPI_Comm_get_parent", "i", "i", false, func(r *Rank, s []uint64) {
 		r.mpiCommGetParent(r.out(ptr(s[0]), 4, "parent"))
 	}},
@@ -147,8 +252,14 @@ var calls = [...]entry{
 		owner := r.comm(handle(s[0]))
 		r.mpiCommRemoteSize(owner, r.out(ptr(s[1]), 4, "size"))
 	}},
-	{"MPI_Comm_set_info", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Comm_set_name", "ii", "i", false, (*Rank).unsupported},
+	{"MPI_Comm_set_info", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCommSetInfo(owner, handle(s[1]))
+	}},
+	{"MPI_Comm_set_name", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCommSetName(owner, r.cString(ptr(s[1]), "comm_name"))
+	}},
 	{"MPI_Comm_size", "ii", "i", false, func(r *Rank, s []uint64) {
 		owner := r.comm(handle(s[0]))
 		r.mpiCommSize(owner, r.out(ptr(s[1]), 4, "size"))
@@ -176,108 +287,346 @@ var calls = [...]entry{
 		owner := r.comm(handle(s[0]))
 		r.mpiIntercommMerge(owner, int32(s[1]) != 0, r.out(ptr(s[2]), 4, "newintracomm"))
 	}},
-	{"MPI_Cart_coords", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Cart_create", "iiiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Cart_get", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Cart_map", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Cart_rank", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Cart_shift", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Cart_sub", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Cartdim_get", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Dims_create", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Dist_graph_create", "iiiiiiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Dist_graph_create_adjacent", "iiiiiiiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Dist_graph_neighbors", "iiiiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Dist_graph_neighbors_count", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Graph_create", "iiiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Graph_get", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Graph_map", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Graph_neighbors", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Graph_neighbors_count", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Graphdims_get", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Topo_test", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Attr_delete", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Attr_get", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Attr_put", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Comm_create_keyval", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Comm_delete_attr", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Comm_free_keyval", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Comm_get_attr", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Comm_set_attr", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Keyval_create", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Keyval_free", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Type_create_keyval", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_delete_attr", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_free_keyval", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Type_get_attr", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_set_attr", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Win_create_keyval", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Win_delete_attr", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Win_free_keyval", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Win_get_attr", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Win_set_attr", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Get_count", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Get_count_c", "iii", "i", true, (*Rank).unsupported},
-	{"MPI_Get_elements", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Get_elements_c", "iii", "i", true, (*Rank).unsupported},
-	{"MPI_Get_elements_x", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Pack", "iiiiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Pack_c", "iIiiIii", "i", true, (*Rank).unsupported},
-	{"MPI_Pack_external", "iiiiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Pack_external_c", "iiIiiIi", "i", true, (*Rank).unsupported},
-	{"MPI_Pack_external_size", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Pack_external_size_c", "iIii", "i", true, (*Rank).unsupported},
-	{"MPI_Pack_size", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Pack_size_c", "Iiii", "i", true, (*Rank).unsupported},
-	{"MPI_Type_commit", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Type_contiguous", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_contiguous_c", "Iii", "i", true, (*Rank).unsupported},
-	{"MPI_Type_create_darray", "iiiiiiiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_create_darray_c", "iiiiiiiiii", "i", true, (*Rank).unsupported},
-	{"MPI_Type_create_f90_complex", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_create_f90_integer", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_create_f90_real", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_create_hindexed", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_create_hindexed_c", "Iiiii", "i", true, (*Rank).unsupported},
-	{"MPI_Type_create_hindexed_block", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_create_hindexed_block_c", "IIiii", "i", true, (*Rank).unsupported},
-	{"MPI_Type_create_hvector", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_create_hvector_c", "IIIii", "i", true, (*Rank).unsupported},
-	{"MPI_Type_create_indexed_block", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_create_indexed_block_c", "IIiii", "i", true, (*Rank).unsupported},
-	{"MPI_Type_create_resized", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_create_resized_c", "iIIi", "i", true, (*Rank).unsupported},
-	{"MPI_Type_create_struct", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_create_struct_c", "Iiiii", "i", true, (*Rank).unsupported},
-	{"MPI_Type_create_subarray", "iiiiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_create_subarray_c", "iiiiiii", "i", true, (*Rank).unsupported},
-	{"MPI_Type_dup", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_free", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Type_get_contents", "iiiiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_get_contents_c", "iIIIIiiii", "i", true, (*Rank).unsupported},
-	{"MPI_Type_get_envelope", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_get_envelope_c", "iiiiii", "i", true, (*Rank).unsupported},
-	{"MPI_Type_get_extent", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_get_extent_c", "iii", "i", true, (*Rank).unsupported},
-	{"MPI_Type_get_extent_x", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_get_name", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_get_true_extent", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_get_true_extent_c", "iii", "i", true, (*Rank).unsupported},
-	{"MPI_Type_get_true_extent_x", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_get_value_index", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_indexed", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_indexed_c", "Iiiii", "i", true, (*Rank).unsupported},
-	{"MPI_Type_match_size", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_set_name", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_size", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_size_c", "ii", "i", true, (*Rank).unsupported},
-	{"MPI_Type_size_x", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_vector", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_vector_c", "IIIii", "i", true, (*Rank).unsupported},
-	{"MPI_Unpack", "iiiiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Unpack_c", "iIiiIii", "i", true, (*Rank).unsupported},
-	{"MPI_Unpack_external", "iiiiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Unpack_external_c", "iiIiiIi", "i", true, (*Rank).unsupported},
+	{"MPI_Cart_coords", "iiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCartCoords(owner, int(int32(s[1])), int(int32(s[2])), array{ptr(s[3]), 4, "coords"})
+	}},
+	{"MPI_Cart_create", "iiiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCartCreate(owner, int(int32(s[1])), array{ptr(s[2]), 4, "dims"}, array{ptr(s[3]), 4, "periods"}, int32(s[4]) != 0, r.out(ptr(s[5]), 4, "comm_cart"))
+	}},
+	{"MPI_Cart_get", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCartGet(owner, int(int32(s[1])), array{ptr(s[2]), 4, "dims"}, array{ptr(s[3]), 4, "periods"}, array{ptr(s[4]), 4, "coords"})
+	}},
+	{"MPI_Cart_map", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCartMap(owner, int(int32(s[1])), array{ptr(s[2]), 4, "dims"}, array{ptr(s[3]), 4, "periods"}, r.out(ptr(s[4]), 4, "newrank"))
+	}},
+	{"MPI_Cart_rank", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCartRank(owner, array{ptr(s[1]), 4, "coords"}, r.out(ptr(s[2]), 4, "rank"))
+	}},
+	{"MPI_Cart_shift", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCartShift(owner, int(int32(s[1])), int(int32(s[2])), r.out(ptr(s[3]), 4, "rank_source"), r.out(ptr(s[4]), 4, "rank_dest"))
+	}},
+	{"MPI_Cart_sub", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCartSub(owner, array{ptr(s[1]), 4, "remain_dims"}, r.out(ptr(s[2]), 4, "newcomm"))
+	}},
+	{"MPI_Cartdim_get", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCartdimGet(owner, r.out(ptr(s[1]), 4, "ndims"))
+	}},
+	{"MPI_Dims_create", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiDimsCreate(int(int32(s[0])), int(int32(s[1])), array{ptr(s[2]), 4, "dims"})
+	}},
+	{"MPI_Dist_graph_create", "iiiiiiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiDistGraphCreate(owner, int(int32(s[1])), array{ptr(s[2]), 4, "sources"}, array{ptr(s[3]), 4, "degrees"}, array{ptr(s[4]), 4, "destinations"}, array{ptr(s[5]), 4, "weights"}, handle(s[6]), int32(s[7]) != 0, r.out(ptr(s[8]), 4, "comm_dist_graph"))
+	}},
+	{"MPI_Dist_graph_create_adjacent", "iiiiiiiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiDistGraphCreateAdjacent(owner, int(int32(s[1])), array{ptr(s[2]), 4, "sources"}, array{ptr(s[3]), 4, "sourceweights"}, int(int32(s[4])), array{ptr(s[5]), 4, "destinations"}, array{ptr(s[6]), 4, "destweights"}, handle(s[7]), int32(s[8]) != 0, r.out(ptr(s[9]), 4, "comm_dist_graph"))
+	}},
+	{"MPI_Dist_graph_neighbors", "iiiiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiDistGraphNeighbors(owner, int(int32(s[1])), array{ptr(s[2]), 4, "sources"}, array{ptr(s[3]), 4, "sourceweights"}, int(int32(s[4])), array{ptr(s[5]), 4, "destinations"}, array{ptr(s[6]), 4, "destweights"})
+	}},
+	{"MPI_Dist_graph_neighbors_count", "iiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiDistGraphNeighborsCount(owner, r.out(ptr(s[1]), 4, "indegree"), r.out(ptr(s[2]), 4, "outdegree"), r.out(ptr(s[3]), 4, "weighted"))
+	}},
+	{"MPI_Graph_create", "iiiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiGraphCreate(owner, int(int32(s[1])), array{ptr(s[2]), 4, "index"}, array{ptr(s[3]), 4, "edges"}, int32(s[4]) != 0, r.out(ptr(s[5]), 4, "comm_graph"))
+	}},
+	{"MPI_Graph_get", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiGraphGet(owner, int(int32(s[1])), int(int32(s[2])), array{ptr(s[3]), 4, "index"}, array{ptr(s[4]), 4, "edges"})
+	}},
+	{"MPI_Graph_map", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiGraphMap(owner, int(int32(s[1])), array{ptr(s[2]), 4, "index"}, array{ptr(s[3]), 4, "edges"}, r.out(ptr(s[4]), 4, "newrank"))
+	}},
+	{"MPI_Graph_neighbors", "iiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiGraphNeighbors(owner, int(int32(s[1])), int(int32(s[2])), array{ptr(s[3]), 4, "neighbors"})
+	}},
+	{"MPI_Graph_neighbors_count", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiGraphNeighborsCount(owner, int(int32(s[1])), r.out(ptr(s[2]), 4, "nneighbors"))
+	}},
+	{"MPI_Graphdims_get", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiGraphdimsGet(owner, r.out(ptr(s[1]), 4, "nnodes"), r.out(ptr(s[2]), 4, "nedges"))
+	}},
+	{"MPI_Topo_test", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiTopoTest(owner, r.out(ptr(s[1]), 4, "status"))
+	}},
+	{"MPI_Attr_delete", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCommDeleteAttr(owner, int(int32(s[1])))
+	}},
+	{"MPI_Attr_get", "iiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCommGetAttr(owner, int(int32(s[1])), r.out(ptr(s[2]), 4, "attribute_val"), r.out(ptr(s[3]), 4, "flag"))
+	}},
+	{"MPI_Attr_put", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCommSetAttr(owner, int(int32(s[1])), ptr(s[2]))
+	}},
+	{"MPI_Comm_create_keyval", "iiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiCommCreateKeyval(ptr(s[0]), ptr(s[1]), r.out(ptr(s[2]), 4, "comm_keyval"), ptr(s[3]))
+	}},
+	{"MPI_Comm_delete_attr", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCommDeleteAttr(owner, int(int32(s[1])))
+	}},
+	{"MPI_Comm_free_keyval", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiCommFreeKeyval(r.out(ptr(s[0]), 4, "comm_keyval"))
+	}},
+	{"MPI_Comm_get_attr", "iiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCommGetAttr(owner, int(int32(s[1])), r.out(ptr(s[2]), 4, "attribute_val"), r.out(ptr(s[3]), 4, "flag"))
+	}},
+	{"MPI_Comm_set_attr", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCommSetAttr(owner, int(int32(s[1])), ptr(s[2]))
+	}},
+	{"MPI_Keyval_create", "iiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiCommCreateKeyval(ptr(s[0]), ptr(s[1]), r.out(ptr(s[2]), 4, "keyval"), ptr(s[3]))
+	}},
+	{"MPI_Keyval_free", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiCommFreeKeyval(r.out(ptr(s[0]), 4, "keyval"))
+	}},
+	{"MPI_Type_create_keyval", "iiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateKeyval(ptr(s[0]), ptr(s[1]), r.out(ptr(s[2]), 4, "type_keyval"), ptr(s[3]))
+	}},
+	{"MPI_Type_delete_attr", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeDeleteAttr(handle(s[0]), int(int32(s[1])))
+	}},
+	{"MPI_Type_free_keyval", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeFreeKeyval(r.out(ptr(s[0]), 4, "type_keyval"))
+	}},
+	{"MPI_Type_get_attr", "iiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeGetAttr(handle(s[0]), int(int32(s[1])), r.out(ptr(s[2]), 4, "attribute_val"), r.out(ptr(s[3]), 4, "flag"))
+	}},
+	{"MPI_Type_set_attr", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeSetAttr(handle(s[0]), int(int32(s[1])), ptr(s[2]))
+	}},
+	{"MPI_Win_create_keyval", "iiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiWinCreateKeyval(ptr(s[0]), ptr(s[1]), r.out(ptr(s[2]), 4, "win_keyval"), ptr(s[3]))
+	}},
+	{"MPI_Win_delete_attr", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.win(handle(s[0]))
+		r.mpiWinDeleteAttr(owner, int(int32(s[1])))
+	}},
+	{"MPI_Win_free_keyval", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiWinFreeKeyval(r.out(ptr(s[0]), 4, "win_keyval"))
+	}},
+	{"MPI_Win_get_attr", "iiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.win(handle(s[0]))
+		r.mpiWinGetAttr(owner, int(int32(s[1])), r.out(ptr(s[2]), 4, "attribute_val"), r.out(ptr(s[3]), 4, "flag"))
+	}},
+	{"MPI_Win_set_attr", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.win(handle(s[0]))
+		r.mpiWinSetAttr(owner, int(int32(s[1])), ptr(s[2]))
+	}},
+	{"MPI_Get_count", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiGetCount(r.status(ptr(s[0])), handle(s[1]), r.out(ptr(s[2]), 4, "count"))
+	}},
+	{"MPI_Get_count_c", "iii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiGetCount(r.status(ptr(s[0])), handle(s[1]), r.out(ptr(s[2]), 8, "count"))
+	}},
+	{"MPI_Get_elements", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiGetElements(r.status(ptr(s[0])), handle(s[1]), r.out(ptr(s[2]), 4, "count"))
+	}},
+	{"MPI_Get_elements_c", "iii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiGetElements(r.status(ptr(s[0])), handle(s[1]), r.out(ptr(s[2]), 8, "count"))
+	}},
+	{"MPI_Get_elements_x", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiGetElements(r.status(ptr(s[0])), handle(s[1]), r.out(ptr(s[2]), 8, "count"))
+	}},
+	{"MPI_Pack", "iiiiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[6]))
+		r.mpiPack(ptr(s[0]), int(int32(s[1])), handle(s[2]), ptr(s[3]), int(int32(s[4])), r.out(ptr(s[5]), 4, "position"), owner)
+	}},
+	{"MPI_Pack_c", "iIiiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[6]))
+		r.mpiPack(ptr(s[0]), int(s[1]), handle(s[2]), ptr(s[3]), int(s[4]), r.out(ptr(s[5]), 8, "position"), owner)
+	}},
+	{"MPI_Pack_external", "iiiiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiPackExternal(r.cString(ptr(s[0]), "datarep"), ptr(s[1]), int(int32(s[2])), handle(s[3]), ptr(s[4]), int(int32(s[5])), r.out(ptr(s[6]), 4, "position"))
+	}},
+	{"MPI_Pack_external_c", "iiIiiIi", "i", true, func(r *Rank, s []uint64) {
+		r.mpiPackExternal(r.cString(ptr(s[0]), "datarep"), ptr(s[1]), int(s[2]), handle(s[3]), ptr(s[4]), int(s[5]), r.out(ptr(s[6]), 8, "position"))
+	}},
+	{"MPI_Pack_external_size", "iiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiPackExternalSize(r.cString(ptr(s[0]), "datarep"), int(int32(s[1])), handle(s[2]), r.out(ptr(s[3]), 4, "size"))
+	}},
+	{"MPI_Pack_external_size_c", "iIii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiPackExternalSize(r.cString(ptr(s[0]), "datarep"), int(s[1]), handle(s[2]), r.out(ptr(s[3]), 8, "size"))
+	}},
+	{"MPI_Pack_size", "iiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[2]))
+		r.mpiPackSize(int(int32(s[0])), handle(s[1]), owner, r.out(ptr(s[3]), 4, "size"))
+	}},
+	{"MPI_Pack_size_c", "Iiii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[2]))
+		r.mpiPackSize(int(s[0]), handle(s[1]), owner, r.out(ptr(s[3]), 8, "size"))
+	}},
+	{"MPI_Type_commit", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeCommit(r.out(ptr(s[0]), 4, "datatype"))
+	}},
+	{"MPI_Type_contiguous", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeContiguous(int(int32(s[0])), handle(s[1]), r.out(ptr(s[2]), 4, "newtype"))
+	}},
+	{"MPI_Type_contiguous_c", "Iii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiTypeContiguous(int(s[0]), handle(s[1]), r.out(ptr(s[2]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_darray", "iiiiiiiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateDarray(int(int32(s[0])), int(int32(s[1])), int(int32(s[2])), array{ptr(s[3]), 4, "gsizes"}, array{ptr(s[4]), 4, "distribs"}, array{ptr(s[5]), 4, "dargs"}, array{ptr(s[6]), 4, "psizes"}, int(int32(s[7])), handle(s[8]), r.out(ptr(s[9]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_darray_c", "iiiiiiiiii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateDarray(int(int32(s[0])), int(int32(s[1])), int(int32(s[2])), array{ptr(s[3]), 8, "gsizes"}, array{ptr(s[4]), 4, "distribs"}, array{ptr(s[5]), 4, "dargs"}, array{ptr(s[6]), 4, "psizes"}, int(int32(s[7])), handle(s[8]), r.out(ptr(s[9]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_f90_complex", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateF90Complex(int(int32(s[0])), int(int32(s[1])), r.out(ptr(s[2]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_f90_integer", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateF90Integer(int(int32(s[0])), r.out(ptr(s[1]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_f90_real", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateF90Real(int(int32(s[0])), int(int32(s[1])), r.out(ptr(s[2]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_hindexed", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateHindexed(int(int32(s[0])), array{ptr(s[1]), 4, "blocklengths"}, array{ptr(s[2]), 4, "displacements"}, handle(s[3]), r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_hindexed_c", "Iiiii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateHindexed(int(s[0]), array{ptr(s[1]), 8, "blocklengths"}, array{ptr(s[2]), 8, "displacements"}, handle(s[3]), r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_hindexed_block", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateHindexedBlock(int(int32(s[0])), int(int32(s[1])), array{ptr(s[2]), 4, "displacements"}, handle(s[3]), r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_hindexed_block_c", "IIiii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateHindexedBlock(int(s[0]), int(s[1]), array{ptr(s[2]), 8, "displacements"}, handle(s[3]), r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_hvector", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateHvector(int(int32(s[0])), int(int32(s[1])), int(int32(s[2])), handle(s[3]), r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_hvector_c", "IIIii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateHvector(int(s[0]), int(s[1]), int(s[2]), handle(s[3]), r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_indexed_block", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateIndexedBlock(int(int32(s[0])), int(int32(s[1])), array{ptr(s[2]), 4, "displacements"}, handle(s[3]), r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_indexed_block_c", "IIiii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateIndexedBlock(int(s[0]), int(s[1]), array{ptr(s[2]), 8, "displacements"}, handle(s[3]), r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_resized", "iiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateResized(handle(s[0]), int(int32(s[1])), int(int32(s[2])), r.out(ptr(s[3]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_resized_c", "iIIi", "i", true, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateResized(handle(s[0]), int(s[1]), int(s[2]), r.out(ptr(s[3]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_struct", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateStruct(int(int32(s[0])), array{ptr(s[1]), 4, "blocklengths"}, array{ptr(s[2]), 4, "displacements"}, array{ptr(s[3]), 4, "types"}, r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_struct_c", "Iiiii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateStruct(int(s[0]), array{ptr(s[1]), 8, "blocklengths"}, array{ptr(s[2]), 8, "displacements"}, array{ptr(s[3]), 4, "types"}, r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_subarray", "iiiiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateSubarray(int(int32(s[0])), array{ptr(s[1]), 4, "sizes"}, array{ptr(s[2]), 4, "subsizes"}, array{ptr(s[3]), 4, "starts"}, int(int32(s[4])), handle(s[5]), r.out(ptr(s[6]), 4, "newtype"))
+	}},
+	{"MPI_Type_create_subarray_c", "iiiiiii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateSubarray(int(int32(s[0])), array{ptr(s[1]), 8, "sizes"}, array{ptr(s[2]), 8, "subsizes"}, array{ptr(s[3]), 8, "starts"}, int(int32(s[4])), handle(s[5]), r.out(ptr(s[6]), 4, "newtype"))
+	}},
+	{"MPI_Type_dup", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeDup(handle(s[0]), r.out(ptr(s[1]), 4, "newtype"))
+	}},
+	{"MPI_Type_free", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeFree(r.out(ptr(s[0]), 4, "datatype"))
+	}},
+	{"MPI_Type_get_contents", "iiiiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeGetContents(handle(s[0]), int(int32(s[1])), int(int32(s[2])), int(int32(s[3])), array{ptr(s[4]), 4, "integers"}, array{ptr(s[5]), 4, "addresses"}, array{ptr(s[6]), 4, "datatypes"})
+	}},
+	{"MPI_Type_get_contents_c", "iIIIIiiii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiTypeGetContentsC(handle(s[0]), int(s[1]), int(s[2]), int(s[3]), int(s[4]), array{ptr(s[5]), 4, "integers"}, array{ptr(s[6]), 4, "addresses"}, array{ptr(s[7]), 8, "large_counts"}, array{ptr(s[8]), 4, "datatypes"})
+	}},
+	{"MPI_Type_get_envelope", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeGetEnvelope(handle(s[0]), r.out(ptr(s[1]), 4, "num_integers"), r.out(ptr(s[2]), 4, "num_addresses"), r.out(ptr(s[3]), 4, "num_datatypes"), r.out(ptr(s[4]), 4, "combiner"))
+	}},
+	{"MPI_Type_get_envelope_c", "iiiiii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiTypeGetEnvelopeC(handle(s[0]), r.out(ptr(s[1]), 8, "num_integers"), r.out(ptr(s[2]), 8, "num_addresses"), r.out(ptr(s[3]), 8, "num_large_counts"), r.out(ptr(s[4]), 8, "num_datatypes"), r.out(ptr(s[5]), 4, "combiner"))
+	}},
+	{"MPI_Type_get_extent", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeGetExtent(handle(s[0]), r.out(ptr(s[1]), 4, "lb"), r.out(ptr(s[2]), 4, "extent"))
+	}},
+	{"MPI_Type_get_extent_c", "iii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiTypeGetExtent(handle(s[0]), r.out(ptr(s[1]), 8, "lb"), r.out(ptr(s[2]), 8, "extent"))
+	}},
+	{"MPI_Type_get_extent_x", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeGetExtent(handle(s[0]), r.out(ptr(s[1]), 8, "lb"), r.out(ptr(s[2]), 8, "extent"))
+	}},
+	{"MPI_Type_get_name", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeGetName(handle(s[0]), ptr(s[1]), r.out(ptr(s[2]), 4, "resultlen"))
+	}},
+	{"MPI_Type_get_true_extent", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeGetTrueExtent(handle(s[0]), r.out(ptr(s[1]), 4, "true_lb"), r.out(ptr(s[2]), 4, "true_extent"))
+	}},
+	{"MPI_Type_get_true_extent_c", "iii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiTypeGetTrueExtent(handle(s[0]), r.out(ptr(s[1]), 8, "true_lb"), r.out(ptr(s[2]), 8, "true_extent"))
+	}},
+	{"MPI_Type_get_true_extent_x", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeGetTrueExtent(handle(s[0]), r.out(ptr(s[1]), 8, "true_lb"), r.out(ptr(s[2]), 8, "true_extent"))
+	}},
+	{"MPI_Type_get_value_index", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeGetValueIndex(handle(s[0]), handle(s[1]), r.out(ptr(s[2]), 4, "pair_type"))
+	}},
+	{"MPI_Type_indexed", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeIndexed(int(int32(s[0])), array{ptr(s[1]), 4, "blocklengths"}, array{ptr(s[2]), 4, "displacements"}, handle(s[3]), r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Type_indexed_c", "Iiiii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiTypeIndexed(int(s[0]), array{ptr(s[1]), 8, "blocklengths"}, array{ptr(s[2]), 8, "displacements"}, handle(s[3]), r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Type_match_size", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeMatchSize(int(int32(s[0])), int(int32(s[1])), r.out(ptr(s[2]), 4, "datatype"))
+	}},
+	{"MPI_Type_set_name", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeSetName(handle(s[0]), r.cString(ptr(s[1]), "type_name"))
+	}},
+	{"MPI_Type_size", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeSize(handle(s[0]), r.out(ptr(s[1]), 4, "size"))
+	}},
+	{"MPI_Type_size_c", "ii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiTypeSize(handle(s[0]), r.out(ptr(s[1]), 8, "size"))
+	}},
+	{"MPI_Type_size_x", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeSize(handle(s[0]), r.out(ptr(s[1]), 8, "size"))
+	}},
+	{"MPI_Type_vector", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeVector(int(int32(s[0])), int(int32(s[1])), int(int32(s[2])), handle(s[3]), r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Type_vector_c", "IIIii", "i", true, func(r *Rank, s []uint64) {
+		r.mpiTypeVector(int(s[0]), int(s[1]), int(s[2]), handle(s[3]), r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Unpack", "iiiiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[6]))
+		r.mpiUnpack(ptr(s[0]), int(int32(s[1])), r.out(ptr(s[2]), 4, "position"), ptr(s[3]), int(int32(s[4])), handle(s[5]), owner)
+	}},
+	{"MPI_Unpack_c", "iIiiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[6]))
+		r.mpiUnpack(ptr(s[0]), int(s[1]), r.out(ptr(s[2]), 8, "position"), ptr(s[3]), int(s[4]), handle(s[5]), owner)
+	}},
+	{"MPI_Unpack_external", "iiiiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiUnpackExternal(r.cString(ptr(s[0]), "datarep"), ptr(s[1]), int(int32(s[2])), r.out(ptr(s[3]), 4, "position"), ptr(s[4]), int(int32(s[5])), handle(s[6]))
+	}},
+	{"MPI_Unpack_external_c", "iiIiiIi", "i", true, func(r *Rank, s []uint64) {
+		r.mpiUnpackExternal(r.cString(ptr(s[0]), "datarep"), ptr(s[1]), int(s[2]), r.out(ptr(s[3]), 8, "position"), ptr(s[4]), int(s[5]), handle(s[6]))
+	}},
 	{"MPI_Bsend", "iiiiii", "i", false, func(r *Rank, s []uint64) {
 		owner := r.comm(handle(s[5]))
 		r.mpiBsend(ptr(s[0]), int(int32(s[1])), handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner)
@@ -558,20 +907,42 @@ var calls = [...]entry{
 	{"MPI_Startall", "ii", "i", false, func(r *Rank, s []uint64) {
 		r.mpiStartall(int(int32(s[0])), array{ptr(s[1]), 4, "requests"})
 	}},
-	{"MPI_Status_get_error", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Status_get_source", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Status_get_tag", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Status_set_cancelled", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Status_set_elements", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Status_set_elements_c", "iiI", "i", true, (*Rank).unsupported},
-	{"MPI_Status_set_elements_x", "iiI", "i", false, (*Rank).unsupported},
-	{"MPI_Status_set_error", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Status_set_source", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Status_set_tag", "ii", "i", false, (*Rank).unsupported},
+	{"MPI_Status_get_error", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiStatusGetError(r.status(ptr(s[0])), r.out(ptr(s[1]), 4, "error"))
+	}},
+	{"MPI_Status_get_source", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiStatusGetSource(r.status(ptr(s[0])), r.out(ptr(s[1]), 4, "source"))
+	}},
+	{"MPI_Status_get_tag", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiStatusGetTag(r.status(ptr(s[0])), r.out(ptr(s[1]), 4, "tag"))
+	}},
+	{"MPI_Status_set_cancelled", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiStatusSetCancelled(r.status(ptr(s[0])), int32(s[1]) != 0)
+	}},
+	{"MPI_Status_set_elements", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiStatusSetElements(r.status(ptr(s[0])), handle(s[1]), int(int32(s[2])))
+	}},
+	{"MPI_Status_set_elements_c", "iiI", "i", true, func(r *Rank, s []uint64) {
+		r.mpiStatusSetElements(r.status(ptr(s[0])), handle(s[1]), int(s[2]))
+	}},
+	{"MPI_Status_set_elements_x", "iiI", "i", false, func(r *Rank, s []uint64) {
+		r.mpiStatusSetElements(r.status(ptr(s[0])), handle(s[1]), int(s[2]))
+	}},
+	{"MPI_Status_set_error", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiStatusSetError(r.status(ptr(s[0])), int(int32(s[1])))
+	}},
+	{"MPI_Status_set_source", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiStatusSetSource(r.status(ptr(s[0])), int(int32(s[1])))
+	}},
+	{"MPI_Status_set_tag", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiStatusSetTag(r.status(ptr(s[0])), int(int32(s[1])))
+	}},
 	{"MPI_Test", "iii", "i", false, func(r *Rank, s []uint64) {
 		r.mpiTest(r.out(ptr(s[0]), 4, "request"), r.out(ptr(s[1]), 4, "flag"), r.optionalStatus(ptr(s[2])))
 	}},
-	{"MPI_Test_cancelled", "ii", "i", false, (*Rank).unsupported},
+	{"MPI_Test_cancelled", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTestCancelled(r.status(ptr(s[0])), r.out(ptr(s[1]), 4, "flag"))
+	}},
 	{"MPI_Testall", "iiii", "i", false, func(r *Rank, s []uint64) {
 		r.mpiTestall(int(int32(s[0])), array{ptr(s[1]), 4, "requests"}, r.out(ptr(s[2]), 4, "flag"), ptr(s[3]))
 	}},
@@ -1272,8 +1643,13 @@ var calls = [...]entry{
 		owner := r.win(handle(s[0]))
 		r.mpiWinGetGroup(owner, r.out(ptr(s[1]), 4, "group"))
 	}},
-	{"MPI_Win_get_info", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Win_get_name", "iii", "i", false, (*Rank).unsupported},
+	{"MPI_Win_get_info", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.win(handle(s[0]))
+		r.mpiWinGetInfo(owner, r.out(ptr(s[1]), 4, "info_used"))
+	}},
+	{"MPI_Win_get_name", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiWinGetName(handle(s[0]), ptr(s[1]), r.out(ptr(s[2]), 4, "resultlen"))
+	}},
 	{"MPI_Win_lock", "iiii", "i", false, func(r *Rank, s []uint64) {
 		owner := r.win(handle(s[3]))
 		r.mpiWinLock(int(int32(s[0])), int(int32(s[1])), int(int32(s[2])), owner)
@@ -1286,8 +1662,14 @@ var calls = [...]entry{
 		owner := r.win(handle(s[2]))
 		r.mpiWinPost(handle(s[0]), int(int32(s[1])), owner)
 	}},
-	{"MPI_Win_set_info", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Win_set_name", "ii", "i", false, (*Rank).unsupported},
+	{"MPI_Win_set_info", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.win(handle(s[0]))
+		r.mpiWinSetInfo(owner, handle(s[1]))
+	}},
+	{"MPI_Win_set_name", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.win(handle(s[0]))
+		r.mpiWinSetName(owner, r.cString(ptr(s[1]), "win_name"))
+	}},
 	{"MPI_Win_shared_query", "iiiii", "i", false, func(r *Rank, s []uint64) {
 		owner := r.win(handle(s[0]))
 		r.mpiWinSharedQuery(owner, int(int32(s[1])), r.out(ptr(s[2]), 4, "size"), r.out(ptr(s[3]), 4, "disp_unit"), r.out(ptr(s[4]), 4, "baseptr"))
@@ -1320,122 +1702,448 @@ var calls = [...]entry{
 		owner := r.win(handle(s[0]))
 		r.mpiWinWait(owner)
 	}},
-	{"MPI_File_call_errhandler", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_File_close", "i", "i", false, (*Rank).unsupported},
-	{"MPI_File_create_errhandler", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_File_delete", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_File_get_amode", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_File_get_atomicity", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_File_get_byte_offset", "iIi", "i", false, (*Rank).unsupported},
-	{"MPI_File_get_errhandler", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_File_get_group", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_File_get_info", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_File_get_position", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_File_get_position_shared", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_File_get_size", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_File_get_type_extent", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_File_get_type_extent_c", "iii", "i", true, (*Rank).unsupported},
-	{"MPI_File_get_view", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_iread", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_iread_c", "iiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_iread_all", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_iread_all_c", "iiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_iread_at", "iIiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_iread_at_c", "iIiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_iread_at_all", "iIiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_iread_at_all_c", "iIiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_iread_shared", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_iread_shared_c", "iiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_iwrite", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_iwrite_c", "iiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_iwrite_all", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_iwrite_all_c", "iiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_iwrite_at", "iIiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_iwrite_at_c", "iIiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_iwrite_at_all", "iIiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_iwrite_at_all_c", "iIiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_iwrite_shared", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_iwrite_shared_c", "iiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_open", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_preallocate", "iI", "i", false, (*Rank).unsupported},
-	{"MPI_File_read", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_read_c", "iiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_read_all", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_read_all_c", "iiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_read_all_begin", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_read_all_begin_c", "iiIi", "i", true, (*Rank).unsupported},
-	{"MPI_File_read_all_end", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_File_read_at", "iIiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_read_at_c", "iIiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_read_at_all", "iIiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_read_at_all_c", "iIiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_read_at_all_begin", "iIiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_read_at_all_begin_c", "iIiIi", "i", true, (*Rank).unsupported},
-	{"MPI_File_read_at_all_end", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_File_read_ordered", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_read_ordered_c", "iiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_read_ordered_begin", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_read_ordered_begin_c", "iiIi", "i", true, (*Rank).unsupported},
-	{"MPI_File_read_ordered_end", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_File_read_shared", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_read_shared_c", "iiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_seek", "iIi", "i", false, (*Rank).unsupported},
-	{"MPI_File_seek_shared", "iIi", "i", false, (*Rank).unsupported},
-	{"MPI_File_set_atomicity", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_File_set_errhandler", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_File_set_info", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_File_set_size", "iI", "i", false, (*Rank).unsupported},
-	{"MPI_File_set_view", "iIiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_sync", "i", "i", false, (*Rank).unsupported},
-	{"MPI_File_write", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_write_c", "iiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_write_all", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_write_all_c", "iiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_write_all_begin", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_write_all_begin_c", "iiIi", "i", true, (*Rank).unsupported},
-	{"MPI_File_write_all_end", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_File_write_at", "iIiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_write_at_c", "iIiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_write_at_all", "iIiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_write_at_all_c", "iIiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_write_at_all_begin", "iIiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_write_at_all_begin_c", "iIiIi", "i", true, (*Rank).unsupported},
-	{"MPI_File_write_at_all_end", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_File_write_ordered", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_write_ordered_c", "iiIii", "i", true, (*Rank).unsupported},
-	{"MPI_File_write_ordered_begin", "iiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_write_ordered_begin_c", "iiIi", "i", true, (*Rank).unsupported},
-	{"MPI_File_write_ordered_end", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_File_write_shared", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_File_write_shared_c", "iiIii", "i", true, (*Rank).unsupported},
+	{"MPI_File_call_errhandler", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiFileCallErrhandler(handle(s[0]), int(int32(s[1])))
+	}},
+	{"MPI_File_close", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiFileClose(r.out(ptr(s[0]), 4, "fh"))
+	}},
+	{"MPI_File_create_errhandler", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiFileCreateErrhandler(ptr(s[0]), r.out(ptr(s[1]), 4, "errhandler"))
+	}},
+	{"MPI_File_delete", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiFileDelete(r.cString(ptr(s[0]), "filename"), handle(s[1]))
+	}},
+	{"MPI_File_get_amode", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileGetAmode(owner, r.out(ptr(s[1]), 4, "amode"))
+	}},
+	{"MPI_File_get_atomicity", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileGetAtomicity(owner, r.out(ptr(s[1]), 4, "flag"))
+	}},
+	{"MPI_File_get_byte_offset", "iIi", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileGetByteOffset(owner, int(s[1]), r.out(ptr(s[2]), 8, "disp"))
+	}},
+	{"MPI_File_get_errhandler", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiFileGetErrhandler(handle(s[0]), r.out(ptr(s[1]), 4, "errhandler"))
+	}},
+	{"MPI_File_get_group", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileGetGroup(owner, r.out(ptr(s[1]), 4, "group"))
+	}},
+	{"MPI_File_get_info", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileGetInfo(owner, r.out(ptr(s[1]), 4, "info_used"))
+	}},
+	{"MPI_File_get_position", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileGetPosition(owner, r.out(ptr(s[1]), 8, "offset"))
+	}},
+	{"MPI_File_get_position_shared", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileGetPositionShared(owner, r.out(ptr(s[1]), 8, "offset"))
+	}},
+	{"MPI_File_get_size", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileGetSize(owner, r.out(ptr(s[1]), 8, "size"))
+	}},
+	{"MPI_File_get_type_extent", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileGetTypeExtent(owner, handle(s[1]), r.out(ptr(s[2]), 4, "extent"))
+	}},
+	{"MPI_File_get_type_extent_c", "iii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileGetTypeExtent(owner, handle(s[1]), r.out(ptr(s[2]), 8, "extent"))
+	}},
+	{"MPI_File_get_view", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileGetView(owner, r.out(ptr(s[1]), 8, "disp"), r.out(ptr(s[2]), 4, "etype"), r.out(ptr(s[3]), 4, "filetype"), ptr(s[4]))
+	}},
+	{"MPI_File_iread", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIread(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]), r.out(ptr(s[4]), 4, "request"))
+	}},
+	{"MPI_File_iread_c", "iiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIread(owner, ptr(s[1]), int(s[2]), handle(s[3]), r.out(ptr(s[4]), 4, "request"))
+	}},
+	{"MPI_File_iread_all", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIread(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]), r.out(ptr(s[4]), 4, "request"))
+	}},
+	{"MPI_File_iread_all_c", "iiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIread(owner, ptr(s[1]), int(s[2]), handle(s[3]), r.out(ptr(s[4]), 4, "request"))
+	}},
+	{"MPI_File_iread_at", "iIiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIreadAt(owner, int(s[1]), ptr(s[2]), int(int32(s[3])), handle(s[4]), r.out(ptr(s[5]), 4, "request"))
+	}},
+	{"MPI_File_iread_at_c", "iIiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIreadAt(owner, int(s[1]), ptr(s[2]), int(s[3]), handle(s[4]), r.out(ptr(s[5]), 4, "request"))
+	}},
+	{"MPI_File_iread_at_all", "iIiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIreadAt(owner, int(s[1]), ptr(s[2]), int(int32(s[3])), handle(s[4]), r.out(ptr(s[5]), 4, "request"))
+	}},
+	{"MPI_File_iread_at_all_c", "iIiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIreadAt(owner, int(s[1]), ptr(s[2]), int(s[3]), handle(s[4]), r.out(ptr(s[5]), 4, "request"))
+	}},
+	{"MPI_File_iread_shared", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIreadShared(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]), r.out(ptr(s[4]), 4, "request"))
+	}},
+	{"MPI_File_iread_shared_c", "iiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIreadShared(owner, ptr(s[1]), int(s[2]), handle(s[3]), r.out(ptr(s[4]), 4, "request"))
+	}},
+	{"MPI_File_iwrite", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIwrite(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]), r.out(ptr(s[4]), 4, "request"))
+	}},
+	{"MPI_File_iwrite_c", "iiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIwrite(owner, ptr(s[1]), int(s[2]), handle(s[3]), r.out(ptr(s[4]), 4, "request"))
+	}},
+	{"MPI_File_iwrite_all", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIwrite(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]), r.out(ptr(s[4]), 4, "request"))
+	}},
+	{"MPI_File_iwrite_all_c", "iiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIwrite(owner, ptr(s[1]), int(s[2]), handle(s[3]), r.out(ptr(s[4]), 4, "request"))
+	}},
+	{"MPI_File_iwrite_at", "iIiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIwriteAt(owner, int(s[1]), ptr(s[2]), int(int32(s[3])), handle(s[4]), r.out(ptr(s[5]), 4, "request"))
+	}},
+	{"MPI_File_iwrite_at_c", "iIiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIwriteAt(owner, int(s[1]), ptr(s[2]), int(s[3]), handle(s[4]), r.out(ptr(s[5]), 4, "request"))
+	}},
+	{"MPI_File_iwrite_at_all", "iIiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIwriteAt(owner, int(s[1]), ptr(s[2]), int(int32(s[3])), handle(s[4]), r.out(ptr(s[5]), 4, "request"))
+	}},
+	{"MPI_File_iwrite_at_all_c", "iIiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIwriteAt(owner, int(s[1]), ptr(s[2]), int(s[3]), handle(s[4]), r.out(ptr(s[5]), 4, "request"))
+	}},
+	{"MPI_File_iwrite_shared", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIwriteShared(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]), r.out(ptr(s[4]), 4, "request"))
+	}},
+	{"MPI_File_iwrite_shared_c", "iiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileIwriteShared(owner, ptr(s[1]), int(s[2]), handle(s[3]), r.out(ptr(s[4]), 4, "request"))
+	}},
+	{"MPI_File_open", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiFileOpen(owner, r.cString(ptr(s[1]), "filename"), int(int32(s[2])), handle(s[3]), r.out(ptr(s[4]), 4, "fh"))
+	}},
+	{"MPI_File_preallocate", "iI", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFilePreallocate(owner, int(s[1]))
+	}},
+	{"MPI_File_read", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileRead(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]), r.optionalStatus(ptr(s[4])))
+	}},
+	{"MPI_File_read_c", "iiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileRead(owner, ptr(s[1]), int(s[2]), handle(s[3]), r.optionalStatus(ptr(s[4])))
+	}},
+	{"MPI_File_read_all", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileRead(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]), r.optionalStatus(ptr(s[4])))
+	}},
+	{"MPI_File_read_all_c", "iiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileRead(owner, ptr(s[1]), int(s[2]), handle(s[3]), r.optionalStatus(ptr(s[4])))
+	}},
+	{"MPI_File_read_all_begin", "iiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadAllBegin(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]))
+	}},
+	{"MPI_File_read_all_begin_c", "iiIi", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadAllBegin(owner, ptr(s[1]), int(s[2]), handle(s[3]))
+	}},
+	{"MPI_File_read_all_end", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadAllEnd(owner, ptr(s[1]), r.optionalStatus(ptr(s[2])))
+	}},
+	{"MPI_File_read_at", "iIiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadAt(owner, int(s[1]), ptr(s[2]), int(int32(s[3])), handle(s[4]), r.optionalStatus(ptr(s[5])))
+	}},
+	{"MPI_File_read_at_c", "iIiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadAt(owner, int(s[1]), ptr(s[2]), int(s[3]), handle(s[4]), r.optionalStatus(ptr(s[5])))
+	}},
+	{"MPI_File_read_at_all", "iIiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadAt(owner, int(s[1]), ptr(s[2]), int(int32(s[3])), handle(s[4]), r.optionalStatus(ptr(s[5])))
+	}},
+	{"MPI_File_read_at_all_c", "iIiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadAt(owner, int(s[1]), ptr(s[2]), int(s[3]), handle(s[4]), r.optionalStatus(ptr(s[5])))
+	}},
+	{"MPI_File_read_at_all_begin", "iIiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadAtAllBegin(owner, int(s[1]), ptr(s[2]), int(int32(s[3])), handle(s[4]))
+	}},
+	{"MPI_File_read_at_all_begin_c", "iIiIi", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadAtAllBegin(owner, int(s[1]), ptr(s[2]), int(s[3]), handle(s[4]))
+	}},
+	{"MPI_File_read_at_all_end", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadAllEnd(owner, ptr(s[1]), r.optionalStatus(ptr(s[2])))
+	}},
+	{"MPI_File_read_ordered", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadOrdered(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]), r.optionalStatus(ptr(s[4])))
+	}},
+	{"MPI_File_read_ordered_c", "iiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadOrdered(owner, ptr(s[1]), int(s[2]), handle(s[3]), r.optionalStatus(ptr(s[4])))
+	}},
+	{"MPI_File_read_ordered_begin", "iiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadOrderedBegin(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]))
+	}},
+	{"MPI_File_read_ordered_begin_c", "iiIi", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadOrderedBegin(owner, ptr(s[1]), int(s[2]), handle(s[3]))
+	}},
+	{"MPI_File_read_ordered_end", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadAllEnd(owner, ptr(s[1]), r.optionalStatus(ptr(s[2])))
+	}},
+	{"MPI_File_read_shared", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadShared(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]), r.optionalStatus(ptr(s[4])))
+	}},
+	{"MPI_File_read_shared_c", "iiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadShared(owner, ptr(s[1]), int(s[2]), handle(s[3]), r.optionalStatus(ptr(s[4])))
+	}},
+	{"MPI_File_seek", "iIi", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileSeek(owner, int(s[1]), int(int32(s[2])))
+	}},
+	{"MPI_File_seek_shared", "iIi", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileSeekShared(owner, int(s[1]), int(int32(s[2])))
+	}},
+	{"MPI_File_set_atomicity", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileSetAtomicity(owner, int32(s[1]) != 0)
+	}},
+	{"MPI_File_set_errhandler", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiFileSetErrhandler(handle(s[0]), handle(s[1]))
+	}},
+	{"MPI_File_set_info", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileSetInfo(owner, handle(s[1]))
+	}},
+	{"MPI_File_set_size", "iI", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileSetSize(owner, int(s[1]))
+	}},
+	{"MPI_File_set_view", "iIiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileSetView(owner, int(s[1]), handle(s[2]), handle(s[3]), r.cString(ptr(s[4]), "datarep"), handle(s[5]))
+	}},
+	{"MPI_File_sync", "i", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileSync(owner)
+	}},
+	{"MPI_File_write", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWrite(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]), r.optionalStatus(ptr(s[4])))
+	}},
+	{"MPI_File_write_c", "iiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWrite(owner, ptr(s[1]), int(s[2]), handle(s[3]), r.optionalStatus(ptr(s[4])))
+	}},
+	{"MPI_File_write_all", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWrite(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]), r.optionalStatus(ptr(s[4])))
+	}},
+	{"MPI_File_write_all_c", "iiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWrite(owner, ptr(s[1]), int(s[2]), handle(s[3]), r.optionalStatus(ptr(s[4])))
+	}},
+	{"MPI_File_write_all_begin", "iiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWriteAllBegin(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]))
+	}},
+	{"MPI_File_write_all_begin_c", "iiIi", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWriteAllBegin(owner, ptr(s[1]), int(s[2]), handle(s[3]))
+	}},
+	{"MPI_File_write_all_end", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadAllEnd(owner, ptr(s[1]), r.optionalStatus(ptr(s[2])))
+	}},
+	{"MPI_File_write_at", "iIiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWriteAt(owner, int(s[1]), ptr(s[2]), int(int32(s[3])), handle(s[4]), r.optionalStatus(ptr(s[5])))
+	}},
+	{"MPI_File_write_at_c", "iIiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWriteAt(owner, int(s[1]), ptr(s[2]), int(s[3]), handle(s[4]), r.optionalStatus(ptr(s[5])))
+	}},
+	{"MPI_File_write_at_all", "iIiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWriteAt(owner, int(s[1]), ptr(s[2]), int(int32(s[3])), handle(s[4]), r.optionalStatus(ptr(s[5])))
+	}},
+	{"MPI_File_write_at_all_c", "iIiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWriteAt(owner, int(s[1]), ptr(s[2]), int(s[3]), handle(s[4]), r.optionalStatus(ptr(s[5])))
+	}},
+	{"MPI_File_write_at_all_begin", "iIiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWriteAtAllBegin(owner, int(s[1]), ptr(s[2]), int(int32(s[3])), handle(s[4]))
+	}},
+	{"MPI_File_write_at_all_begin_c", "iIiIi", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWriteAtAllBegin(owner, int(s[1]), ptr(s[2]), int(s[3]), handle(s[4]))
+	}},
+	{"MPI_File_write_at_all_end", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadAllEnd(owner, ptr(s[1]), r.optionalStatus(ptr(s[2])))
+	}},
+	{"MPI_File_write_ordered", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWriteOrdered(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]), r.optionalStatus(ptr(s[4])))
+	}},
+	{"MPI_File_write_ordered_c", "iiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWriteOrdered(owner, ptr(s[1]), int(s[2]), handle(s[3]), r.optionalStatus(ptr(s[4])))
+	}},
+	{"MPI_File_write_ordered_begin", "iiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWriteOrderedBegin(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]))
+	}},
+	{"MPI_File_write_ordered_begin_c", "iiIi", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWriteOrderedBegin(owner, ptr(s[1]), int(s[2]), handle(s[3]))
+	}},
+	{"MPI_File_write_ordered_end", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileReadAllEnd(owner, ptr(s[1]), r.optionalStatus(ptr(s[2])))
+	}},
+	{"MPI_File_write_shared", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWriteShared(owner, ptr(s[1]), int(int32(s[2])), handle(s[3]), r.optionalStatus(ptr(s[4])))
+	}},
+	{"MPI_File_write_shared_c", "iiIii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.file(handle(s[0]))
+		r.mpiFileWriteShared(owner, ptr(s[1]), int(s[2]), handle(s[3]), r.optionalStatus(ptr(s[4])))
+	}},
 	{"MPI_Register_datarep", "iiiii", "i", false, (*Rank).unsupported},
 	{"MPI_Register_datarep_c", "iiiii", "i", true, (*Rank).unsupported},
-	{"MPI_Group_from_session_pset", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Session_attach_buffer", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Session_attach_buffer_c", "iiI", "i", true, (*Rank).unsupported},
-	{"MPI_Session_call_errhandler", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Session_create_errhandler", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Session_detach_buffer", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Session_detach_buffer_c", "iii", "i", true, (*Rank).unsupported},
-	{"MPI_Session_finalize", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Session_flush_buffer", "i", "i", false, (*Rank).unsupported},
-	{"MPI_Session_get_errhandler", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Session_get_info", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Session_get_nth_pset", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Session_get_num_psets", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Session_get_pset_info", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Session_iflush_buffer", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Session_init", "iii", "i", false, (*Rank).unsupported},
-	{"MPI_Session_set_errhandler", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Errhandler_create", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Errhandler_get", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Errhandler_set", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_extent", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_hindexed", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_hvector", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_lb", "ii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_struct", "iiiii", "i", false, (*Rank).unsupported},
-	{"MPI_Type_ub", "ii", "i", false, (*Rank).unsupported},
+	{"MPI_Group_from_session_pset", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.session(handle(s[0]))
+		r.mpiGroupFromSessionPset(owner, r.cString(ptr(s[1]), "pset_name"), r.out(ptr(s[2]), 4, "newgroup"))
+	}},
+	{"MPI_Session_attach_buffer", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.session(handle(s[0]))
+		r.mpiSessionAttachBuffer(owner, ptr(s[1]), int(int32(s[2])))
+	}},
+	{"MPI_Session_attach_buffer_c", "iiI", "i", true, func(r *Rank, s []uint64) {
+		owner := r.session(handle(s[0]))
+		r.mpiSessionAttachBuffer(owner, ptr(s[1]), int(s[2]))
+	}},
+	{"MPI_Session_call_errhandler", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.session(handle(s[0]))
+		r.mpiSessionCallErrhandler(owner, int(int32(s[1])))
+	}},
+	{"MPI_Session_create_errhandler", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiSessionCreateErrhandler(ptr(s[0]), r.out(ptr(s[1]), 4, "errhandler"))
+	}},
+	{"MPI_Session_detach_buffer", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.session(handle(s[0]))
+		r.mpiSessionDetachBuffer(owner, r.out(ptr(s[1]), 4, "buffer_addr"), r.out(ptr(s[2]), 4, "size"))
+	}},
+	{"MPI_Session_detach_buffer_c", "iii", "i", true, func(r *Rank, s []uint64) {
+		owner := r.session(handle(s[0]))
+		r.mpiSessionDetachBuffer(owner, r.out(ptr(s[1]), 4, "buffer_addr"), r.out(ptr(s[2]), 8, "size"))
+	}},
+	{"MPI_Session_finalize", "i", "i", false, func(r *Rank, s []uint64) {
+		r.mpiSessionFinalize(r.out(ptr(s[0]), 4, "session"))
+	}},
+	{"MPI_Session_flush_buffer", "i", "i", false, func(r *Rank, s []uint64) {
+		owner := r.session(handle(s[0]))
+		r.mpiSessionFlushBuffer(owner)
+	}},
+	{"MPI_Session_get_errhandler", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.session(handle(s[0]))
+		r.mpiSessionGetErrhandler(owner, r.out(ptr(s[1]), 4, "errhandler"))
+	}},
+	{"MPI_Session_get_info", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.session(handle(s[0]))
+		r.mpiSessionGetInfo(owner, r.out(ptr(s[1]), 4, "info_used"))
+	}},
+	{"MPI_Session_get_nth_pset", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.session(handle(s[0]))
+		r.mpiSessionGetNthPset(owner, handle(s[1]), int(int32(s[2])), r.out(ptr(s[3]), 4, "pset_len"), ptr(s[4]))
+	}},
+	{"MPI_Session_get_num_psets", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.session(handle(s[0]))
+		r.mpiSessionGetNumPsets(owner, handle(s[1]), r.out(ptr(s[2]), 4, "npset_names"))
+	}},
+	{"MPI_Session_get_pset_info", "iii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.session(handle(s[0]))
+		r.mpiSessionGetPsetInfo(owner, r.cString(ptr(s[1]), "pset_name"), r.out(ptr(s[2]), 4, "info"))
+	}},
+	{"MPI_Session_iflush_buffer", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.session(handle(s[0]))
+		r.mpiSessionIflushBuffer(owner, r.out(ptr(s[1]), 4, "request"))
+	}},
+	{"MPI_Session_init", "iii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiSessionInit(handle(s[0]), handle(s[1]), r.out(ptr(s[2]), 4, "session"))
+	}},
+	{"MPI_Session_set_errhandler", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.session(handle(s[0]))
+		r.mpiSessionSetErrhandler(owner, handle(s[1]))
+	}},
+	{"MPI_Errhandler_create", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiCommCreateErrhandler(ptr(s[0]), r.out(ptr(s[1]), 4, "errhandler"))
+	}},
+	{"MPI_Errhandler_get", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCommGetErrhandler(owner, r.out(ptr(s[1]), 4, "errhandler"))
+	}},
+	{"MPI_Errhandler_set", "ii", "i", false, func(r *Rank, s []uint64) {
+		owner := r.comm(handle(s[0]))
+		r.mpiCommSetErrhandler(owner, handle(s[1]))
+	}},
+	{"MPI_Type_extent", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeExtent(handle(s[0]), r.out(ptr(s[1]), 4, "extent"))
+	}},
+	{"MPI_Type_hindexed", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateHindexed(int(int32(s[0])), array{ptr(s[1]), 4, "blocklengths"}, array{ptr(s[2]), 4, "displacements"}, handle(s[3]), r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Type_hvector", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateHvector(int(int32(s[0])), int(int32(s[1])), int(int32(s[2])), handle(s[3]), r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Type_lb", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeLb(handle(s[0]), r.out(ptr(s[1]), 4, "displacement"))
+	}},
+	{"MPI_Type_struct", "iiiii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeCreateStruct(int(int32(s[0])), array{ptr(s[1]), 4, "blocklengths"}, array{ptr(s[2]), 4, "displacements"}, array{ptr(s[3]), 4, "types"}, r.out(ptr(s[4]), 4, "newtype"))
+	}},
+	{"MPI_Type_ub", "ii", "i", false, func(r *Rank, s []uint64) {
+		r.mpiTypeUb(handle(s[0]), r.out(ptr(s[1]), 4, "displacement"))
+	}},
 	{"MPI_Close_port", "i", "i", false, (*Rank).unsupported},
 	{"MPI_Comm_accept", "iiiii", "i", false, (*Rank).unsupported},
 	{"MPI_Comm_connect", "iiiii", "i", false, (*Rank).unsupported},

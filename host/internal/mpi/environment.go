@@ -39,6 +39,8 @@ func (r *Rank) checkRunning() {
 func (r *Rank) mpiFinalize() {
 	r.own(nil)
 	r.checkRunning()
+	r.deleteAttributes(&r.self.attributes, abi.CommSelf)
+	r.deleteAttributes(&r.world.attributes, abi.CommWorld)
 	r.pool.drain(r)
 	// A team of its own, so that a rank that is in some other collective shows up in a deadlock report.
 	r.barrier(r.join(finalizeContext, r.node.world, nil))

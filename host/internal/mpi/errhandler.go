@@ -13,12 +13,16 @@ type object struct {
 	name       string
 	errhandler *errhandler
 	info       *info.Info
+	attributes attributes
+	session    *session // that it derives from, if any
 }
 
 // errhandler is a predefined handler, or a user's function.
 type errhandler struct {
-	handle handle
-	fn     memory.Ptr
+	handle     handle
+	fn         memory.Ptr
+	serves     *kind
+	references int // handles that the user holds
 }
 
 var (
@@ -60,17 +64,17 @@ func (r *Rank) handleError(panicked any) int {
 			owner = &r.world.object
 		}
 	}
-	r.notify(owner, err)
-	return err.Class
+	return r.notify(owner, err)
 }
 
-// notify calls an object's error handler.
-func (r *Rank) notify(o *object, err *mpierr.Error) {
+// notify calls an object's error handler, and returns the code, which a user's handler may have changed.
+func (r *Rank) notify(o *object, err *mpierr.Error) int {
 	switch o.errhandler {
 	case errorsAreFatal, errorsAbort:
 		r.fatal(err)
 	case errorsReturn:
 	default:
-		r.callback(abi.CallbackErrhandler, o.errhandler.fn, uint32(o.handle), uint32(err.Class))
+		return r.callback(abi.CallbackErrhandler, o.errhandler.fn, uint32(o.handle), uint32(err.Class))
 	}
+	return err.Class
 }

@@ -31,6 +31,9 @@ var (
 	requestKind    = &kind{7, "request", abi.ErrRequest, abi.RequestNull, "MPI_REQUEST_NULL"}
 	messageKind    = &kind{8, "message", abi.ErrRequest, abi.MessageNull, "MPI_MESSAGE_NULL"}
 	winKind        = &kind{9, "window", abi.ErrWin, abi.WinNull, "MPI_WIN_NULL"}
+	fileKind       = &kind{10, "file", abi.ErrFile, abi.FileNull, "MPI_FILE_NULL"}
+	sessionKind    = &kind{11, "session", abi.ErrSession, abi.SessionNull, "MPI_SESSION_NULL"}
+	keyvalKind     = &kind{12, "keyval", abi.ErrKeyval, abi.KeyvalInvalid, "MPI_KEYVAL_INVALID"}
 )
 
 // table holds a rank's objects of one kind.
@@ -66,6 +69,8 @@ func (t *table[T]) add(r *Rank, object *T) handle {
 	t.slots = append(t.slots, slot[T]{h, object, bytes})
 	return h
 }
+
+func (t *table[T]) live() int { return len(t.slots) - len(t.free) }
 
 // find returns the object of a handle, or nil.
 func (t *table[T]) find(h handle) *T {

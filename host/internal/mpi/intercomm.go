@@ -70,8 +70,9 @@ func (r *Rank) connect(local, remote *group.Group, tag uint64) *comm {
 
 func (r *Rank) mpiIntercommCreateFromGroups(localHandle handle, leader int, remoteHandle handle, remoteLeader int,
 	tag string, infoHandle, handler handle, result out) {
-	e := r.errhandler(handler)
+	e := r.errhandlerFor(commKind, handler)
 	r.own(&object{handle: abi.CommNull, errhandler: e})
+	r.owner.session = r.heldGroup(localHandle).session
 	local, hints := r.group(localHandle), r.hints(infoHandle)
 	if local.Find(r.id) < 0 || remoteHandle == abi.GroupEmpty {
 		result.set(abi.CommNull)

@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"os"
 	"sync"
 
 	"wrun/host/internal/collective"
@@ -21,6 +22,7 @@ type Node struct {
 	hub     *collective.Hub
 	windows *window.Table
 	guests  sync.Map // a Guest of each program that runs here, by the program's index
+	files   sync.Map // the *os.File of each file that a rank has open, as keys
 }
 
 // NewNode returns the state of a node. link is nil in a job of one node.
@@ -81,4 +83,9 @@ func (n *Node) Receive(from job.NodeID, record []byte) error {
 func (n *Node) RemoteWaits() []job.Wait { return n.windows.RemoteWaits() }
 
 // Close gives back what the ranks left allocated. The ranks and the link must have stopped.
-func (n *Node) Close() { n.windows.Close() }
+func (n *Node) Close() {
+	n.windows.Close()
+	for f := range n.files.Range {
+		_ = f.(*os.File).Close() // its rank is past hearing of it
+	}
+}

@@ -55,7 +55,7 @@ type Rank struct {
 	contexts               contexts // of communicators that have no parent
 
 	comms       table[comm]
-	groups      table[group.Group]
+	groups      table[heldGroup]
 	types       table[dataType]
 	ops         table[userOp]
 	infos       table[info.Info]
@@ -63,6 +63,14 @@ type Rank struct {
 	requests    table[request]
 	messages    table[claimed]
 	wins        table[win]
+	files       table[file]
+	sessions    table[session]
+	keyvals     table[keyval]
+
+	permanentTypes    map[permanentKey]*dataType
+	nullFile          object // holds the error handler of MPI_FILE_NULL
+	codes             mpierr.Codes
+	environmentValues memory.Ptr // of MPI_TAG_UB and its kin, once asked for
 
 	blocks   map[memory.Ptr]int // from MPI_Alloc_mem, with their sizes
 	mappings map[*memory.Segment]*mapping
@@ -86,6 +94,8 @@ func (n *Node) NewRank(id job.Rank, t *sched.Task, g Guest) *Rank {
 	r := &Rank{node: n, id: id, task: t, guest: g}
 	r.comms.kind, r.groups.kind, r.types.kind, r.ops.kind, r.infos.kind = commKind, groupKind, typeKind, opKind, infoKind
 	r.errhandlers.kind, r.requests.kind, r.messages.kind, r.wins.kind = errhandlerKind, requestKind, messageKind, winKind
+	r.files.kind, r.sessions.kind, r.keyvals.kind = fileKind, sessionKind, keyvalKind
+	r.nullFile = object{handle: abi.FileNull, errhandler: errorsReturn}
 	r.world = r.join(worldContext, n.world, nil)
 	r.world.handle, r.world.name = abi.CommWorld, "MPI_COMM_WORLD"
 	r.self = r.join(derive(selfContext, uint64(id)), group.Range(id, 1), nil)

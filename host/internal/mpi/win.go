@@ -18,6 +18,7 @@ type win struct {
 	base    memory.Ptr
 	segment *memory.Segment // that it lies in, if any
 	origin  memory.Ptr      // where that segment is mapped
+	values  memory.Ptr      // of its predefined attributes, once asked for
 	listed  []int           // its entries in the guest's short cut
 }
 
@@ -149,6 +150,9 @@ func (r *Rank) closeWindow(w *win, hasMemory bool) {
 	} else if w.flavor == abi.WinFlavorAllocate && hasMemory {
 		r.guest.Free(w.base)
 	}
+	if w.values != 0 {
+		r.guest.Free(w.values)
+	}
 	w.Close()
 	w.comm.member.Leave()
 }
@@ -156,6 +160,8 @@ func (r *Rank) closeWindow(w *win, hasMemory bool) {
 func (r *Rank) mpiWinFree(variable out) {
 	w := r.win(variable.handle())
 	r.must(w.Quiet())
+	r.deleteAttributes(&w.attributes, w.handle)
+	r.win(w.handle) // an attribute's function may have freed it
 	r.barrier(w.comm)
 	r.shortcut.forget(w)
 	r.mirrors = slices.DeleteFunc(r.mirrors, func(other *win) bool { return other == w })

@@ -50,6 +50,11 @@ type Adjacent struct {
 	Ranks, Weights []int
 }
 
+// Add appends an edge.
+func (a *Adjacent) Add(rank, weight int) {
+	a.Ranks, a.Weights = append(a.Ranks, rank), append(a.Weights, weight)
+}
+
 // DistGraph is what one rank knows of a distributed graph: its own edges.
 type DistGraph struct {
 	In, Out  Adjacent
