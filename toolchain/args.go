@@ -39,6 +39,7 @@ type invocation struct {
 	depFlags  []string // -MD and its relatives
 	optimized bool     // the user chose an optimisation level
 	openMP    bool
+	read      []string // the Fortran files that compiling has read
 }
 
 var sourceLanguages = map[string]Language{

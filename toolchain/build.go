@@ -54,7 +54,11 @@ func (t *Toolchain) buildSource(ctx context.Context, source input) (string, erro
 		return "", err
 	}
 	// The name as typed is in the key because it is the program's __FILE__.
-	dir := d.cacheFolder("program", t.path(source.arg), source.arg, os.Getenv("CPATH"), os.Getenv("C_INCLUDE_PATH"), os.Getenv("CPLUS_INCLUDE_PATH"))
+	key := []string{t.path(source.arg), source.arg, os.Getenv("CPATH"), os.Getenv("C_INCLUDE_PATH"), os.Getenv("CPLUS_INCLUDE_PATH")}
+	if found, err := findLFortran(); err == nil && source.language == Fortran {
+		key = append(key, fileIdentity(found.path))
+	}
+	dir := d.cacheFolder("program", key...)
 	module := filepath.Join(dir, moduleName(source.arg))
 	return module, cache.Ensure(dir, func(dir string) ([]string, error) {
 		rule := filepath.Join(dir, "inputs.d")
@@ -64,8 +68,11 @@ func (t *Toolchain) buildSource(ctx context.Context, source input) (string, erro
 			output:   module,
 			depFlags: []string{"-MMD", "-MF", rule, "-MT", "module"},
 		}
-		if err := d.compile(ctx, inv); err != nil {
-			return nil, err
+		if source.language == Fortran {
+			inv.flags = []string{"-J", dir}
+		}
+		if err := d.compile(ctx, inv); err != nil || source.language == Fortran {
+			return inv.read, err
 		}
 		return t.prerequisites(rule)
 	})

@@ -29,6 +29,9 @@ func (t Toolchain) Compile(ctx context.Context, language Language, args []string
 	case stageShow:
 		return d.show(inv)
 	case stageQuery:
+		if language == Fortran {
+			return d.showLFortranVersion(ctx)
+		}
 		return d.runClang(ctx, inv.flags)
 	default:
 		return d.compile(ctx, inv)
@@ -66,7 +69,11 @@ func (d *driver) compile(ctx context.Context, inv *invocation) error {
 		default:
 			u.output = inv.output
 		}
-		if err := d.compileC(ctx, u); err != nil {
+		compile := d.compileC
+		if in.language == Fortran {
+			compile = d.compileFortran
+		}
+		if err := compile(ctx, u); err != nil {
 			return err
 		}
 		linked = append(linked, u.output)
@@ -97,7 +104,7 @@ func (d *driver) show(inv *invocation) error {
 		return err
 	}
 	command := []string{self, map[Language]string{C: "cc", CXX: "c++", Fortran: "fc"}[inv.language]}
-	words := []string{"-I" + filepath.Join(d.sdk, "c")}
+	words := []string{"-I" + filepath.Join(d.sdk, map[bool]string{false: "c", true: "fortran"}[inv.language == Fortran])}
 	switch {
 	case strings.HasSuffix(inv.show, ":link"):
 		words = nil

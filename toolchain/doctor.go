@@ -23,7 +23,7 @@ func (t Toolchain) Doctor(ctx context.Context) error {
 	for _, check := range []struct {
 		language string
 		describe func(context.Context) (string, error)
-	}{{"C", describeC}, {"C++", describeCXX}, {"Go", describeGo}} {
+	}{{"C", describeC}, {"C++", describeCXX}, {"Fortran", describeFortran}, {"Go", describeGo}} {
 		if found, err := check.describe(ctx); err != nil {
 			fmt.Fprintf(&report, "%s\tmissing\t%v\n", check.language, err)
 		} else {
@@ -53,6 +53,14 @@ func describeCXX(context.Context) (string, error) {
 	}
 	headers, err := found.cxxIncludeDir()
 	return "libc++ (" + headers + ")", err
+}
+
+func describeFortran(ctx context.Context) (string, error) {
+	found, err := findLFortran()
+	if err != nil {
+		return "", err
+	}
+	return describeCommand(ctx, found.path, "--version")
 }
 
 func describeGo(ctx context.Context) (string, error) {

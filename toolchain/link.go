@@ -35,6 +35,13 @@ func (d *driver) link(ctx context.Context, inv *invocation, inputs []string, scr
 	if err != nil {
 		return err
 	}
+	if inv.uses(Fortran) {
+		objects, err := d.fortranObjects(ctx)
+		if err != nil {
+			return err
+		}
+		onDemand = append(onDemand, objects...)
+	}
 	sdk := slices.Concat(always, []string{"-Wl,--start-lib"}, onDemand, []string{"-Wl,--end-lib"}, libraries)
 	if inv.uses(CXX) {
 		sdk = append(sdk, "-lc++", "-lc++abi")

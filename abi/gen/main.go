@@ -23,6 +23,8 @@ var outputs = map[string]func(*text){
 	"guest-sdk/c/imports.h":               cImports,
 	"guest-sdk/c/mpi.h":                   cHeader,
 	"guest-sdk/c/mpi_gen.c":               cCalls,
+	"guest-sdk/fortran/mpif.h":            fortranHeader,
+	"guest-sdk/fortran/mpi_gen.c":         fortranBindings,
 	"guest-sdk/go/mpi/raw/common_gen.go":  goRawCommon,
 	"guest-sdk/go/mpi/raw/imports_gen.go": goRawImports,
 	"guest-sdk/go/mpi/raw/native_gen.go":  goRawNative,

@@ -15,7 +15,8 @@ var (
 	labelUse    = regexp.MustCompile(`label %("[^"]*"|[\w.$-]+)`)
 	stdFunction = regexp.MustCompile(`@_ZN?K?St`)
 	// A step is a store to a variable, or a call of an iterator's operator++.
-	step       = regexp.MustCompile(`^\s+(?:store .*, ptr|.*call .*@_Z\w*pp\w*\(ptr[^%]*) (%[\w.]+)`)
+	step       = regexp.MustCompile(`^\s+(?:store .*, ptr|.*call .*@_Z\w*pp\w*\(ptr[^%]*) ([%@][\w.]+)`)
+	firstStep  = regexp.MustCompile(`^.*\n.* = load i\d+, ptr ([%@][\w.]+).*\n(?:.* = load .*\n)?.* = add `)
 	arithmetic = regexp.MustCompile(`= (add|sub|getelementptr|.*call .*@_Z\w*pp)`)
 )
 
@@ -90,17 +91,34 @@ func withBarrier(lines []string) []string {
 	return slices.Insert(slices.Clone(lines), 1, barrier)
 }
 
-// isCounted reports whether the blocks from head to latch are a for statement
-// whose only test reads a variable that only its increment changes.
 func isCounted(blocks []block, head, latch int) bool {
+	return countExits(blocks, head, latch) == 1 && (isCountedFor(blocks, head, latch) || isCountedDo(blocks[head:latch+1]))
+}
+
+// isCountedDo recognises LFortran's do loop: its test looks one step ahead, and
+// its body starts by taking the step.
+func isCountedDo(loop []block) bool {
+	body := slices.IndexFunc(loop, func(b block) bool { return strings.HasPrefix(b.name, "loop.body") })
+	if body < 0 {
+		return false
+	}
+	ahead, taken := firstStep.FindStringSubmatch(loop[0].text()), firstStep.FindStringSubmatch(loop[body].text())
+	return ahead != nil && taken != nil && ahead[1] == taken[1] && slices.Contains(stepped(loop[body]), taken[1])
+}
+
+func (b block) text() string { return strings.Join(b.lines, "\n") }
+
+// isCountedFor reports whether the blocks from head to latch are a for statement
+// whose test reads a variable that only its increment changes.
+func isCountedFor(blocks []block, head, latch int) bool {
 	increment := blocks[latch]
 	if !strings.HasPrefix(increment.name, "for.inc") || !slices.ContainsFunc(increment.lines, arithmetic.MatchString) {
 		return false
 	}
-	if len(blocks[head].targets) != 2 || countExits(blocks, head, latch) != 1 {
+	if len(blocks[head].targets) != 2 {
 		return false
 	}
-	test := strings.Join(blocks[head].lines, "\n")
+	test := blocks[head].text()
 	for _, variable := range stepped(increment) {
 		steps := func(b block) bool { return slices.Contains(stepped(b), variable) }
 		isTested := strings.Contains(test, variable+",") || strings.Contains(test, variable+")")
