@@ -45,22 +45,24 @@ const (
 	kindSignal
 	kindFault
 	kindUpdate
+	kindObservation
 )
 
 var blank = [...]func() Record{
-	kindMessage: func() Record { return new(Message) },
-	kindAccept:  func() Record { return new(Accept) },
-	kindData:    func() Record { return new(Data) },
-	kindCancel:  func() Record { return new(Cancel) },
-	kindCredit:  func() Record { return new(Credit) },
-	kindPiece:   func() Record { return new(Piece) },
-	kindAccess:  func() Record { return new(Access) },
-	kindReply:   func() Record { return new(Reply) },
-	kindFlush:   func() Record { return new(Flush) },
-	kindLock:    func() Record { return new(Lock) },
-	kindSignal:  func() Record { return new(Signal) },
-	kindFault:   func() Record { return new(Fault) },
-	kindUpdate:  func() Record { return new(Update) },
+	kindMessage:     func() Record { return new(Message) },
+	kindAccept:      func() Record { return new(Accept) },
+	kindData:        func() Record { return new(Data) },
+	kindCancel:      func() Record { return new(Cancel) },
+	kindCredit:      func() Record { return new(Credit) },
+	kindPiece:       func() Record { return new(Piece) },
+	kindAccess:      func() Record { return new(Access) },
+	kindReply:       func() Record { return new(Reply) },
+	kindFlush:       func() Record { return new(Flush) },
+	kindLock:        func() Record { return new(Lock) },
+	kindSignal:      func() Record { return new(Signal) },
+	kindFault:       func() Record { return new(Fault) },
+	kindUpdate:      func() Record { return new(Update) },
+	kindObservation: func() Record { return new(Observation) },
 }
 
 // Append appends r's kind and fields to head.

@@ -1,0 +1,97 @@
+// Package check finds races and other faults of an MPI program in the events of its ranks.
+//
+// One Checker, on node 0, sees every rank's events with each cause before its effect. It keeps a vector clock
+// for each rank, so it finds a race that this run's timing hid. An access is ordered before another if its
+// completion is: for a load or a store that is at once, and for a one-sided operation the call that completes it.
+package check
+
+import (
+	"sync"
+
+	"wrun/host/internal/job"
+	"wrun/host/internal/observe"
+	"wrun/host/internal/wire"
+)
+
+// MaxRanks is the most ranks of a checked job: their clocks take room with the square of their number.
+const MaxRanks = 2048
+
+// Checker is safe for concurrent use.
+type Checker struct {
+	mu       sync.Mutex
+	ranks    []*rank
+	messages map[messageKey]*sent
+	rounds   map[roundKey]*round
+	windows  map[wire.Context]*window
+	history  history
+	findings findings
+}
+
+// rank is what is known of one rank.
+type rank struct {
+	id        job.Rank
+	clock     clock
+	now       *moment // the present one, shared by all that happens in it
+	listening clock   // at its last receive
+	memory    space
+	loans     map[uint64]*loan
+	finalized bool
+}
+
+// New returns the checker of a job. place gives a rank's site as file:line, or "" if it cannot.
+func New(ranks int, place func(job.Rank, job.Site) string) *Checker {
+	c := &Checker{messages: map[messageKey]*sent{}, rounds: map[roundKey]*round{}, windows: map[wire.Context]*window{}}
+	c.findings.place = place
+	for id := range ranks {
+		r := &rank{id: job.Rank(id), clock: make(clock, ranks), loans: map[uint64]*loan{}}
+		r.tick()
+		c.ranks = append(c.ranks, r)
+	}
+	return c
+}
+
+var handlers = map[observe.Kind]func(*Checker, *rank, *observe.Event){
+	observe.Touch:     (*Checker).touch,
+	observe.Lend:      (*Checker).lend,
+	observe.Return:    (*Checker).giveBack,
+	observe.Send:      (*Checker).send,
+	observe.Listen:    (*Checker).listen,
+	observe.Probed:    (*Checker).receive,
+	observe.Received:  (*Checker).receive,
+	observe.Matched:   (*Checker).matched,
+	observe.Withdrawn: (*Checker).withdrawn,
+	observe.Arrive:    (*Checker).arrive,
+	observe.Depart:    (*Checker).depart,
+	observe.Expose:    (*Checker).expose,
+	observe.Conceal:   (*Checker).conceal,
+	observe.Access:    (*Checker).access,
+	observe.Flush:     (*Checker).flush,
+	observe.Lock:      (*Checker).lock,
+	observe.Unlock:    (*Checker).unlock,
+	observe.Fence:     (*Checker).fence,
+	observe.Post:      (*Checker).post,
+	observe.Start:     (*Checker).start,
+	observe.Complete:  (*Checker).complete,
+	observe.Waited:    (*Checker).waited,
+	observe.Allocate:  (*Checker).allocate,
+	observe.Free:      (*Checker).free,
+	observe.Leak:      (*Checker).leak,
+	observe.Finalize:  func(_ *Checker, r *rank, _ *observe.Event) { r.finalized = true },
+}
+
+// Observe takes the next event.
+func (c *Checker) Observe(e *observe.Event) {
+	if handle := handlers[e.Kind]; handle != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		handle(c, c.ranks[e.Rank], e)
+		c.forgetOld()
+	}
+}
+
+// Findings returns what has been found so far, faults before leaks.
+func (c *Checker) Findings() []job.Finding {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.findings.all()
+}

@@ -1,0 +1,131 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"wrun/host/internal/job"
+	"wrun/host/internal/observe"
+)
+
+// LeakKind is the kind of the findings that do not change a job's verdict.
+const LeakKind = "leak"
+
+// maxFindings is how many pairs of lines are reported.
+const maxFindings = 100
+
+// party is a rank at a place in its program.
+type party struct {
+	rank job.Rank
+	site job.Site
+	call string
+}
+
+func partyOf(e *observe.Event) party { return party{e.Rank, e.Site, e.Call} }
+
+// line is what one party did, as a row of a finding.
+type line struct {
+	party
+	text string
+}
+
+func (p party) says(text string) line { return line{p, text} }
+
+// findings holds each kind of fault once for each pair of source lines, however many ranks and iterations make it.
+type findings struct {
+	place  func(job.Rank, job.Site) string
+	sites  map[siteKey]bool // spares looking the lines up again
+	places map[string]bool
+	faults []job.Finding
+	leaks  map[leakKey]*leak
+}
+
+type siteKey struct {
+	kind string
+	a, b job.Site
+}
+
+// seen reports whether a kind of fault has been reported for two sites, and from now on it has.
+func (f *findings) seen(kind string, a, b job.Site) bool {
+	key := siteKey{kind, min(a, b), max(a, b)}
+	if f.sites[key] {
+		return true
+	}
+	if f.sites == nil {
+		f.sites, f.places = map[siteKey]bool{}, map[string]bool{}
+	}
+	f.sites[key] = true
+	return false
+}
+
+func (f *findings) placeOf(p party) string {
+	if p.site == 0 {
+		return ""
+	}
+	return f.place(p.rank, p.site)
+}
+
+// add reports a fault that two parties have a part in.
+func (f *findings) add(kind, title, fix string, a, b line) {
+	if !f.seen(kind+title, a.site, b.site) {
+		f.report(kind, title, fix, a, b)
+	}
+}
+
+func (f *findings) report(kind, title, fix string, a, b line) {
+	places := []string{f.placeOf(a.party), f.placeOf(b.party)}
+	key := kind + slices.Min(places) + " " + slices.Max(places)
+	if f.places[key] || len(f.faults) == maxFindings {
+		return
+	}
+	f.places[key] = true
+	text := title
+	for i, l := range []line{a, b} {
+		text += fmt.Sprintf("\n  rank %-*d  %-*s  %s", len(fmt.Sprint(max(a.rank, b.rank))), l.rank,
+			max(len(places[0]), len(places[1])), places[i], strings.TrimSpace(l.call+" "+l.text))
+	}
+	f.faults = append(f.faults, job.Finding{
+		Kind: kind, Message: text + "\n  to fix it: " + fix,
+		Ranks: slices.Compact([]job.Rank{a.rank, b.rank}), Places: slices.Compact(slices.DeleteFunc(places, func(p string) bool { return p == "" })),
+	})
+}
+
+type leakKey struct{ place, name string }
+
+type leak struct {
+	count int
+	ranks []job.Rank
+}
+
+func (c *Checker) leak(r *rank, e *observe.Event) {
+	f := &c.findings
+	key := leakKey{f.placeOf(partyOf(e)), e.Name}
+	if f.leaks == nil {
+		f.leaks = map[leakKey]*leak{}
+	}
+	l := f.leaks[key]
+	if l == nil {
+		l = new(leak)
+		f.leaks[key] = l
+	}
+	if at, known := slices.BinarySearch(l.ranks, r.id); !known {
+		l.ranks = slices.Insert(l.ranks, at, r.id)
+	}
+	l.count++
+}
+
+func (f *findings) all() []job.Finding {
+	var leaks []job.Finding
+	for key, l := range f.leaks {
+		who := fmt.Sprintf("%d ranks", len(l.ranks))
+		if len(l.ranks) == 1 {
+			who = fmt.Sprintf("rank %d", l.ranks[0])
+		}
+		text := fmt.Sprintf("leak: the %s made at %s is still there at MPI_Finalize (%d in all, on %s)", key.name, cmp.Or(key.place, "an unknown line"), l.count, who)
+		leaks = append(leaks, job.Finding{Kind: LeakKind, Message: text, Ranks: l.ranks, Places: []string{key.place}})
+	}
+	slices.SortFunc(leaks, func(a, b job.Finding) int { return strings.Compare(a.Message, b.Message) })
+	return slices.Concat(f.faults, leaks)
+}
