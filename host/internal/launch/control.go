@@ -87,6 +87,7 @@ type status struct {
 type linkLost struct {
 	Peer   job.NodeID
 	Reason string
+	Alone  bool // it hears no other node either
 }
 
 // stop ends a node's ranks.

@@ -100,6 +100,7 @@ func (p *process) start(cfg *Config, events chan<- event) error {
 		defer p.kill()
 		err := p.listen(cfg, events)
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			defer time.AfterFunc(exitGrace, p.kill).Stop()
 			err = p.explainExit(cmd.Wait())
 		} else {
 			p.kill()

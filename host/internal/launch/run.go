@@ -52,9 +52,7 @@ type supervisor struct {
 	addresses [][]netip.AddrPort
 	unready   int
 	waves     *waves
-	accused   accusations
-
-	reprobe, verdictDue <-chan time.Time
+	reprobe   <-chan time.Time
 
 	stopping bool
 	deadlock bool
@@ -69,7 +67,7 @@ func Run(ctx context.Context, spec *job.Spec, cfg Config) ([]job.Report, *job.Fa
 	s := &supervisor{
 		spec: spec, cfg: cfg, events: make(chan event), inputs: make(chan event, 1),
 		addresses: make([][]netip.AddrPort, nodes), unready: nodes,
-		waves: newWaves(nodes), accused: accusations{against: make([][]accusation, nodes)},
+		waves: newWaves(nodes),
 	}
 	if s.err = s.start(); s.err == nil {
 		s.supervise(ctx)
@@ -124,8 +122,6 @@ func (s *supervisor) supervise(ctx context.Context) {
 			e.from.orders <- e.message
 		case <-s.reprobe:
 			s.probe()
-		case <-s.verdictDue:
-			s.blame()
 		case <-watchdog.C:
 			s.watch()
 		case <-cancelled:
@@ -166,12 +162,7 @@ func (s *supervisor) handle(p *process, message any) {
 	case job.Failure:
 		s.stop(&m)
 	case linkLost:
-		s.accused.add(p.id, m)
-		if _, certain := s.accused.culprit(); certain {
-			s.blame()
-		} else if s.verdictDue == nil {
-			s.verdictDue = time.After(mesh.KeepAlive + tick)
-		}
+		s.blame(p, m)
 	case farewell:
 		p.farewell = &m
 		s.stop(nil)
@@ -229,10 +220,15 @@ func (s *supervisor) watch() {
 	}
 }
 
-func (s *supervisor) blame() {
-	id, _ := s.accused.culprit()
-	first := s.accused.against[id][0]
-	s.lose(s.processes[id], fmt.Sprintf("%s (seen from %s)", first.reason, s.spec.Hosts[first.by]))
+// blame gives up on one end of a broken connection. Once the job is stopping, the network no longer matters.
+func (s *supervisor) blame(witness *process, lost linkLost) {
+	switch {
+	case s.stopping:
+	case lost.Alone:
+		s.lose(witness, "it is cut off from all other nodes")
+	default:
+		s.lose(s.processes[lost.Peer], fmt.Sprintf("%s (seen from %s)", lost.Reason, s.spec.Hosts[witness.id]))
+	}
 }
 
 // lose gives up on a node.
@@ -248,12 +244,21 @@ func (s *supervisor) lose(p *process, reason string) {
 	}
 	lost := &job.Failure{
 		Verdict: job.NodeLost,
-		Message: fmt.Sprintf("node lost: %s, with %s: %s", s.spec.Hosts[p.id], ranksOn(s.spec, p.id), reason),
+		Message: fmt.Sprintf("node lost: %s, with %s: %s", s.spec.Hosts[p.id], node.NameRanks(s.ranksOn(p.id)), reason),
 	}
 	s.stop(lost)
 	if s.failure == nil {
 		s.failure = lost // without its report the job's end is not known to be good
 	}
+}
+
+func (s *supervisor) ranksOn(id job.NodeID) (ranks []job.Rank) {
+	for rank, at := range s.spec.Placement {
+		if at == id {
+			ranks = append(ranks, job.Rank(rank))
+		}
+	}
+	return ranks
 }
 
 // reap lets the processes end, and kills those that do not.
@@ -275,14 +280,13 @@ func (s *supervisor) outcome() ([]job.Report, *job.Failure, error) {
 	reports := make([]job.Report, len(s.processes))
 	var waits []job.Wait
 	for id, p := range s.processes {
-		if p.farewell != nil {
+		if !p.lost {
 			reports[id] = p.farewell.Report
 			waits = append(waits, p.farewell.Waits...)
+			continue
 		}
-	}
-	for rank, id := range s.spec.Placement {
-		if s.processes[id].lost {
-			reports[id].Ranks = append(reports[id].Ranks, job.RankReport{Rank: job.Rank(rank), Outcome: job.NodeLost})
+		for _, rank := range s.ranksOn(p.id) {
+			reports[id].Ranks = append(reports[id].Ranks, job.RankReport{Rank: rank, Outcome: job.NodeLost})
 		}
 	}
 	if s.deadlock && s.failure == nil {

@@ -112,7 +112,7 @@ func (s *server) work(stopped context.Context, leave context.CancelCauseFunc) {
 					leave(lost)
 				}
 			})
-			s.out.send(linkLost{Peer: lost.Peer, Reason: lost.Err.Error()})
+			s.out.send(linkLost{Peer: lost.Peer, Reason: lost.Err.Error(), Alone: lost.Alone})
 		})
 	}
 	last := farewell{Report: sh.node.Run()}

@@ -19,11 +19,11 @@ import (
 )
 
 const (
-	// Silence is how long a node may leave packets unanswered. Retransmission backs off by doubling,
+	// silence is how long a node may leave packets unanswered. Retransmission backs off by doubling,
 	// so a 3 s outage can mean 6 s of silence; and a lost node must be reported within 10 s.
-	Silence = 7 * time.Second
-	// KeepAlive is how often a connection with no traffic is tested.
-	KeepAlive = time.Second
+	silence = 7 * time.Second
+	// keepAlive is how often a connection with no traffic is tested.
+	keepAlive = time.Second
 
 	// dialStagger is the head start that each address has over the next.
 	dialStagger = 100 * time.Millisecond
@@ -40,9 +40,9 @@ var ErrVersion = errors.New("it runs a different version of wrun")
 func quicConfig() *quic.Config {
 	const initialWindow, maxWindow = 2 << 20, 8 << 20
 	return &quic.Config{
-		HandshakeIdleTimeout:           Silence,
-		MaxIdleTimeout:                 Silence,
-		KeepAlivePeriod:                KeepAlive,
+		HandshakeIdleTimeout:           silence,
+		MaxIdleTimeout:                 silence,
+		KeepAlivePeriod:                keepAlive,
 		InitialStreamReceiveWindow:     initialWindow,
 		InitialConnectionReceiveWindow: initialWindow,
 		MaxStreamReceiveWindow:         maxWindow,
@@ -59,7 +59,7 @@ func (m *Mesh) Connect(ctx context.Context, addresses [][]netip.AddrPort) error 
 	for _, p := range m.peers[:m.identity.Self] {
 		group.Go(func() error {
 			if err := m.dial(ctx, p, addresses[p.id]); err != nil {
-				return &PeerError{p.id, err}
+				return &PeerError{Peer: p.id, Err: err}
 			}
 			return nil
 		})
@@ -154,7 +154,7 @@ func (m *Mesh) race(ctx context.Context, id job.NodeID, addresses []netip.AddrPo
 	return <-winner, nil
 }
 
-// explain says why no address worked. Silence outweighs an answer from the wrong process,
+// explain says why no address worked. silence outweighs an answer from the wrong process,
 // which is to be expected at an address that every host has.
 func explain(addresses []netip.AddrPort, errs []error) error {
 	var silent []string

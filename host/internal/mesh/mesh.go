@@ -16,6 +16,7 @@ import (
 	"net/netip"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/quic-go/quic-go"
 
@@ -35,6 +36,8 @@ type Config struct {
 type PeerError struct {
 	Peer job.NodeID
 	Err  error
+	// Alone means that all other nodes have fallen silent too, so it is this one that is cut off.
+	Alone bool
 }
 
 func (e *PeerError) Error() string { return fmt.Sprintf("node %d: %v", e.Peer, e.Err) }
@@ -55,7 +58,8 @@ type Mesh struct {
 	peers     []*peer // by node; nil for this one
 
 	sent, received atomic.Uint64
-	closing        atomic.Bool
+	closing        context.Context
+	beginClosing   context.CancelFunc
 	goroutines     sync.WaitGroup
 }
 
@@ -82,6 +86,7 @@ func Listen(cfg Config) (*Mesh, error) {
 		m.socket.Close()
 		return nil, err
 	}
+	m.closing, m.beginClosing = context.WithCancel(context.Background())
 	return m, nil
 }
 
@@ -97,6 +102,7 @@ func (m *Mesh) Addresses() []netip.AddrPort {
 // Start begins to carry records, after Connect. It calls lost, at most once for each node,
 // when the node goes without a goodbye or sends a malformed record.
 func (m *Mesh) Start(receive job.Receiver, lost func(*PeerError)) {
+	m.goroutines.Go(m.countSilence)
 	for _, p := range m.peers {
 		if p == nil {
 			continue
@@ -107,11 +113,45 @@ func (m *Mesh) Start(receive job.Receiver, lost func(*PeerError)) {
 				defer m.received.Add(1)
 				return receive(p.id, record)
 			})
-			if err != nil && !m.closing.Load() {
-				lost(&PeerError{p.id, err})
+			if err != nil && m.closing.Err() == nil {
+				lost(&PeerError{Peer: p.id, Err: err, Alone: m.alone()})
 			}
 		})
 	}
+}
+
+// countSilence notes for how long each node has sent no packet.
+func (m *Mesh) countSilence() {
+	ticker := time.NewTicker(keepAlive)
+	defer ticker.Stop()
+	packets := make([]uint64, len(m.peers))
+	for {
+		select {
+		case <-ticker.C:
+		case <-m.closing.Done():
+			return
+		}
+		for id, p := range m.peers {
+			if p == nil {
+				continue
+			}
+			p.silent.Add(int64(keepAlive))
+			if now := p.conn.ConnectionStats().PacketsReceived; now != packets[id] {
+				packets[id] = now
+				p.silent.Store(0)
+			}
+		}
+	}
+}
+
+// alone reports whether several other nodes have all been silent for a good while.
+func (m *Mesh) alone() bool {
+	for _, p := range m.peers {
+		if p != nil && time.Duration(p.silent.Load()) < silence/2 {
+			return false
+		}
+	}
+	return len(m.peers) > 2
 }
 
 // Send implements job.Link.
@@ -132,7 +172,7 @@ func (m *Mesh) Counts() Counts { return Counts{Sent: m.sent.Load(), Received: m.
 // Close says goodbye and waits until every node has done the same, so that all records arrive,
 // or until ctx ends. The receiver is not called after Close returns.
 func (m *Mesh) Close(ctx context.Context) {
-	m.closing.Store(true)
+	m.beginClosing()
 	for _, p := range m.peers {
 		if p != nil {
 			p.sayGoodbye()

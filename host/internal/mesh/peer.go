@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/quic-go/quic-go"
 
@@ -34,6 +35,7 @@ type peer struct {
 	stream    *quic.Stream
 	queued    chan struct{} // wakes the writer
 	heardLast chan struct{} // closed when the other node has said goodbye
+	silent    atomic.Int64  // a time.Duration since its last packet
 
 	mu       sync.Mutex
 	queue    []byte
@@ -139,7 +141,7 @@ func (p *peer) write() {
 func (p *peer) read(deliver func(record []byte) error) error {
 	if err := readFrames(p.stream, deliver); err != nil {
 		if _, silent := errors.AsType[*quic.IdleTimeoutError](err); silent {
-			return fmt.Errorf("no answer over the network for %v", Silence)
+			return fmt.Errorf("no answer over the network for %v", silence)
 		}
 		if closed, ok := errors.AsType[*quic.ApplicationError](err); ok && closed.Remote {
 			return errors.New("it closed the connection")

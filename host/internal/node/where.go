@@ -47,7 +47,7 @@ func (r *roster) table() string {
 			left += len(r.ranks[p])
 			continue
 		}
-		rows = append(rows, []string{nameRanks(r.ranks[p]), p.place, p.doing})
+		rows = append(rows, []string{NameRanks(r.ranks[p]), p.place, p.doing})
 	}
 	if left > 0 {
 		return fmt.Sprintf("%s\n  and %d more; --summary lists every rank", table(rows), left)
@@ -55,8 +55,8 @@ func (r *roster) table() string {
 	return table(rows)
 }
 
-// nameRanks gives sorted ranks as "rank 3" or "ranks 0-2,5".
-func nameRanks(ranks []job.Rank) string {
+// NameRanks gives sorted ranks as "rank 3" or "ranks 0-2,5".
+func NameRanks(ranks []job.Rank) string {
 	if len(ranks) == 1 {
 		return fmt.Sprintf("rank %d", ranks[0])
 	}
@@ -116,7 +116,7 @@ func missingFromGroups(waits []job.Wait) map[string]string {
 		}
 		absent := slices.DeleteFunc(slices.Clone(w.Members), func(m job.Rank) bool { return groupOf[m] == w.Group })
 		if slices.Sort(absent); len(absent) > 0 {
-			missing[w.Group] = "waits for " + nameRanks(absent)
+			missing[w.Group] = "waits for " + NameRanks(absent)
 		}
 	}
 	return missing
