@@ -2,6 +2,7 @@ package debuginfo_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -149,5 +150,21 @@ func TestDamagedDebugDataStillGivesAPlace(t *testing.T) {
 		if place := debuginfo.New(damaged, nil).Place(site); place == "" || strings.ContainsAny(place, "\n\x1b") {
 			t.Fatalf("the place is %q", place)
 		}
+	}
+}
+
+func TestLineTableThatClaimsATerabyte(t *testing.T) {
+	t.Parallel()
+	module := wasmtest.C(t, "-O2", "-gdwarf-5", cSource)
+	site := load(t, cSource, module).Run(t, &wasmtest.Run{Args: []string{"mpi"}}).Sites[0]
+	m, _ := wasm.Decode(module)
+	const directoryCountAt = 33 // after 12 opcode lengths and one field
+	for table := m.Custom(".debug_line"); len(table) > 0; table = table[4+binary.LittleEndian.Uint32(table):] {
+		if table[4] == 5 {
+			binary.PutUvarint(table[directoryCountAt:], 1<<40)
+		}
+	}
+	if got := debuginfo.New(module, nil).Place(site); !strings.Contains(got, "main") {
+		t.Errorf("the place is %q, want the function's name", got)
 	}
 }

@@ -46,6 +46,9 @@ func (t *dwarfTable) positions(_ int, offset uint32) []position {
 	if unit == nil {
 		return nil
 	}
+	if start, ok := unit.Val(dwarf.AttrStmtList).(int64); !ok || !countsFit(t.module.Custom(".debug_line")[start:]) {
+		return nil
+	}
 	lines, err := t.data.LineReader(unit)
 	if err != nil || lines == nil {
 		return nil

@@ -49,7 +49,8 @@ func (it *iteration) control(in *wasm.Instr) bool {
 		fallthrough
 	case wasm.Block:
 		it.opened = append(it.opened, len(it.assigned))
-		if in.Value != wasm.EmptyBlock {
+		const maxDepth = 16 // each block's end looks at every assignment inside it
+		if in.Value != wasm.EmptyBlock || len(it.opened) > maxDepth {
 			return false
 		}
 	case wasm.Else, wasm.End:

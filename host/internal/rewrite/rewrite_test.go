@@ -3,6 +3,7 @@ package rewrite_test
 import (
 	"bytes"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -26,34 +27,45 @@ func rewritten(t *testing.T, module []byte) *wasmtest.Program {
 	return compile(t, wasmtest.Rewrite(t, module).Binary)
 }
 
-func TestRealProgramsBehaveAsTheOriginals(t *testing.T) {
-	for name, build := range map[string]func(*testing.T) []byte{
-		"C -O0": func(t *testing.T) []byte { return wasmtest.C(t, "-O0", "testdata/kernels.c") },
-		"C -O3": func(t *testing.T) []byte { return wasmtest.C(t, "-O3", "-mtail-call", "testdata/kernels.c") },
-		"Go":    func(t *testing.T) []byte { return wasmtest.Go(t, "testdata/goprogram") },
-	} {
-		t.Run(name, func(t *testing.T) {
+func TestCBehavesAsTheOriginal(t *testing.T) {
+	for _, level := range []string{"-O0", "-O3"} {
+		t.Run(level, func(t *testing.T) {
 			t.Parallel()
-			module := build(t)
-			want := compile(t, module).Run(t, &run{})
-			if want.Err != nil || !strings.HasSuffix(want.Output.String(), "done\n") {
-				t.Fatalf("the original failed: %v\n%s", want.Err, &want.Output)
-			}
-			m := wasmtest.Rewrite(t, module)
-			if !bytes.Equal(m.Binary, wasmtest.Rewrite(t, module).Binary) {
-				t.Error("rewriting twice gave different modules")
-			}
-			p := compile(t, m.Binary)
-			rarely, often := p.Run(t, &run{}), p.Run(t, &run{Quantum: 997})
-			for _, got := range []*run{rarely, often} {
-				if got.Err != nil || got.Output.String() != want.Output.String() {
-					t.Errorf("quantum %d: %v\n%s\nwant\n%s", got.Quantum, got.Err, &got.Output, &want.Output)
-				}
-			}
-			if rarely.Steps != often.Steps || often.Yields < 100*rarely.Yields {
-				t.Errorf("%d steps in %d yields, but %d in %d", rarely.Steps, rarely.Yields, often.Steps, often.Yields)
-			}
+			module := wasmtest.C(t, level, "-mtail-call", "testdata/kernels.c")
+			checkRewritten(t, module, compile(t, module).Run(t, &run{}).Output.String())
 		})
+	}
+}
+
+// The reference is the native build, because compiling a second Go module would take seconds.
+func TestGoBehavesAsTheNativeProgram(t *testing.T) {
+	t.Parallel()
+	want, err := exec.CommandContext(t.Context(), "go", "run", "./testdata/goprogram").CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, want)
+	}
+	checkRewritten(t, wasmtest.Go(t, "testdata/goprogram"), string(want))
+}
+
+// checkRewritten checks a module's output, and that its steps do not depend on when it yields.
+func checkRewritten(t *testing.T, module []byte, want string) {
+	t.Helper()
+	if !strings.HasSuffix(want, "done\n") {
+		t.Fatalf("the reference did not finish:\n%s", want)
+	}
+	m := wasmtest.Rewrite(t, module)
+	if !bytes.Equal(m.Binary, wasmtest.Rewrite(t, module).Binary) {
+		t.Error("rewriting twice gave different modules")
+	}
+	p := compile(t, m.Binary)
+	rarely, often := p.Run(t, &run{}), p.Run(t, &run{Quantum: 997})
+	for _, got := range []*run{rarely, often} {
+		if got.Err != nil || got.Output.String() != want {
+			t.Errorf("quantum %d: %v\n%s\nwant\n%s", got.Quantum, got.Err, &got.Output, want)
+		}
+	}
+	if rarely.Steps != often.Steps || often.Yields < 100*rarely.Yields {
+		t.Errorf("%d steps in %d yields, but %d in %d", rarely.Steps, rarely.Yields, often.Steps, often.Yields)
 	}
 }
 

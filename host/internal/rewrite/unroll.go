@@ -84,19 +84,18 @@ func (f *function) unroll() {
 
 func (u *unroller) loop(loop []wasm.Instr) {
 	body := loop[1 : len(loop)-1]
-	var it *iteration
-	if loop[0].Value == wasm.EmptyBlock && len(body) > 0 && len(body) <= maxLoopSize {
-		it = follow(body, loop[0].Label)
-	}
-	var arrays []*array
 	copies := maxCopies
 	for copies > 1 && copies*len(body) > unrolledSize {
 		copies /= 2
 	}
-	if it != nil {
-		arrays = findArrays(it, body, copies)
+	var it *iteration
+	var arrays []*array
+	if loop[0].Value == wasm.EmptyBlock && len(body) <= maxLoopSize && copies*len(body) <= u.growth {
+		if it = follow(body, loop[0].Label); it != nil {
+			arrays = findArrays(it, body, copies)
+		}
 	}
-	if len(arrays) == 0 || u.growth < copies*len(body) {
+	if len(arrays) == 0 {
 		u.keep(loop...)
 		return
 	}

@@ -17,7 +17,8 @@ const Features = api.CoreFeaturesV2 |
 	experimental.CoreFeaturesExtendedConst |
 	experimental.CoreFeaturesExceptionHandling
 
-// Limits on a module. They bound the time and memory that compiling and instantiating it can take.
+// Limits on a module. Decoding and rewriting take time in proportion to its size. Compiling may not:
+// wazero takes longer than that over one function with very many loops and live locals.
 const (
 	MaxModuleSize   = 256 << 20 // bytes, debug information included
 	MaxCodeSize     = 64 << 20  // bytes of all functions

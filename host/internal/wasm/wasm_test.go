@@ -86,6 +86,8 @@ func TestRefusals(t *testing.T) {
 		t.Fatal(err)
 	}
 	const header, end = "\x00asm\x01\x00\x00\x00", 0x0b
+	huge := make([]byte, wasm.MaxModuleSize+1)
+	copy(huge, header)
 	manyLocals := wasm.Function{Locals: []wasm.Locals{{Count: wasm.MaxLocals, Type: wasm.I32}}, Code: []byte{end}}
 	for want, data := range map[string][]byte{
 		"the file is empty":          nil,
@@ -93,7 +95,7 @@ func TestRefusals(t *testing.T) {
 		"it is a text file":          []byte("\xef\xbb\xbfint main() {}\r\n"),
 		"convert it with wat2wasm":   []byte("(module)"),
 		"a WebAssembly component":    []byte("\x00asm\x0d\x00\x01\x00"),
-		"unknown WebAssembly versio": []byte("\x00asm\x02\x00\x00\x00"),
+		"WebAssembly version 2":      []byte("\x00asm\x02\x00\x00\x00"),
 		"an object file":             wasmtest.C(t, "-c", "../rewrite/testdata/kernels.c"),
 		"section 14 is unknown":      []byte(header + "\x0e\x00"),
 		"out of order":               []byte(header + "\x03\x01\x00\x01\x01\x00"),
@@ -114,7 +116,7 @@ func TestRefusals(t *testing.T) {
 		`an imported memory ("env.memory")`: text(`(import "env" "memory" (memory 1))`),
 		"2 memories; the limit is 1":        text(`(memory 1) (memory 1)`),
 
-		"bytes; the limit":         append([]byte(header), make([]byte, wasm.MaxModuleSize)...),
+		"bytes; the limit":         huge,
 		"4294967295 functions":     []byte(header + "\x03\x05\xff\xff\xff\xff\x0f"),
 		"table entries; the limit": text(`(table 1000000 funcref) (table 1000000 funcref)`),
 		"nested blocks; the limit": withCode(bytes.Repeat([]byte{0x02, 0x40}, wasm.MaxNesting+1)...),
