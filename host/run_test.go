@@ -108,18 +108,24 @@ func TestStalledReaderDoesNotKeepRanksRunning(t *testing.T) {
 	if printed.Len() > 3<<20 {
 		t.Errorf("%d bytes piled up behind a reader that read nothing", printed.Len())
 	}
-	next := map[int]int{}
-	for line := range strings.Lines(printed.String()) {
-		var rank, number int
-		// A rank that is stopped inside printf leaves part of a line, and that is its last.
-		if _, err := fmt.Sscanf(line, "rank %d line %d\n", &rank, &number); err == nil && number == next[rank] {
-			next[rank]++
-		} else {
-			next[-1]++
-		}
+}
+
+// Each limit stops the rank at another point of printf, or of the write below it.
+func TestStoppedRankHasPrintedEverythingOnce(t *testing.T) {
+	job := ranksJob(t, 1, "flood")
+	var whole strings.Builder
+	for line := range 1000 {
+		fmt.Fprintf(&whole, "rank 0 line %d\n", line)
 	}
-	if next[-1] > 4 {
-		t.Errorf("%d lines were lost, repeated or broken", next[-1])
+	before := 1
+	for steps := uint64(100_000); steps < 103_000; steps += 97 {
+		var printed strings.Builder
+		job.Stdout, job.Limits.Steps = &printed, steps
+		mustEnd(t.Context(), t, job, host.Steps)
+		if got := printed.String(); !strings.HasPrefix(whole.String(), got) || len(got) < before {
+			t.Fatalf("after %d steps, the output ends %q", steps, got[max(len(got)-50, 0):])
+		}
+		before = printed.Len()
 	}
 }
 

@@ -146,6 +146,14 @@ func (g *Guest) CountWrite(bytes int64) { g.process.CountWrite(bytes) }
 type thread struct{ *Guest }
 
 func (t thread) Memory() []byte        { return t.memory.Bytes() }
-func (t thread) Yield()                { t.task.Yield() }
-func (t thread) Sleep(d time.Duration) { t.task.Sleep(d) }
-func (t thread) Block(wait func())     { t.task.Block(wait) }
+func (t thread) Yield()                { t.waiter().Yield() }
+func (t thread) Sleep(d time.Duration) { t.waiter().Sleep(d) }
+func (t thread) Block(wait func())     { t.waiter().Block(wait) }
+
+// waiter returns the task, unless the rank has ended and is only being flushed.
+func (t thread) waiter() *sched.Task {
+	if t.flushing {
+		panic(sched.ErrStopped)
+	}
+	return t.task
+}

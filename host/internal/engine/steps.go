@@ -12,6 +12,8 @@ const (
 	turnSteps = 1 << 20
 	// flushSteps is what an ended rank may spend on flushing its streams.
 	flushSteps = 1 << 22
+	// flushDiscount lets those steps empty a buffer of hundreds of megabytes.
+	flushDiscount = 64
 )
 
 // exceeded is the panic that ends a rank at a limit.
@@ -53,6 +55,9 @@ func (g *Guest) nextTurn() {
 
 // Spend takes steps from the budget for work that the host does.
 func (t thread) Spend(steps int) {
+	if t.flushing {
+		steps = steps/flushDiscount + 1
+	}
 	left := int64(t.budget.Get()) - int64(steps)
 	t.budget.Set(uint64(left))
 	if left <= 0 {

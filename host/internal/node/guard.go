@@ -31,6 +31,20 @@ var openGauge = func() (read func() headroom.Reading, done func()) {
 	return g.Read, g.Close
 }
 
+// checkRoom refuses ranks that cannot all start, before setting them up uses the memory that is left.
+func checkRoom(ranks int) error {
+	const leastRankBytes, tooFewToMatter = 32 << 10, 256
+	if ranks <= tooFewToMatter {
+		return nil
+	}
+	read, done := openGauge()
+	defer done()
+	if need, free := int64(ranks)*leastRankBytes, read().Free; need > free {
+		return fmt.Errorf("%d ranks need at least %s of memory, and only %s is free", ranks, job.Size(need), job.Size(max(free, 0)))
+	}
+	return nil
+}
+
 // watchMemory stops the node if the machine runs short. The function that it returns ends the watch and,
 // now that the ranks have said where they were, blames the largest.
 func (n *Node) watchMemory() (stop func()) {

@@ -63,14 +63,17 @@ func New(spec *job.Spec, id job.NodeID, cfg Config) (*Node, error) {
 		spec: spec, id: id, cfg: cfg,
 		modules: make([]*engine.Module, len(spec.Programs)), stopped: make(chan struct{}),
 	}
-	var err error
-	if n.files, err = sandbox.OpenFiles(spec.Grants); err != nil {
-		return nil, err
-	}
 	for r, at := range spec.Placement {
 		if at == id {
 			n.ranks = append(n.ranks, &rank{node: n, local: len(n.ranks), report: job.RankReport{Rank: job.Rank(r)}})
 		}
+	}
+	err := checkRoom(len(n.ranks))
+	if err != nil {
+		return nil, err
+	}
+	if n.files, err = sandbox.OpenFiles(spec.Grants); err != nil {
+		return nil, err
 	}
 	n.live.Store(int32(len(n.ranks)))
 	n.env = n.sharedEnv()

@@ -38,8 +38,8 @@ func (i Import) Call(p *Process, stack []uint64) {
 			panic(cause)
 		}
 	}()
-	stack[0] = uint64(i.do(p, stack))
 	p.thread.Spend(callSteps)
+	stack[0] = uint64(i.do(p, stack))
 }
 
 var imports = map[string]Import{

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,6 +57,8 @@ func (f *Files) explain(d denial) string {
 	name := d.name
 	if relative, inside := below(f.workDir, name); inside {
 		name = relative
+	} else if _, inside := below(nowhereTop, name); inside && f.workDir == nowhere {
+		name, _ = filepath.Rel(nowhere, name) // both are absolute
 	}
 	switch d.why {
 	case readOnly:

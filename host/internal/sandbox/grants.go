@@ -15,9 +15,12 @@ import (
 	"wrun/host/internal/job"
 )
 
-// nowhere is the ranks' working directory when no grant gives them one. It is not "/", so that a refused
-// name still shows whether it was relative.
-const nowhere = "/sandbox"
+// nowhere is the ranks' working directory when no grant gives them one. It lies deep in a tree of its own,
+// so that a refused name still shows whether it was relative, even if it began with "..".
+const (
+	nowhereTop = "/sandbox"
+	nowhere    = nowhereTop + "/no/grant/here"
+)
 
 // Files is the tree of granted folders that all ranks of a node see. It is safe for concurrent use.
 //

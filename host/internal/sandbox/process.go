@@ -46,6 +46,7 @@ type Process struct {
 	thread      Thread
 	descriptors []*descriptor
 	lines       [3][]byte // by descriptor
+	printed     [3]int    // bytes of the write in progress
 	buffers     [][]byte  // scratch for vectors
 	written     uint64
 	started     time.Time

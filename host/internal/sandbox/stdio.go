@@ -8,26 +8,37 @@ import (
 	"time"
 )
 
-// print adds text to the rank's line on a stream, and passes on the lines that it completes.
-func (p *Process) print(stream int, text []byte) {
-	for part := range slices.Chunk(text, chunk) {
-		line := p.lines[stream]
-		whole := bytes.LastIndexByte(part, '\n') + 1
-		if whole == 0 && len(line)+len(part) > p.LongestLine || p.LongestLine == 0 {
-			whole = len(part)
-		}
-		if whole > 0 {
-			line = append(line, part[:whole]...)
-			p.Output(p.Rank, stream, line)
-			if line = line[:0]; cap(line) > 2*chunk {
-				line = nil
-			}
-		}
-		p.lines[stream] = append(line, part[whole:]...)
-		if len(text) > chunk {
+// printAll prints one write, a chunk at a time so that the rank can be stopped. If it is, its library will
+// offer the same bytes again when it is flushed, and those that are out already are skipped.
+func (p *Process) printAll(stream int, buffers [][]byte) {
+	skip := p.printed[stream]
+	for _, b := range buffers {
+		done := min(skip, len(b))
+		skip -= done
+		for part := range slices.Chunk(b[done:], chunk) {
 			p.thread.Spend(len(part))
+			p.print(stream, part)
+			p.printed[stream] += len(part)
 		}
 	}
+	p.printed[stream] = 0
+}
+
+// print adds text to the rank's line on a stream, and passes on the lines that it completes.
+func (p *Process) print(stream int, text []byte) {
+	line := p.lines[stream]
+	whole := bytes.LastIndexByte(text, '\n') + 1
+	if whole == 0 && len(line)+len(text) > p.LongestLine || p.LongestLine == 0 {
+		whole = len(text)
+	}
+	if whole > 0 {
+		line = append(line, text[:whole]...)
+		p.Output(p.Rank, stream, line)
+		if line = line[:0]; cap(line) > 2*chunk {
+			line = nil
+		}
+	}
+	p.lines[stream] = append(line, text[whole:]...)
 }
 
 func (p *Process) flushLines() {

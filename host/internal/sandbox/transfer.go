@@ -72,11 +72,7 @@ func (p *Process) fdWrite(a args) errno {
 	size := totalLength(buffers)
 	switch d.kind {
 	case output:
-		// Paying first means that a rank which is stopped here has printed nothing twice when it is flushed.
-		p.thread.Spend(min(size, chunk))
-		for _, b := range buffers {
-			p.print(d.stream, b)
-		}
+		p.printAll(d.stream, buffers)
 		return p.moved(a.u32(3), size, nil)
 	case null:
 		return p.moved(a.u32(3), size, nil)
