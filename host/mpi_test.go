@@ -40,6 +40,7 @@ func onEveryCluster(t *testing.T, source string, check func(t *testing.T, stdout
 				Cluster:  cluster, CacheDir: cache, Stdout: &stdout, Stderr: &stderr,
 				Limits:           host.Limits{Timeout: 5 * time.Minute},
 				ShareAcrossHosts: wantsOneArray[filepath.Base(source)],
+				Grants:           []host.Grant{{Host: t.TempDir(), Guest: "/scratch"}},
 			})
 			if err != nil {
 				t.Fatal(err)

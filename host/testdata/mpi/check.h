@@ -18,6 +18,11 @@ static int rank, size;
     }                                                                                      \
   } while (0)
 
+#define FAILS(class, call) CHECK((call) == MPI_ERR_##class)
+
+/* Whether an array of ints starts with these values. */
+#define HOLDS(array, ...) (memcmp(array, (int[]){__VA_ARGS__}, sizeof((int[]){__VA_ARGS__})) == 0)
+
 /* The same seed gives every rank the same numbers. */
 static inline int draw(uint64_t *seed, int below) {
   *seed = *seed * 6364136223846793005u + 1442695040888963407u;

@@ -1,8 +1,6 @@
 /* A bad call returns its standard class, and writes nothing. */
 #include "check.h"
 
-#define FAILS(class, call) CHECK((call) == MPI_ERR_##class)
-
 static int x = 5, y[2] = {6, 7};
 static void *const beyond = (void *)0xfffffff0u;
 
