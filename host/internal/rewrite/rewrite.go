@@ -17,7 +17,7 @@ import (
 )
 
 // Version changes whenever Rewrite's output does. It belongs in cache keys.
-const Version = "3"
+const Version = "4"
 
 // What a rewritten module imports and exports, besides what the original did.
 const (

@@ -28,16 +28,9 @@ func IsSDK(name string) bool {
 	if strings.HasPrefix(name, "wrun_") {
 		return true
 	}
-	const longest = 100
-	name = strings.TrimPrefix(strings.ToLower(name[:min(len(name), longest)]), "p")
-	// A Fortran wrapper adds its type and rank to the call's name.
-	for strings.HasPrefix(name, "mpi_") {
-		if lowerCaseCalls()[name] {
-			return true
-		}
-		name = name[:strings.LastIndexByte(name, '_')]
-	}
-	return false
+	name = strings.TrimPrefix(strings.ToLower(name), "p")
+	isFortran := strings.HasPrefix(name, "mpi_") && strings.HasSuffix(name, "_")
+	return isFortran || lowerCaseCalls()[name]
 }
 
 // siteRules says which calls record their site. Its slices go by the call graph's nodes.
