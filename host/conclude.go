@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"wrun/host/internal/check"
 	"wrun/host/internal/job"
 	"wrun/host/internal/node"
 )
@@ -53,6 +55,7 @@ func conclude(spec *job.Spec, reports []job.Report, failure *job.Failure, cause 
 			result.Message += "\n  " + d
 		}
 	}
+	result.addChecked()
 	for _, r := range ranks {
 		result.Ranks = append(result.Ranks, RankResult{
 			Rank: int(r.Rank), Node: int(spec.Placement[r.Rank]), Outcome: Verdict(r.Outcome), Code: r.Code,
@@ -100,6 +103,26 @@ func (result *Result) fail(failure *job.Failure, ranks []job.RankReport) {
 		}
 	}
 	result.Findings = slices.Insert(result.Findings, 0, newFinding(finding))
+}
+
+// addChecked puts the checker's faults before the message. They are the verdict, unless the job ended
+// in some way that they do not explain.
+func (result *Result) addChecked() {
+	var texts []string
+	for _, f := range result.Findings {
+		if check.IsFault(f.Kind) {
+			texts = append(texts, f.Message)
+		}
+	}
+	if len(texts) == 0 {
+		return
+	}
+	if result.Verdict != OK {
+		texts = append(texts, result.Message)
+	}
+	if result.Message = strings.Join(texts, "\nwrun: "); slices.Contains([]Verdict{OK, Exit, Abort, MPIError}, result.Verdict) {
+		result.Verdict, result.Code = Check, 0
+	}
 }
 
 func newFinding(f job.Finding) Finding {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"wrun/host/internal/check"
 	"wrun/host/internal/job"
 )
 
@@ -40,6 +41,10 @@ type Job struct {
 	Cores int
 	// ShareAcrossHosts lets a shared window span nodes.
 	ShareAcrossHosts bool
+
+	// Check looks for races and other faults, and gives the verdict Check if it finds any.
+	// Standard sends then wait for their receives.
+	Check bool
 	// Confine has Linux confine each process that runs ranks to the job's grants, with Landlock and seccomp.
 	// On one node that is the caller's process, and for good: it keeps the files that it has open, but can
 	// open no others, make no socket and start no program. The wrun command sets this.
@@ -91,6 +96,7 @@ func (j *Job) spec() (*job.Spec, error) {
 	spec := &job.Spec{
 		Env:              j.Env,
 		ShareAcrossHosts: j.ShareAcrossHosts,
+		Check:            j.Check,
 		Confine:          j.Confine,
 		Limits:           job.Limits{Memory: l.Memory, Steps: l.Steps, Output: l.Output, Write: l.Write},
 	}
@@ -104,6 +110,9 @@ func (j *Job) spec() (*job.Spec, error) {
 		}
 		ranks += p.Ranks
 		spec.Programs = append(spec.Programs, job.Program(p))
+	}
+	if j.Check && ranks > check.MaxRanks {
+		return nil, fmt.Errorf("a checked job can have at most %d ranks, not %d", check.MaxRanks, ranks)
 	}
 	for _, entry := range j.Env {
 		if strings.Index(entry, "=") < 1 {

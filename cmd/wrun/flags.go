@@ -59,6 +59,10 @@ var sections = []struct {
 		{names: "summary", values: "FILE", help: "write the verdict and each rank's outcome as JSON",
 			set: func(o *options, v string) error { o.summary = v; return nil }},
 	}},
+	{"Debugging", []flag{
+		{names: "check", help: "look for races, mismatched calls and false assertions",
+			set: func(o *options, _ string) error { o.job.Check = true; return nil }},
+	}},
 	{"Nodes", []flag{
 		{names: "nodes", values: "K", help: "run K node processes on this machine, joined by QUIC",
 			set: func(o *options, v string) error { return parseCount(&o.job.Cluster.Nodes, v) }},

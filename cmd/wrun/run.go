@@ -59,6 +59,11 @@ func run(ctx context.Context, o *options) (int, error) {
 	if result.Verdict != host.OK {
 		fmt.Fprintln(os.Stderr, "wrun:", result.Message)
 	}
+	for _, f := range result.Findings {
+		if f.Kind == "leak" {
+			fmt.Fprintln(os.Stderr, "wrun:", f.Message)
+		}
+	}
 	if summary != nil {
 		if err := errors.Join(result.WriteSummary(summary), summary.Close()); err != nil {
 			return 0, fmt.Errorf("--summary: %w", err)

@@ -27,8 +27,6 @@ type arrival struct {
 	clock clock // in a scan
 }
 
-const mismatchKind = "collective"
-
 func (c *Checker) arrive(r *rank, e *observe.Event) {
 	key := roundKey{e.Context, e.Round}
 	o := c.rounds[key]

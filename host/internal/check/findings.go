@@ -10,8 +10,21 @@ import (
 	"wrun/host/internal/observe"
 )
 
-// LeakKind is the kind of the findings that do not change a job's verdict.
-const LeakKind = "leak"
+// The kinds of finding. Summaries store them.
+const (
+	raceKind      = "race"
+	overlapKind   = "overlap"
+	overrunKind   = "overrun"
+	typesKind     = "types"
+	mismatchKind  = "collective"
+	assertionKind = "assertion"
+	leakKind      = "leak"
+)
+
+// IsFault reports whether a kind of finding is the checker's, and decides a job's verdict. A leak does not.
+func IsFault(kind string) bool {
+	return slices.Contains([]string{raceKind, overlapKind, overrunKind, typesKind, mismatchKind, assertionKind}, kind)
+}
 
 // maxFindings is how many pairs of lines are reported.
 const maxFindings = 100
@@ -124,7 +137,7 @@ func (f *findings) all() []job.Finding {
 			who = fmt.Sprintf("rank %d", l.ranks[0])
 		}
 		text := fmt.Sprintf("leak: the %s made at %s is still there at MPI_Finalize (%d in all, on %s)", key.name, cmp.Or(key.place, "an unknown line"), l.count, who)
-		leaks = append(leaks, job.Finding{Kind: LeakKind, Message: text, Ranks: l.ranks, Places: []string{key.place}})
+		leaks = append(leaks, job.Finding{Kind: leakKind, Message: text, Ranks: l.ranks, Places: []string{key.place}})
 	}
 	slices.SortFunc(leaks, func(a, b job.Finding) int { return strings.Compare(a.Message, b.Message) })
 	return slices.Concat(f.faults, leaks)

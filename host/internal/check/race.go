@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"strings"
 
 	"wrun/host/internal/datatype"
 	"wrun/host/internal/observe"
@@ -64,15 +65,16 @@ func (c *Checker) describe(at where, first *record, lo, hi int) string {
 }
 
 func (c *Checker) race(first, second *record, at where, lo, hi int) {
-	kind, title := "race", fmt.Sprintf("race: %s and %s use the same bytes, and nothing orders them", first.name(), second.name())
-	if first.done == second.done && first.site == second.site && first.role != remote && first.window == nil {
-		kind, title = "overlap", fmt.Sprintf("the buffers of one %s overlap", first.call)
+	kind, title := raceKind, fmt.Sprintf("race: %s and %s use the same bytes, and nothing orders them", first.name(), second.name())
+	oneCall := first.done == second.done || strings.HasPrefix(first.call, "MPI_Sendrecv")
+	if oneCall && first.site == second.site && first.role != remote && first.window == nil {
+		kind, title = overlapKind, fmt.Sprintf("the buffers of one %s overlap", first.call)
 	}
 	if c.findings.seen(kind, first.site, second.site) {
 		return
 	}
 	fix := "give it buffers that do not overlap, or use MPI_IN_PLACE or MPI_Sendrecv_replace"
-	if kind == "race" {
+	if kind == raceKind {
 		fix = remedy(first, second)
 	}
 	c.findings.report(kind, title, fix,
@@ -113,7 +115,7 @@ func (c *Checker) overrun(owner *rank, r, after *record, hi int) {
 		return
 	}
 	start := after.lo - after.block
-	c.findings.add("overrun", fmt.Sprintf("%s goes past the end of a block", r.name()), "allocate more bytes, or stay within them",
+	c.findings.add(overrunKind, fmt.Sprintf("%s goes past the end of a block", r.name()), "allocate more bytes, or stay within them",
 		r.party().says(r.deed()+" "+byteRange(max(r.lo, start)-start, max(hi, min(r.hi, after.hi))-start)),
 		party{owner.id, after.site, after.call}.says(fmt.Sprintf("gave the block %d bytes", after.block)))
 }

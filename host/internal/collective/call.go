@@ -63,10 +63,11 @@ func NewLabel(name string) Label {
 // Call is one rank's arguments to a collective, checked against its memory.
 type Call struct {
 	Kind    Kind
-	InPlace bool // Send lies in Recv
-	Ordered bool // Combine does not commute
-	Guest   bool // Combine enters the guest, so only the rank's own task may call it
-	Root    int  // a team rank
+	InPlace bool  // Send lies in Recv
+	Ordered bool  // Combine does not commute
+	Guest   bool  // Combine enters the guest, so only the rank's own task may call it
+	Op      int32 // the handle of Combine
+	Root    int   // a team rank
 	Combine reduce.Func
 	Send    Blocks
 	Recv    Blocks

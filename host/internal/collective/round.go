@@ -119,12 +119,6 @@ func (m *Member) Run() error {
 	return m.call.err
 }
 
-// Barrier returns when every member has called it.
-func (m *Member) Barrier(label Label) error {
-	m.Prepare(Barrier, label)
-	return m.Run()
-}
-
 // Share gives every rank the result of build on all ranks' values, in the team's order.
 // One rank's build runs, once a node, and its ranks share the result.
 func Share[T any](m *Member, label Label, value []byte, build func(values [][]byte) T) (T, error) {

@@ -35,6 +35,7 @@ type Spec struct {
 	Grants           []Grant
 	Limits           Limits
 	ShareAcrossHosts bool
+	Check            bool
 	Confine          bool // each node raises the kernel's walls around its process
 }
 

@@ -40,11 +40,11 @@ func (o *Office) withdraw(box *mailbox, m *Transfer) {
 }
 
 func (o *Office) cancelRemote(t *Transfer) {
-	if t.number == 0 {
+	if t.recalled || t.Number == 0 {
 		return
 	}
-	record := &wire.Cancel{From: t.from, To: t.Peer, Number: t.number}
-	if t.number = 0; t.ticket == 0 {
+	record := &wire.Cancel{From: t.from, To: t.Peer, Number: t.Number}
+	if t.recalled = true; t.ticket == 0 {
 		t.Flag = sched.Flag{}
 		record.Send = o.sends.Issue(t)
 	}
@@ -60,7 +60,7 @@ func (o *Office) OnCancel(from job.NodeID, r *wire.Cancel) error {
 	box.mu.Lock()
 	defer box.mu.Unlock()
 	for m := box.messages.tail; m != nil; m = m.prev {
-		if m.from == r.From && m.number == r.Number {
+		if m.from == r.From && m.Number == r.Number {
 			answer.Send, answer.Cancelled = cmp.Or(m.ticket, r.Send), true
 			o.withdraw(box, m)
 			break

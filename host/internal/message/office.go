@@ -36,8 +36,7 @@ type mailbox struct {
 	_        [48]byte
 
 	buffered atomic.Int64 // the part of this rank's allowance that is in use
-	sent     uint64       // messages to other nodes
-	_        [48]byte
+	_        [56]byte
 }
 
 // NewOffice returns the office of one node.
@@ -51,7 +50,7 @@ func NewOffice(net *wire.Network) *Office {
 	return o
 }
 
-// Send starts t, which has its Task, Peer, Envelope and Buffer set. A synchronous send completes only once matched.
+// Send starts t, which has its Task, Peer, Envelope, Number and Buffer set. A synchronous send completes only once matched.
 func (o *Office) Send(from job.Rank, t *Transfer, synchronous bool) {
 	t.from, t.Size = from, t.Buffer.Size()
 	box := o.boxes[t.Peer]
@@ -69,7 +68,7 @@ func (o *Office) Send(from job.Rank, t *Transfer, synchronous bool) {
 		}
 		data := make([]byte, t.Size)
 		t.Buffer.Pack(data, 0)
-		t.copy = &Transfer{Envelope: t.Envelope, Size: t.Size, Buffer: datatype.Raw(data), from: from, buffered: true}
+		t.copy = &Transfer{Envelope: t.Envelope, Size: t.Size, Number: t.Number, Buffer: datatype.Raw(data), from: from, buffered: true}
 		box.keep(t.copy)
 	}
 	box.mu.Unlock()

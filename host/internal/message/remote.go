@@ -17,9 +17,7 @@ var (
 
 func (o *Office) sendRemote(t *Transfer, synchronous bool) {
 	node := o.net.Placement[t.Peer]
-	o.boxes[t.from].sent++
-	t.number = o.boxes[t.from].sent
-	record := &wire.Message{Context: t.Context, From: t.from, To: t.Peer, Source: t.Source, Tag: t.Tag, Size: t.Size, Number: t.number}
+	record := &wire.Message{Context: t.Context, From: t.from, To: t.Peer, Source: t.Source, Tag: t.Tag, Size: t.Size, Number: t.Number}
 	if synchronous || !o.charge(t) {
 		t.ticket = o.sends.Issue(t)
 		record.Ticket = t.ticket
@@ -68,7 +66,7 @@ func (o *Office) OnMessage(from job.NodeID, r *wire.Message, body []byte) error 
 	if !o.net.IsOn(r.From, from) || !o.net.IsOn(r.To, o.net.Self) || r.Source < 0 || r.Tag < 0 || eager && r.Size != len(body) {
 		return errStranger
 	}
-	m := &Transfer{Envelope: Envelope{r.Context, r.Source, r.Tag}, Size: r.Size, from: r.From, buffered: eager, ticket: r.Ticket, number: r.Number}
+	m := &Transfer{Envelope: Envelope{r.Context, r.Source, r.Tag}, Size: r.Size, from: r.From, buffered: eager, ticket: r.Ticket, Number: r.Number}
 	box := o.boxes[r.To]
 	box.mu.Lock()
 	receive := box.match(m.Envelope)

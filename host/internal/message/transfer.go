@@ -34,6 +34,7 @@ type Transfer struct {
 	Peer      job.Rank // the other side; in a receive from any source, -1 until it is matched
 	Envelope           // of a complete receive: the message's own
 	Size      int      // of the message: more than the buffer's means truncation
+	Number    uint64   // counts its sender's messages, from 1
 	Task      *sched.Task
 	Buffer    datatype.Buffer
 
@@ -44,7 +45,7 @@ type Transfer struct {
 	from     job.Rank
 	buffered bool        // a copy, charged to the sender's allowance
 	ticket   wire.Ticket // of a send whose data is still on its own node
-	number   uint64      // of a message between nodes
+	recalled bool        // a Cancel has gone to another node
 	copy     *Transfer   // of a send that completed by leaving one on this node
 	moved    int         // bytes that have come from another node
 }
@@ -56,7 +57,7 @@ func (t *Transfer) Received() int { return min(t.Size, t.Buffer.Size()) }
 
 // take makes the receive t describe the message m.
 func (t *Transfer) take(m *Transfer) {
-	t.Envelope, t.Size, t.Peer = m.Envelope, m.Size, m.from
+	t.Envelope, t.Size, t.Number, t.Peer = m.Envelope, m.Size, m.Number, m.from
 }
 
 // Explain says what an incomplete transfer waits for.

@@ -6,7 +6,9 @@ import (
 
 	"wrun/abi"
 	"wrun/host/internal/info"
+	"wrun/host/internal/job"
 	"wrun/host/internal/memory"
+	"wrun/host/internal/observe"
 )
 
 // tryAllocate takes memory from the guest's allocator, whose answer it does not trust.
@@ -45,19 +47,29 @@ func alignment(hints *info.Info) int {
 	return 16
 }
 
+// block is memory from MPI_Alloc_mem.
+type block struct {
+	size int
+	site job.Site
+}
+
 func (r *Rank) mpiAllocMem(size int, infoHandle handle, result out) {
 	r.checkSize(size)
-	p := r.allocate(size, alignment(r.hints(infoHandle)))
+	p := r.allocate(size+r.guardBytes(), alignment(r.hints(infoHandle)))
 	if r.blocks == nil {
-		r.blocks = map[memory.Ptr]int{}
+		r.blocks = map[memory.Ptr]block{}
 	}
-	r.blocks[p] = size
+	if r.blocks[p] = (block{size, r.guest.Site()}); r.seen != nil {
+		r.seen.allocated(regionAt(p, size))
+	}
 	result.set(int(p))
 }
 
 func (r *Rank) mpiFreeMem(p memory.Ptr) {
-	if _, ok := r.blocks[p]; ok {
-		delete(r.blocks, p)
+	if b, ok := r.blocks[p]; ok {
+		if delete(r.blocks, p); r.seen != nil {
+			r.seen.emit(observe.Event{Kind: observe.Free, Region: regionAt(p, b.size)})
+		}
 		r.guest.Free(p)
 	} else if p != 0 {
 		r.fail(abi.ErrBase, "%#x does not come from MPI_Alloc_mem, or has been freed", uint32(p))

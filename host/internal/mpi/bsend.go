@@ -39,9 +39,8 @@ func (p *bufferPool) send(r *Rank, t transfer) {
 	} else if limited && p.used+size > p.size {
 		r.fail(abi.ErrBuffer, "the message has %d bytes, and %d of the attached buffer's %d are free", size, p.size-p.used, p.size)
 	}
-	t.Buffer = snapshot(t.Buffer)
-	p.pending, p.used = append(p.pending, &t), p.used+size
-	r.startSend(&t, standard)
+	p.pending, p.used = append(p.pending, r.copyAside(&t)), p.used+size
+	r.startSend(&t, buffered)
 }
 
 // drain returns when every buffered message has left.

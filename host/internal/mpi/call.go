@@ -7,6 +7,7 @@ import (
 	"wrun/host/internal/collective"
 	"wrun/host/internal/job"
 	"wrun/host/internal/mpierr"
+	"wrun/host/internal/observe"
 )
 
 // entry is a line of the generated dispatch table.
@@ -45,10 +46,16 @@ func (c *call) invoke(r *Rank, stack []uint64) {
 		r.memory = r.guest.Memory()
 	}
 	r.call, r.owner = c, nil
+	if r.seen != nil {
+		r.seen.emit(observe.Event{Kind: observe.Enter})
+	}
 	done := false
 	defer func() {
 		if !done {
 			stack[0] = uint64(uint32(r.handleError(recover())))
+		}
+		if r.seen != nil {
+			r.seen.emit(observe.Event{Kind: observe.Leave})
 		}
 	}()
 	c.run(r, stack)

@@ -22,8 +22,14 @@ func (r *Rank) runCollective(c *comm, p plan) {
 		r.await(r.starter(c, p)(), nil)
 		return
 	}
-	r.publish()
-	r.must(c.member.Run())
+	if r.publish(); r.seen == nil {
+		r.must(c.member.Run())
+		return
+	}
+	departed := r.seen.arrivingAtNext(c, p.Call)
+	err := c.member.Run()
+	departed()
+	r.must(err)
 }
 
 func (r *Rank) startCollective(c *comm, p plan, request out) {
@@ -45,13 +51,22 @@ func (r *Rank) starter(c *comm, p plan) func() operation {
 	return func() operation {
 		r.publish()
 		key = key.Again()
-		return startedCollective{c.member.Start(key, call)}
+		started := new(startedCollective)
+		if r.seen != nil {
+			started.report = r.seen.arriving(c, uint64(key)<<1|1, &call)
+		}
+		started.Pending = c.member.Start(key, call)
+		return started
 	}
 }
 
-type startedCollective struct{ *collective.Pending }
+type startedCollective struct {
+	*collective.Pending
+	ending
+}
 
-func (c startedCollective) finish(_ *Rank, s status) error {
+func (c *startedCollective) finish(_ *Rank, s status) error {
+	c.ended()
 	s.set(abi.AnySource, abi.AnyTag, 0, false)
 	return c.Err()
 }

@@ -20,6 +20,7 @@ type comm struct {
 	peers   *group.Group // whom its calls name: remote, or else group
 	rank    int
 	member  *collective.Member
+	rounds  uint64 // blocking collectives, if the rank is observed
 
 	topology topology.Topology
 	pool     bufferPool
@@ -128,8 +129,7 @@ func (r *Rank) checkInter(c *comm) {
 
 // barrier synchronises c's ranks on behalf of the current call.
 func (r *Rank) barrier(c *comm) {
-	r.publish()
-	r.must(c.member.Barrier(r.call.Label))
+	r.runCollective(c, r.mpiBarrier(c))
 }
 
 // share gives all of c's ranks the result of build on every rank's numbers. It runs once a node, so the
@@ -139,7 +139,10 @@ func share[T any](r *Rank, c *comm, mine []int, build func(all []numbers) T) T {
 	for _, n := range mine {
 		value = le.AppendUint64(value, uint64(n))
 	}
-	r.publish()
+	departed := func() {}
+	if r.publish(); r.seen != nil {
+		departed = r.seen.arrivingAtNext(c, r.prepare(c, collective.Barrier))
+	}
 	result, err := collective.Share(c.member, r.call.Label, value, func(values [][]byte) T {
 		all := make([]numbers, len(values))
 		for i, v := range values {
@@ -147,6 +150,7 @@ func share[T any](r *Rank, c *comm, mine []int, build func(all []numbers) T) T {
 		}
 		return build(all)
 	})
+	departed()
 	r.must(err)
 	return result
 }

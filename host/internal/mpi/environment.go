@@ -42,6 +42,9 @@ func (r *Rank) mpiFinalize() {
 	r.deleteAttributes(&r.self.attributes, abi.CommSelf)
 	r.deleteAttributes(&r.world.attributes, abi.CommWorld)
 	r.pool.drain(r)
+	if r.seen != nil {
+		r.seen.finalized()
+	}
 	// A team of its own, so that a rank that is in some other collective shows up in a deadlock report.
 	r.barrier(r.join(finalizeContext, r.node.world, nil))
 	r.finalized = true

@@ -1,6 +1,10 @@
 package mpi
 
-import "wrun/abi"
+import (
+	"wrun/abi"
+	"wrun/host/internal/observe"
+	"wrun/host/internal/wire"
+)
 
 func (r *Rank) checkAssertions(given int) {
 	if given&^anyAssertion != 0 {
@@ -14,29 +18,41 @@ const anyAssertion = abi.ModeNocheck | abi.ModeNoprecede | abi.ModeNoput | abi.M
 func (r *Rank) mpiWinFence(assertions int, w *win) {
 	r.checkAssertions(assertions)
 	r.shortcut.forget(w)
-	r.must(w.Fence(assertions, func() { r.barrier(w.comm) }))
+	r.must(w.Fence(assertions, func() {
+		if r.seen != nil {
+			r.synchronised(w, observe.Fence, abi.Undefined, observe.Event{Assertions: assertions})
+		}
+		r.barrier(w.comm)
+	}))
 }
 
 func (r *Rank) mpiWinPost(g handle, assertions int, w *win) {
 	r.checkAssertions(assertions)
 	r.publish()
-	r.must(w.Post(r.group(g)))
+	r.must(w.Post(r.group(g), func() {
+		r.synchronised(w, observe.Post, abi.Undefined, observe.Event{Peers: r.group(g).Ranks(), Assertions: assertions})
+	}))
 }
 
 func (r *Rank) mpiWinStart(g handle, assertions int, w *win) {
 	r.checkAssertions(assertions)
 	r.must(w.Start(r.group(g)))
+	r.synchronised(w, observe.Start, abi.Undefined, observe.Event{Peers: r.group(g).Ranks(), Assertions: assertions})
 }
 
 func (r *Rank) mpiWinComplete(w *win) {
 	r.shortcut.forget(w)
 	r.publish()
+	if w.Started() {
+		r.synchronised(w, observe.Complete, abi.Undefined, observe.Event{})
+	}
 	r.must(w.Complete())
 }
 
 func (r *Rank) mpiWinWait(w *win) {
 	_, err := w.Wait(true)
 	r.must(err)
+	r.synchronised(w, observe.Waited, abi.Undefined, observe.Event{})
 }
 
 func (r *Rank) mpiWinTest(w *win, flag out) {
@@ -44,6 +60,8 @@ func (r *Rank) mpiWinTest(w *win, flag out) {
 	r.must(err)
 	if flag.setBool(done); !done {
 		r.task.Poll()
+	} else {
+		r.synchronised(w, observe.Waited, abi.Undefined, observe.Event{})
 	}
 }
 
@@ -62,13 +80,18 @@ func (r *Rank) mpiWinLock(lockType, target, assertions int, w *win) {
 	}
 	if r.checkAssertions(assertions); r.hasTarget(w, target) {
 		r.must(w.Lock(target, lockType == abi.LockExclusive, assertions&abi.ModeNocheck != 0, r.guest.Site()))
+		if r.seen != nil {
+			r.synchronised(w, observe.Lock, target, observe.Event{Exclusive: lockType == abi.LockExclusive, Assertions: assertions})
+		}
 	}
 }
 
 func (r *Rank) mpiWinUnlock(target int, w *win) {
 	if r.hasTarget(w, target) {
 		r.shortcut.forget(w)
-		r.publish()
+		if r.publish(); r.seen != nil && w.Locked(target) {
+			r.unlocking(w, target, w.Flush(target, true))
+		}
 		r.must(w.Unlock(target))
 		r.mayBePolling()
 	}
@@ -77,35 +100,52 @@ func (r *Rank) mpiWinUnlock(target int, w *win) {
 func (r *Rank) mpiWinLockAll(assertions int, w *win) {
 	r.checkAssertions(assertions)
 	r.must(w.LockAll(assertions&abi.ModeNocheck != 0, r.guest.Site()))
+	r.synchronised(w, observe.Lock, abi.Undefined, observe.Event{Assertions: assertions})
 }
 
 func (r *Rank) mpiWinUnlockAll(w *win) {
 	r.shortcut.forget(w)
-	r.publish()
+	if r.publish(); r.seen != nil && w.Locked(wire.AllTargets) {
+		r.unlocking(w, abi.Undefined, w.FlushAll(true))
+	}
 	r.must(w.UnlockAll())
 	r.mayBePolling()
 }
 
-func (r *Rank) flushed(err error) {
-	r.must(err)
+// unlocking reports an unlock. A flush comes first, so that the values it fetched are there when the event says so.
+func (r *Rank) unlocking(w *win, target int, flushed error) {
+	r.must(flushed)
+	r.synchronised(w, observe.Unlock, target, observe.Event{})
+}
+
+// flush completes the operations on a target, or for MPI_UNDEFINED on all.
+func (r *Rank) flush(w *win, target int, atTarget bool) {
+	if target == abi.Undefined {
+		r.must(w.FlushAll(atTarget))
+	} else {
+		r.must(w.Flush(target, atTarget))
+	}
+	if r.seen != nil {
+		r.synchronised(w, observe.Flush, target, observe.Event{AtTarget: atTarget})
+	}
 	r.mayBePolling()
 }
 
 func (r *Rank) mpiWinFlush(target int, w *win) {
 	if r.hasTarget(w, target) {
-		r.flushed(w.Flush(target, true))
+		r.flush(w, target, true)
 	}
 }
 
 func (r *Rank) mpiWinFlushLocal(target int, w *win) {
 	if r.hasTarget(w, target) {
-		r.flushed(w.Flush(target, false))
+		r.flush(w, target, false)
 	}
 }
 
-func (r *Rank) mpiWinFlushAll(w *win) { r.flushed(w.FlushAll(true)) }
+func (r *Rank) mpiWinFlushAll(w *win) { r.flush(w, abi.Undefined, true) }
 
-func (r *Rank) mpiWinFlushLocalAll(w *win) { r.flushed(w.FlushAll(false)) }
+func (r *Rank) mpiWinFlushLocalAll(w *win) { r.flush(w, abi.Undefined, false) }
 
 func (r *Rank) mpiWinSync(w *win) {
 	w.Sync()

@@ -1,6 +1,9 @@
 package mpi
 
-import "wrun/abi"
+import (
+	"wrun/abi"
+	"wrun/host/internal/job"
+)
 
 // handle is a guest's name for an object. The standard ABI fixes the predefined ones, which are small.
 // The others hold a kind, a generation and an index, so a freed handle or one of another kind is told apart.
@@ -46,12 +49,17 @@ type table[T any] struct {
 
 type slot[T any] struct {
 	handle handle
-	object *T  // nil if free
-	bytes  int // charged for it
+	object *T       // nil if free
+	bytes  int      // charged for it
+	made   job.Site // if the rank is observed
 }
 
 func (t *table[T]) add(r *Rank, object *T) handle {
 	bytes := footprint(object)
+	var made job.Site
+	if r.seen != nil {
+		made = r.guest.Site()
+	}
 	t.held = &r.held
 	r.hold(bytes)
 	if n := len(t.free); n > 0 {
@@ -59,14 +67,14 @@ func (t *table[T]) add(r *Rank, object *T) handle {
 		t.free = t.free[:n-1]
 		const counter = 1<<(indexBits+generationBits) - 1
 		s.handle, s.object = s.handle&^counter|(s.handle&counter+maxHandles)&counter, object
-		s.bytes = bytes
+		s.bytes, s.made = bytes, made
 		return s.handle
 	}
 	if len(t.slots) == maxHandles {
 		r.fail(abi.ErrNoMem, "this rank holds %d %s handles, which is the limit: free or complete some", maxHandles, t.kind.noun)
 	}
 	h := t.kind.number<<(indexBits+generationBits) | handle(len(t.slots))
-	t.slots = append(t.slots, slot[T]{h, object, bytes})
+	t.slots = append(t.slots, slot[T]{h, object, bytes, made})
 	return h
 }
 

@@ -35,10 +35,7 @@ func (r *Rank) swapGroups(peer *comm, leader, tag int, g *group.Group) []int {
 	r.incoming(receive, peer, datatype.Raw(room), leader, tag)
 	send.Context = derive(peer.context, forLeaders)
 	receive.Context = send.Context
-	r.startSend(send, standard)
-	r.startReceive(receive)
-	r.task.Wait(send)
-	r.task.Wait(receive)
+	r.await(r.sendrecv(send, receive), nil)
 	theirs := make([]int, receive.Received()/4)
 	for i := range theirs {
 		theirs[i] = int(le.Uint32(room[4*i:]))

@@ -1,9 +1,11 @@
 package mpi
 
 import (
+	"errors"
 	"os"
 	"sync"
 
+	"wrun/host/internal/check"
 	"wrun/host/internal/collective"
 	"wrun/host/internal/group"
 	"wrun/host/internal/job"
@@ -21,8 +23,9 @@ type Node struct {
 	office  *message.Office
 	hub     *collective.Hub
 	windows *window.Table
-	guests  sync.Map // a Guest of each program that runs here, by the program's index
-	files   sync.Map // the *os.File of each file that a rank has open, as keys
+	relay   *check.Relay // nil unless the job is checked
+	guests  sync.Map     // a Guest of each program that runs here, by the program's index
+	files   sync.Map     // the *os.File of each file that a rank has open, as keys
 }
 
 // NewNode returns the state of a node. link is nil in a job of one node.
@@ -30,6 +33,9 @@ func NewNode(spec *job.Spec, id job.NodeID, s *sched.Scheduler, link job.Link) *
 	net := &wire.Network{Self: id, Nodes: len(spec.Hosts), Placement: spec.Placement, Scheduler: s, Link: link}
 	n := &Node{spec: spec, net: net, world: group.Range(0, len(spec.Placement)), office: message.NewOffice(net), hub: collective.NewHub(net)}
 	n.windows = window.NewTable(net, n.place)
+	if spec.Check {
+		n.relay = check.NewRelay(net, n.place)
+	}
 	if link != nil {
 		s.SetPoll(link.Poll)
 	}
@@ -74,6 +80,11 @@ func (n *Node) Receive(from job.NodeID, record []byte) error {
 		n.windows.OnFault(r, body)
 	case *wire.Update:
 		return n.windows.OnUpdate(r, body)
+	case *wire.Observation:
+		if n.relay == nil {
+			return errors.New("an event for the checker, in a job that has none")
+		}
+		return n.relay.OnObservation(from, r, body)
 	}
 	return err
 }
@@ -81,6 +92,14 @@ func (n *Node) Receive(from job.NodeID, record []byte) error {
 // RemoteWaits says whom ranks of other nodes wait for at this node's locks, which their own nodes cannot know.
 // Each has only Rank and For, which replaces that of the rank's own Wait.
 func (n *Node) RemoteWaits() []job.Wait { return n.windows.RemoteWaits() }
+
+// Findings returns what the checker has found, on the one node that has it.
+func (n *Node) Findings() []job.Finding {
+	if n.relay == nil {
+		return nil
+	}
+	return n.relay.Findings()
+}
 
 // Close gives back what the ranks left allocated. The ranks and the link must have stopped.
 func (n *Node) Close() {

@@ -40,6 +40,7 @@ func (r *Rank) kernel(op handle, t *datatype.Type) reduce.Func {
 // setOperation sets how a reduction combines its elements.
 func (r *Rank) setOperation(call *collective.Call, op, typeHandle handle, count int) {
 	t := r.layout(count, typeHandle).Type
+	call.Op = int32(op)
 	switch user := r.ops.find(op); {
 	case user != nil:
 		call.Guest, call.Ordered = true, !user.commutes

@@ -28,12 +28,12 @@ func (r *Rank) packedPart(p memory.Ptr, size int, position out, n int) []byte {
 }
 
 func (r *Rank) mpiPack(from memory.Ptr, count int, t handle, to memory.Ptr, size int, position out, _ *comm) {
-	b := r.buffer(from, count, t)
+	b := r.touched(r.buffer(from, count, t), false)
 	b.Pack(r.packedPart(to, size, position, b.Size()), 0)
 }
 
 func (r *Rank) mpiUnpack(from memory.Ptr, size int, position out, to memory.Ptr, count int, t handle, _ *comm) {
-	b := r.buffer(to, count, t)
+	b := r.touched(r.buffer(to, count, t), true)
 	b.Unpack(r.packedPart(from, size, position, b.Size()), 0)
 }
 
@@ -60,13 +60,13 @@ func (r *Rank) externalPart(representation string, b datatype.Buffer, p memory.P
 }
 
 func (r *Rank) mpiPackExternal(representation string, from memory.Ptr, count int, t handle, to memory.Ptr, size int, position out) {
-	b := r.buffer(from, count, t)
+	b := r.touched(r.buffer(from, count, t), false)
 	// The part has just enough room, so the writer never moves out of it.
 	r.must(b.PackExternal(bytes.NewBuffer(r.externalPart(representation, b, to, size, position)[:0])))
 }
 
 func (r *Rank) mpiUnpackExternal(representation string, from memory.Ptr, size int, position out, to memory.Ptr, count int, t handle) {
-	b := r.buffer(to, count, t)
+	b := r.touched(r.buffer(to, count, t), true)
 	_, err := b.UnpackExternal(bytes.NewReader(r.externalPart(representation, b, from, size, position)))
 	r.must(err)
 }

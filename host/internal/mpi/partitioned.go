@@ -107,5 +107,9 @@ func (r *Rank) mpiParrived(request handle, partition int, flag out) {
 		flag.setBool(true)
 		return
 	}
-	flag.setBool(r.poll(r.startedPartitioned(request, false, partition, partition)))
+	p := r.startedPartitioned(request, false, partition, partition)
+	arrived := r.poll(p)
+	if flag.setBool(arrived); arrived {
+		p.ended()
+	}
 }

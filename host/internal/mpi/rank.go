@@ -44,9 +44,10 @@ type Rank struct {
 	guest  Guest
 	memory *memory.Linear
 
-	call      *call   // the one in progress
-	owner     *object // whose error handler it answers to, if it names one
-	inOp      bool    // within a user's reduction function
+	call      *call     // the one in progress
+	owner     *object   // whose error handler it answers to, if it names one
+	seen      *observer // nil unless the rank is checked or traced
+	inOp      bool      // within a user's reduction function
 	lastError *mpierr.Error
 
 	initialized, finalized bool
@@ -72,7 +73,7 @@ type Rank struct {
 	codes             mpierr.Codes
 	environmentValues memory.Ptr // of MPI_TAG_UB and its kin, once asked for
 
-	blocks   map[memory.Ptr]int // from MPI_Alloc_mem, with their sizes
+	blocks   map[memory.Ptr]block // from MPI_Alloc_mem
 	mappings map[*memory.Segment]*mapping
 	mapped   int // bytes of them that only the short cut needs
 	mirrors  []*win
@@ -80,7 +81,8 @@ type Rank struct {
 	pool     bufferPool
 	holdings
 
-	completions uint // of one-sided operations
+	sent        uint64 // messages
+	completions uint   // of one-sided operations
 
 	// Other ranks write these, so they keep to cache lines of their own.
 	_                  [64]byte
@@ -100,6 +102,9 @@ func (n *Node) NewRank(id job.Rank, t *sched.Task, g Guest) *Rank {
 	r.world.handle, r.world.name = abi.CommWorld, "MPI_COMM_WORLD"
 	r.self = r.join(derive(selfContext, uint64(id)), group.Range(id, 1), nil)
 	r.self.handle, r.self.name = abi.CommSelf, "MPI_COMM_SELF"
+	if n.relay != nil {
+		r.Observe(n.relay.Sink(t))
+	}
 	n.guests.LoadOrStore(n.spec.ProgramOf(id), g)
 	return r
 }

@@ -4,6 +4,7 @@ import (
 	"wrun/abi"
 	"wrun/host/internal/datatype"
 	"wrun/host/internal/memory"
+	"wrun/host/internal/observe"
 )
 
 // await waits for an operation that has no request, and raises its error.
@@ -36,7 +37,7 @@ func (r *Rank) mpiSendrecv(from memory.Ptr, sendCount int, sendType handle, dest
 	to memory.Ptr, recvCount int, recvType handle, source, recvTag int, c *comm, s status) {
 	r.sendrecv(r.outgoing(&r.sending, c, r.buffer(from, sendCount, sendType), dest, sendTag),
 		r.incoming(&r.receiving, c, r.buffer(to, recvCount, recvType), source, recvTag))
-	r.task.Wait(&r.sending)
+	r.await(&r.sending, nil)
 	r.await(&r.receiving, s)
 }
 
@@ -47,7 +48,7 @@ func (r *Rank) mpiIsendrecv(from memory.Ptr, sendCount int, sendType handle, des
 }
 
 func (r *Rank) replace(c *comm, b datatype.Buffer, dest, sendTag, source, recvTag int) batch {
-	return r.sendrecv(r.outgoing(new(transfer), c, snapshot(b), dest, sendTag), r.incoming(new(transfer), c, b, source, recvTag))
+	return r.sendrecv(r.copyAside(r.outgoing(new(transfer), c, b, dest, sendTag)), r.incoming(new(transfer), c, b, source, recvTag))
 }
 
 func (r *Rank) mpiSendrecvReplace(p memory.Ptr, count int, t handle, dest, sendTag, source, recvTag int, c *comm, s status) {
@@ -72,6 +73,9 @@ func (r *Rank) probe(c *comm, source, tag int, wait bool, variable out, s status
 	if m == nil {
 		r.task.Poll()
 		return false
+	}
+	if r.seen != nil {
+		r.seen.emit(observe.Event{Kind: observe.Probed, Peer: t.Peer, Number: t.Number})
 	}
 	if variable != nil {
 		variable.setHandle(r.messages.add(r, &claimed{c, m}))
@@ -103,7 +107,7 @@ func (r *Rank) receiveClaimed(p memory.Ptr, count int, typeHandle handle, variab
 		r.own(&m.comm.object)
 		t.Task, t.Buffer = r.task, r.buffer(p, count, typeHandle)
 		r.messages.remove(variable.handle())
-		r.publish()
+		r.listen(t)
 		r.node.office.ReceiveMatched(&t.Transfer, m.message)
 	}
 	variable.set(abi.MessageNull)

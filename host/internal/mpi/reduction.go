@@ -9,7 +9,7 @@ import (
 // contribute sets a reduction's operation and this rank's data, which in place is in the buffer for the result.
 func (r *Rank) contribute(c *comm, call *collective.Call, mayBeInPlace bool, from, to memory.Ptr, count int, t, op handle) {
 	if from == abi.InPlace && mayBeInPlace && c.remote == nil {
-		from = to
+		from, call.InPlace = to, true
 	}
 	call.Send.Buffer = r.buffer(from, count, t)
 	r.setOperation(call, op, t, count)
@@ -78,7 +78,7 @@ func (r *Rank) mpiReduceScatter(from, to memory.Ptr, counts array, t, op handle,
 }
 
 func (r *Rank) mpiReduceLocal(from, to memory.Ptr, count int, t, op handle) {
-	in, inout := r.buffer(from, count, t), r.buffer(to, count, t)
+	in, inout := r.touched(r.buffer(from, count, t), false), r.touched(r.buffer(to, count, t), true)
 	var call collective.Call
 	if r.setOperation(&call, op, t, count); inout.Size() > 0 {
 		result := snapshot(inout).Mem

@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"cmp"
 	"slices"
 
 	"wrun/abi"
@@ -47,15 +48,18 @@ func (b batch) Explain(w *job.Wait) {
 	}
 }
 
-func (b batch) finish(r *Rank, s status) error {
+func (b batch) finish(r *Rank, s status) (err error) {
 	s.set(abi.AnySource, abi.AnyTag, 0, false)
 	for _, t := range b {
-		if err := t.finish(r, s); err != nil {
-			return err
-		}
-		s = nil
+		err, s = cmp.Or(err, t.finish(r, s)), nil
 	}
-	return nil
+	return err
+}
+
+func (b batch) ended() {
+	for _, t := range b {
+		t.ended()
+	}
 }
 
 func (r *Rank) mpiStart(variable out) {
@@ -77,6 +81,9 @@ func (r *Rank) mpiStartall(count int, requests array) {
 
 func (r *Rank) mpiRequestFree(variable out) {
 	q := r.requests.get(r, variable.handle())
+	if op, ok := q.op.(interface{ ended() }); ok {
+		op.ended() // the rank must learn of the end in some other way, and is trusted to
+	}
 	g, generalized := q.op.(*generalizedRequest)
 	if generalized && !g.complete {
 		g.abandoned = true // the handle lives on for MPI_Grequest_complete

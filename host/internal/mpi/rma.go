@@ -17,7 +17,8 @@ func (r *Rank) aim(a *window.Access, w *win, action wire.Action, target, disp, c
 }
 
 // access does an operation whose buffers are set. As in a message, the receiving side may be the larger.
-func (r *Rank) access(w *win, a *window.Access) {
+// If the rank is observed, it returns what to call when the operation's request ends.
+func (r *Rank) access(w *win, a *window.Access) (requestEnded func()) {
 	there := a.Count * a.Type.Size()
 	if a.Size = there; a.Data.Type != nil {
 		a.Size = a.Data.Size()
@@ -30,23 +31,31 @@ func (r *Rank) access(w *win, a *window.Access) {
 	case a.Result.Type != nil && a.Result.Size() < a.Size:
 		r.fail(abi.ErrType, "the target gives %d bytes, and the origin's count and datatype hold %d", a.Size, a.Result.Size())
 	}
+	if r.seen != nil {
+		requestEnded = r.seen.accessing(w, a)
+	}
 	r.must(w.Do(a))
 	if w.segment != nil && a.Size > 0 {
 		r.shortcut.list(r, w, a.Target, a.Action >= wire.Accumulate && a.Count == 1 && a.Result.Type != nil && window.GuestAtomic(a.Type))
 	}
+	return requestEnded
 }
 
 // startAccess is access with a request, which completes when the origin's buffers may be used again.
 func (r *Rank) startAccess(w *win, a *window.Access, request out) {
 	op := new(startedAccess)
 	a.Request = &op.Request
-	r.access(w, a)
+	op.report = r.access(w, a)
 	r.addRequest(request, &w.object, op)
 }
 
-type startedAccess struct{ window.Request }
+type startedAccess struct {
+	window.Request
+	ending
+}
 
-func (*startedAccess) finish(_ *Rank, s status) error {
+func (a *startedAccess) finish(_ *Rank, s status) error {
+	a.ended()
 	s.set(abi.AnySource, abi.AnyTag, 0, false)
 	return nil
 }
@@ -150,6 +159,6 @@ func (r *Rank) mpiCompareAndSwap(p, compare, result memory.Ptr, t handle, target
 		r.fail(abi.ErrType, "it compares integers, logicals and bytes, and not %s", a.Type)
 	}
 	a.Data, a.Result = r.buffer(p, 1, t), r.buffer(result, 1, t)
-	a.Compare, _ = r.buffer(compare, 1, t).Bytes()
+	a.Compare = r.buffer(compare, 1, t)
 	r.access(w, &a)
 }

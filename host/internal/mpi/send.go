@@ -7,6 +7,7 @@ import (
 
 func (r *Rank) blockingSend(c *comm, b datatype.Buffer, dest, tag int, mode sendMode) {
 	r.task.Wait(r.send(c, r.outgoing(&r.sending, c, b, dest, tag), mode))
+	r.sending.ended()
 }
 
 func (r *Rank) nonblockingSend(c *comm, b datatype.Buffer, dest, tag int, mode sendMode, request out) {

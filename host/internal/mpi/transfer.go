@@ -4,6 +4,7 @@ import (
 	"wrun/abi"
 	"wrun/host/internal/datatype"
 	"wrun/host/internal/group"
+	"wrun/host/internal/job"
 	"wrun/host/internal/message"
 	"wrun/host/internal/mpierr"
 )
@@ -11,7 +12,10 @@ import (
 // transfer is a send or a receive, as an operation.
 type transfer struct {
 	message.Transfer
-	nowhere bool // to or from MPI_PROC_NULL
+	ending
+	nowhere    bool             // to or from MPI_PROC_NULL
+	unbuffered bool             // a standard send that the checker makes wait for its receive
+	original   *datatype.Buffer // that Buffer is a copy of, if the rank is observed
 }
 
 // sendMode is how a send may complete. A ready send is a standard one.
@@ -61,14 +65,34 @@ func (r *Rank) incoming(t *transfer, c *comm, b datatype.Buffer, source, tag int
 	return t
 }
 
-// startSend starts a send that is not buffered.
+// startSend starts a send. One in buffered mode has been copied aside.
 func (r *Rank) startSend(t *transfer, mode sendMode) {
 	if t.nowhere {
 		t.Raise(r.task)
 		return
 	}
+	r.sent++
+	if t.Number = r.sent; r.seen != nil {
+		t.unbuffered = r.node.spec.Check && mode == standard
+		r.seen.sending(t, mode)
+	}
 	r.publish()
-	r.node.office.Send(r.id, &t.Transfer, mode == synchronous)
+	r.node.office.Send(r.id, &t.Transfer, mode == synchronous || t.unbuffered)
+}
+
+// copyAside makes a send independent of its buffer.
+func (r *Rank) copyAside(t *transfer) *transfer {
+	if r.seen != nil {
+		t.original = new(r.touched(t.Buffer, false))
+	}
+	t.Buffer = snapshot(t.Buffer)
+	return t
+}
+
+func (t *transfer) Explain(w *job.Wait) {
+	if t.Transfer.Explain(w); t.unbuffered {
+		w.For += "; with --check a standard send is never buffered, since MPI does not promise that it is"
+	}
 }
 
 // send starts a send on c in any mode.
@@ -87,13 +111,20 @@ func (r *Rank) startReceive(t *transfer) *transfer {
 		t.Raise(r.task)
 		return t
 	}
-	r.publish() // a receive orders its rank before the end of a synchronous send
+	r.listen(t)
 	r.node.office.Receive(r.id, &t.Transfer)
 	return t
 }
 
+// listen comes before a receive, which orders its rank before the end of a synchronous send.
+func (r *Rank) listen(t *transfer) {
+	if r.publish(); r.seen != nil {
+		r.seen.receiving(t)
+	}
+}
+
 func (t *transfer) finish(_ *Rank, s status) error {
-	switch {
+	switch t.ended(); {
 	case t.nowhere:
 		s.set(abi.ProcNull, abi.AnyTag, 0, false)
 	case t.Cancelled || !t.Receiving:

@@ -6,6 +6,7 @@ import (
 
 	"wrun/abi"
 	"wrun/host/internal/memory"
+	"wrun/host/internal/observe"
 	"wrun/host/internal/window"
 )
 
@@ -107,9 +108,9 @@ func (r *Rank) tryWindow(c *comm, n newWindow, wantSegment bool) *win {
 		}
 		w := r.node.windows.Create(context, n.flavor, c.group, shapes)
 		if n.flavor == abi.WinFlavorShared {
-			w.Share(c.context, maxShared)
+			w.Share(c.context, maxShared, r.guardBytes())
 		} else if want && len(all)/c.member.Nodes() <= maxShortcutRanks && !memory.MappingsShort() {
-			w.Share(c.context, r.optionalRoom())
+			w.Share(c.context, r.optionalRoom(), 0)
 		}
 		return w
 	})
@@ -120,6 +121,9 @@ func (r *Rank) tryWindow(c *comm, n newWindow, wantSegment bool) *win {
 		bytes = r.memory.Bytes()[w.base:][:n.shape.Size]
 	}
 	w.Handle = shared.Open(c.rank, r.task, &r.accumulates, bytes)
+	if ok && r.seen != nil {
+		r.seen.exposed(w)
+	}
 	if !r.everyone(c, ok) {
 		r.closeWindow(w, ok)
 		return nil
@@ -138,13 +142,16 @@ func (r *Rank) findMemory(w *win, shared *window.Window, shape window.Shape) (ok
 		}
 		return ok
 	case w.flavor == abi.WinFlavorAllocate:
-		w.base, ok = r.tryAllocate(shape.Size, shape.Align)
+		w.base, ok = r.tryAllocate(shape.Size+r.guardBytes(), shape.Align)
 		return ok
 	}
 	return w.flavor != abi.WinFlavorShared
 }
 
 func (r *Rank) closeWindow(w *win, hasMemory bool) {
+	if hasMemory && r.seen != nil {
+		r.seen.concealed(w)
+	}
 	if w.segment != nil {
 		r.unmapSegment(w.segment)
 	} else if w.flavor == abi.WinFlavorAllocate && hasMemory {
@@ -206,9 +213,15 @@ func (r *Rank) mpiWinAttach(w *win, base memory.Ptr, size int) {
 	r.checkSize(size)
 	r.bytes(base, size, "base")
 	r.must(w.Attach(r.memory.Bytes(), int(base), size))
+	if r.synchronised(w, observe.Expose, abi.Undefined, observe.Event{Region: regionAt(base, size)}); r.seen != nil {
+		r.seen.watch(regionAt(base, size), true)
+	}
 }
 
-func (r *Rank) mpiWinDetach(w *win, base memory.Ptr) { r.must(w.Detach(int(base))) }
+func (r *Rank) mpiWinDetach(w *win, base memory.Ptr) {
+	r.must(w.Detach(int(base)))
+	r.synchronised(w, observe.Conceal, abi.Undefined, observe.Event{Region: regionAt(base, 0)})
+}
 
 // publish sends the rank's stores to windows that are shared across hosts. Every call that orders it
 // before another rank does so first.

@@ -110,7 +110,7 @@ func (n *Node) Run() job.Report {
 	n.scheduler.Run()
 	stopWatching()
 	report := n.conclude()
-	report.Denials = n.files.Denials()
+	report.Denials, report.Findings = n.files.Denials(), n.mpi.Findings()
 	for _, r := range n.ranks {
 		report.Ranks = append(report.Ranks, r.report)
 	}

@@ -19,7 +19,7 @@ type Access struct {
 
 	Data    datatype.Buffer // what goes to the target; no Type if nothing does
 	Result  datatype.Buffer // where the target's old data goes; no Type if nowhere
-	Compare []byte          // Swap
+	Compare datatype.Buffer // Swap
 	Size    int             // bytes to move
 	Request *Request        // optional: completes when Result is there
 }
@@ -30,13 +30,18 @@ type scratch struct {
 	data, result []byte
 }
 
-// Do checks an access against the epoch and the window, and does or sends it.
-func (h *Handle) Do(a *Access) error {
+// Check returns the target's side of an access, once the epoch and the window allow it.
+func (h *Handle) Check(a *Access) (datatype.Buffer, error) {
 	if err := h.admit(a.Target); err != nil || a.Size == 0 {
-		return err
+		return datatype.Buffer{}, err
 	}
-	there, err := h.locate(a)
-	if err != nil {
+	return h.locate(a)
+}
+
+// Do checks an access, and does or sends it.
+func (h *Handle) Do(a *Access) error {
+	there, err := h.Check(a)
+	if err != nil || a.Size == 0 {
 		return err
 	}
 	t := &h.targets[a.Target]
@@ -99,9 +104,11 @@ func (t *target) locateDynamic(there datatype.Buffer, rank, lo, hi int) (datatyp
 
 // update does an atomic access on this node.
 func (h *Handle) update(a *Access, there datatype.Buffer, owner *Owner) {
-	c := change{element: a.Type.Element(), compare: a.Compare}
+	c := change{element: a.Type.Element()}
 	if a.Action == wire.Accumulate {
 		c.kernel = reduce.Lookup(a.Op, c.element)
+	} else {
+		c.compare, _ = a.Compare.Bytes()
 	}
 	if a.Size <= wire.MaxBody {
 		target, dense := there.Bytes()

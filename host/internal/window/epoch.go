@@ -35,6 +35,9 @@ func (h *Handle) admit(target int) error {
 // Passive reports whether the rank holds any lock.
 func (h *Handle) Passive() bool { return h.all != nil || h.held > 0 }
 
+// Started reports whether the rank is between MPI_Win_start and MPI_Win_complete.
+func (h *Handle) Started() bool { return h.access != nil }
+
 // openAccess names the call that ends the rank's access epoch, or returns "" if there is none.
 func (h *Handle) openAccess() string {
 	switch {

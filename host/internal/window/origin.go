@@ -113,7 +113,8 @@ func (h *Handle) send(a *Access, there datatype.Buffer) {
 		}
 		body := h.outgoing(a.Data, offset, n)
 		if a.Action == wire.Swap {
-			body = slices.Concat(body, a.Compare)
+			compare, _ := a.Compare.Bytes()
+			body = slices.Concat(body, compare)
 		}
 		r.Runs = h.scratch.runs
 		net.Send(l.node, r, body)

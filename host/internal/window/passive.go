@@ -45,6 +45,11 @@ func (h *Handle) Lock(target int, exclusive, unchecked bool, site job.Site) erro
 	return nil
 }
 
+// Locked reports whether Unlock would find a lock on target, or with wire.AllTargets, UnlockAll its own.
+func (h *Handle) Locked(target int) bool {
+	return h.claimOn(target) != nil || target == wire.AllTargets && h.all != nil
+}
+
 // Unlock completes the rank's operations on a target and ends its epoch there.
 func (h *Handle) Unlock(target int) error {
 	c := h.claimOn(target)

@@ -113,8 +113,8 @@ func (t *Table) OnSignal(from job.NodeID, r *wire.Signal) error {
 	return nil
 }
 
-// Post opens the rank's part to the origins of g.
-func (h *Handle) Post(g *group.Group) (err error) {
+// Post opens the rank's part to the origins of g. It calls posting just before it tells them.
+func (h *Handle) Post(g *group.Group, posting func()) (err error) {
 	if h.exposure != nil {
 		return stillOpen("MPI_Win_wait")
 	} else if h.fenceOps {
@@ -123,6 +123,7 @@ func (h *Handle) Post(g *group.Group) (err error) {
 	if h.exposure, err = h.pair(g); err != nil {
 		return err
 	}
+	posting()
 	for _, origin := range h.exposure.ranks {
 		h.signal(origin, false)
 	}

@@ -52,7 +52,8 @@ func (w *Window) layOut(everyone bool) (size int) {
 
 // Share puts the node's parts of a new window in a shared segment, if they take at most limit bytes.
 // A shared window that spans nodes gets a whole copy on each. comm names the communicator that it is made from.
-func (w *Window) Share(comm wire.Context, limit int) bool {
+// spare bytes follow the window.
+func (w *Window) Share(comm wire.Context, limit, spare int) bool {
 	mirrored := w.flavor == abi.WinFlavorShared && len(w.nodes) > 1
 	size, align := w.layOut(mirrored), cacheLine
 	for _, t := range w.targets {
@@ -65,7 +66,7 @@ func (w *Window) Share(comm wire.Context, limit int) bool {
 	table.mu.Lock()
 	defer table.mu.Unlock()
 	var start int
-	if w.chunk, start = table.reserve(comm, size, align); w.chunk == nil {
+	if w.chunk, start = table.reserve(comm, size+spare, align); w.chunk == nil {
 		return false
 	}
 	for i := range w.targets {

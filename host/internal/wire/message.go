@@ -10,7 +10,7 @@ type Message struct {
 	Source   int32 // From's rank in the communicator
 	Tag      int32
 	Size     int
-	Number   uint64 // counts From's messages to other nodes
+	Number   uint64 // counts From's messages
 	Ticket   Ticket
 }
 

@@ -1,0 +1,88 @@
+package mpi
+
+import (
+	"wrun/abi"
+	"wrun/host/internal/observe"
+	"wrun/host/internal/window"
+	"wrun/host/internal/wire"
+)
+
+// synchronised reports a synchronisation call on a window. target is MPI_UNDEFINED if it concerns all.
+func (r *Rank) synchronised(w *win, kind observe.Kind, target int, e observe.Event) {
+	o := r.seen
+	if o == nil {
+		return
+	}
+	e.Kind, e.Context, e.Peer = kind, w.comm.context, w.worldRank(target)
+	o.emit(e)
+	if kind != observe.Flush && kind != observe.Unlock && kind != observe.Fence && kind != observe.Complete {
+		return
+	}
+	if o.endLoan(loan{win: w, target: e.Peer}); e.Peer == observe.Everyone {
+		for l := range o.loans {
+			if l.win == w {
+				o.endLoan(l)
+			}
+		}
+	}
+}
+
+// block returns the memory that MPI allocated for a window, or an empty region at 0.
+func (w *win) block() observe.Region {
+	switch w.flavor {
+	case abi.WinFlavorAllocate:
+		return regionAt(w.base, w.Shape(w.comm.rank).Size)
+	case abi.WinFlavorShared:
+		last := w.comm.group.Size() - 1
+		first, _ := w.address(0)
+		end, _ := w.address(last)
+		return regionAt(first, int(end-first)+w.Shape(last).Size)
+	}
+	return observe.Region{}
+}
+
+// exposed reports a rank's part of a new window. Other ranks may use it as soon as this one says that it is ready.
+func (o *observer) exposed(w *win) {
+	e := observe.Event{Kind: observe.Expose, Context: w.comm.context, Region: regionAt(w.base, w.Shape(w.comm.rank).Size)}
+	if block := w.block(); block.Addr != 0 {
+		if o.allocated(block); w.flavor == abi.WinFlavorShared {
+			e.Shared = block
+		}
+	}
+	o.emit(e)
+	o.watch(e.Region, true)
+	o.watch(e.Shared, true)
+}
+
+func (o *observer) concealed(w *win) {
+	o.emit(observe.Event{Kind: observe.Conceal, Context: w.comm.context})
+	o.emit(observe.Event{Kind: observe.Free, Region: w.block()})
+}
+
+// accessing reports an operation that is about to be done, and returns the function that reports its request's end.
+func (o *observer) accessing(w *win, a *window.Access) (requestEnded func()) {
+	there, err := w.Check(a)
+	if err != nil || a.Size == 0 {
+		return nil
+	}
+	e := observe.Event{
+		Kind: observe.Access, Context: w.comm.context, Peer: w.worldRank(a.Target), Epoch: observe.Fenced,
+		Target: runsOf(there, a.Size), Reads: o.runs(a.Data, a.Compare), Writes: o.runs(a.Result),
+		Effect: observe.Effect{Writes: a.Data.Type != nil, Fetches: a.Result.Type != nil, Atomic: a.Action >= wire.Accumulate},
+	}
+	if e.Effect.Atomic {
+		e.Effect.Op, e.Effect.Element = a.Op, a.Type.Element().Handle()
+	}
+	if w.Passive() {
+		e.Epoch = observe.Locked
+	} else if w.Started() {
+		e.Epoch = observe.Started
+	}
+	if a.Request != nil {
+		o.tokens++
+		e.Token = o.tokens
+	}
+	o.emit(e)
+	o.watchLoan(loan{win: w, target: e.Peer}, &e)
+	return func() { o.emit(observe.Event{Kind: observe.Return, Token: e.Token}) }
+}
