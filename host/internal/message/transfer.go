@@ -52,8 +52,13 @@ type Transfer struct {
 
 func (t *Transfer) complete() { t.Raise(t.Task) }
 
-// Received returns the number of bytes that a complete receive stored.
-func (t *Transfer) Received() int { return min(t.Size, t.Buffer.Size()) }
+// Received returns the number of bytes that a complete receive stored. Of a message that is too long it stores none.
+func (t *Transfer) Received() int {
+	if t.Size > t.Buffer.Size() {
+		return 0
+	}
+	return t.Size
+}
 
 // take makes the receive t describe the message m.
 func (t *Transfer) take(m *Transfer) {
