@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/netip"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -34,8 +35,10 @@ const (
 	noApplicationProtocol quic.TransportErrorCode = 0x100 + 120
 )
 
-// ErrVersion says that two nodes run different versions of wrun.
-var ErrVersion = errors.New("it runs a different version of wrun")
+var (
+	errVersion = errors.New("it runs a different version of wrun")
+	errBlocked = errors.New("UDP seems to be blocked")
+)
 
 func quicConfig() *quic.Config {
 	const initialWindow, maxWindow = 2 << 20, 8 << 20
@@ -96,7 +99,12 @@ func (m *Mesh) accept() {
 }
 
 func (m *Mesh) dial(ctx context.Context, p *peer, addresses []netip.AddrPort) error {
-	conn, err := m.race(ctx, p.id, byPromise(addresses, m.addresses))
+	addresses = byPromise(addresses, m.addresses)
+	conn, err := m.race(ctx, p.id, addresses)
+	// While other connections are still being made, silence may only mean an overloaded machine.
+	for errors.Is(err, errBlocked) && m.joinedWithin(silence/2) {
+		conn, err = m.race(ctx, p.id, addresses)
+	}
 	if err != nil {
 		return err
 	}
@@ -111,6 +119,10 @@ func (m *Mesh) dial(ctx context.Context, p *peer, addresses []netip.AddrPort) er
 	}
 	p.attach(conn, stream)
 	return nil
+}
+
+func (m *Mesh) joinedWithin(d time.Duration) bool {
+	return slices.ContainsFunc(m.peers, func(p *peer) bool { return p != nil && p.attached() && time.Since(p.joined) < d })
 }
 
 // race tries all of a node's addresses and returns the first connection that this very node answers.
@@ -164,14 +176,14 @@ func explain(addresses []netip.AddrPort, errs []error) error {
 		}
 	}
 	if len(silent) > 0 {
-		return fmt.Errorf("UDP seems to be blocked: no answer from %s; open a range of UDP ports and name it "+
-			"with --ports, or choose another network with --iface", strings.Join(silent, ", "))
+		return fmt.Errorf("%w: no answer from %s; open a range of UDP ports and name it "+
+			"with --ports, or choose another network with --iface", errBlocked, strings.Join(silent, ", "))
 	}
 	if len(errs) == 0 {
 		return errors.New("it has no address")
 	}
 	if refusal, ok := errors.AsType[*quic.TransportError](errs[0]); ok && refusal.ErrorCode == noApplicationProtocol {
-		return ErrVersion
+		return errVersion
 	}
 	return fmt.Errorf("%s: %w", addresses[0], errs[0])
 }

@@ -150,8 +150,8 @@ func TestDifferentVersionsAreToldSo(t *testing.T) {
 	ids := identities(t, 2)
 	older := listen(t, Config{Identity: ids[0], Version: "1"})
 	err := listen(t, Config{Identity: ids[1], Version: "2"}).Connect(t.Context(), [][]netip.AddrPort{older.Addresses(), nil})
-	if !errors.Is(err, ErrVersion) {
-		t.Errorf("Connect = %v, want %v", err, ErrVersion)
+	if !errors.Is(err, errVersion) {
+		t.Errorf("Connect = %v, want %v", err, errVersion)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"io"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/quic-go/quic-go"
 
@@ -30,7 +31,8 @@ const (
 // drains the queue, and the read goroutine calls the receiver.
 type peer struct {
 	id        job.NodeID
-	connected chan struct{} // closed once conn and stream are set
+	connected chan struct{} // closed once the next three are set
+	joined    time.Time
 	conn      *quic.Conn
 	stream    *quic.Stream
 	queued    chan struct{} // wakes the writer
@@ -52,12 +54,21 @@ func newPeer(id job.NodeID) *peer {
 func (p *peer) attach(conn *quic.Conn, stream *quic.Stream) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.conn != nil {
+	if p.attached() {
 		return false
 	}
-	p.conn, p.stream = conn, stream
+	p.joined, p.conn, p.stream = time.Now(), conn, stream
 	close(p.connected)
 	return true
+}
+
+func (p *peer) attached() bool {
+	select {
+	case <-p.connected:
+		return true
+	default:
+		return false
+	}
 }
 
 func (p *peer) send(head, body []byte) {
@@ -183,9 +194,7 @@ func readFrames(stream io.Reader, deliver func(record []byte) error) error {
 
 // close waits for the goodbyes to end the connection, or for ctx.
 func (p *peer) close(ctx context.Context) {
-	select {
-	case <-p.connected:
-	default:
+	if !p.attached() {
 		return
 	}
 	select {
