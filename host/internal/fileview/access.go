@@ -72,9 +72,11 @@ func (a Access) Read() (stored int, err error) {
 		stored, err = io.ReadFull(s, bytes)
 	} else {
 		stage := make([]byte, min(s.left, step))
-		for n := 0; err == nil; stored += n {
+		for err == nil {
+			var n int
 			n, err = s.Read(stage)
 			a.Buffer.Unpack(stage[:n], stored)
+			stored += n
 		}
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
@@ -115,8 +117,10 @@ func (s *stream) Read(p []byte) (int, error) {
 }
 
 func (s *stream) Write(p []byte) (written int, err error) {
-	for n := 0; err == nil && written < len(p); written += n {
+	for err == nil && written < len(p) {
+		var n int
 		n, err = s.step(p[written:], s.File.WriteAt)
+		written += n
 	}
 	return written, err
 }

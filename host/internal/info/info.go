@@ -13,6 +13,7 @@ import (
 type Info struct {
 	keys   []string
 	values map[string]string
+	text   int // bytes in the keys and values
 }
 
 // Of returns an Info of keys and values, given in turn.
@@ -63,7 +64,9 @@ func (in *Info) Set(key, value string) {
 	}
 	if _, ok := in.values[key]; !ok {
 		in.keys = append(in.keys, key)
+		in.text += len(key)
 	}
+	in.text += len(value) - len(in.values[key])
 	in.values[key] = value
 }
 
@@ -72,6 +75,7 @@ func (in *Info) Delete(key string) bool {
 	i := slices.Index(in.keys, key)
 	if i >= 0 {
 		in.keys = slices.Delete(in.keys, i, i+1)
+		in.text -= len(key) + len(in.values[key])
 		delete(in.values, key)
 	}
 	return i >= 0
@@ -82,5 +86,14 @@ func (in *Info) Clone() *Info {
 	if in == nil {
 		return &Info{}
 	}
-	return &Info{slices.Clone(in.keys), maps.Clone(in.values)}
+	return &Info{slices.Clone(in.keys), maps.Clone(in.values), in.text}
+}
+
+// Footprint estimates the bytes that it takes in the host.
+func (in *Info) Footprint() int {
+	const entryBytes = 96
+	if in == nil {
+		return 0
+	}
+	return in.text + entryBytes*len(in.keys)
 }

@@ -24,7 +24,7 @@ func (r *Rank) dataType(h handle) *dataType {
 		return r.types.get(r, h)
 	}
 	return r.permanentType(permanentKey{abi.CombinerNamed, int(h), 0}, func() *dataType {
-		return &dataType{Type: t, handle: h, name: t.String()}
+		return &dataType{Type: t, permanent: true, handle: h, name: t.String()}
 	})
 }
 
@@ -38,7 +38,7 @@ func (r *Rank) permanentType(key permanentKey, create func() *dataType) *dataTyp
 			r.permanentTypes = map[permanentKey]*dataType{}
 		}
 		t = create()
-		t.committed, t.permanent, r.permanentTypes[key] = true, true, t
+		t.committed, r.permanentTypes[key] = true, t
 	}
 	return t
 }
@@ -53,7 +53,14 @@ func (r *Rank) typeMap(h handle) *datatype.Type {
 
 func (r *Rank) addType(t *dataType) *dataType {
 	t.handle = r.types.add(r, t)
+	r.retain(t)
 	return t
+}
+
+// removeType looks its type up again, since an attribute's function may have freed it.
+func (r *Rank) removeType(h handle) {
+	r.release(r.types.get(r, h))
+	r.types.remove(h)
 }
 
 // handOut returns a handle for a type that some other object holds. The user frees it, unless it is permanent.
@@ -72,7 +79,7 @@ func (r *Rank) mpiTypeFree(variable out) {
 		r.fail(abi.ErrType, "%s is predefined, so it cannot be freed", t.Type)
 	}
 	r.deleteAttributes(&t.attributes, t.handle)
-	r.types.remove(t.handle)
+	r.removeType(t.handle)
 	variable.set(abi.DatatypeNull)
 }
 
@@ -117,7 +124,7 @@ func (r *Rank) fortranType(combiner int, class datatype.Class, precision, expone
 	result.setHandle(r.permanentType(permanentKey{combiner, precision, exponentRange}, func() *dataType {
 		t, err := datatype.F90(class, precision, exponentRange)
 		r.must(err)
-		return r.addType(&dataType{Type: t, recipe: r.newRecipe(combiner).ints(arguments...)})
+		return r.addType(&dataType{Type: t, permanent: true, recipe: r.newRecipe(combiner).ints(arguments...)})
 	}).handle)
 }
 

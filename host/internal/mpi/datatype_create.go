@@ -28,7 +28,7 @@ func (r *Rank) mpiTypeDup(h handle, result out) {
 	dup := r.createType(r.newRecipe(abi.CombinerDup).from(old, datatype.Dup))
 	dup.committed = old.committed
 	if err := r.copyAttributes(&dup.attributes, old.attributes, dup.handle, h); err != nil {
-		r.types.remove(dup.handle)
+		r.removeType(dup.handle)
 		result.set(abi.DatatypeNull)
 		r.must(err)
 	}

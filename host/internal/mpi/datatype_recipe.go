@@ -16,6 +16,37 @@ type recipe struct {
 	integers, addresses, largeCounts arguments
 	types                            []*dataType
 	build                            func(types []*datatype.Type) (*datatype.Type, error)
+
+	users int // handles, views and other recipes
+	bytes int // charged to the rank while it has any
+}
+
+// retain counts a user of a type. A type keeps its ingredients in the host's memory after their handles are freed.
+func (r *Rank) retain(t *dataType) {
+	if t.permanent {
+		return
+	}
+	p := t.recipe
+	if p.users++; p.users == 1 {
+		p.bytes = objectBytes + t.Type.Footprint() + 8*(p.integers.len()+p.addresses.len()+p.largeCounts.len()+len(p.types))
+		r.hold(p.bytes)
+		for _, old := range p.types {
+			r.retain(old)
+		}
+	}
+}
+
+func (r *Rank) release(t *dataType) {
+	if t.permanent {
+		return
+	}
+	p := t.recipe
+	if p.users--; p.users == 0 {
+		r.hold(-p.bytes)
+		for _, old := range p.types {
+			r.release(old)
+		}
+	}
 }
 
 // arguments keeps a call's arrays as they are, and joins them only when asked.

@@ -23,7 +23,8 @@ func (r *Rank) mpiErrorString(code int, buffer memory.Ptr, length out) {
 
 // addedCode hands out a new class or code, and keeps MPI_LASTUSEDCODE current for a user who holds its pointer.
 func (r *Rank) addedCode(code int, err error) int {
-	if r.must(err); r.environmentValues != 0 {
+	r.must(err)
+	if r.hold(abi.MaxErrorString); r.environmentValues != 0 {
 		r.publishEnvironment()
 	}
 	return code
@@ -37,8 +38,13 @@ func (r *Rank) mpiAddErrorCode(class int, result out) {
 
 func (r *Rank) mpiAddErrorString(code int, text string) { r.must(r.codes.SetText(code, text)) }
 
-func (r *Rank) mpiRemoveErrorClass(class int) { r.must(r.codes.Remove(class, true)) }
+func (r *Rank) removeCode(code int, isClass bool) {
+	r.must(r.codes.Remove(code, isClass))
+	r.hold(-abi.MaxErrorString)
+}
 
-func (r *Rank) mpiRemoveErrorCode(code int) { r.must(r.codes.Remove(code, false)) }
+func (r *Rank) mpiRemoveErrorClass(class int) { r.removeCode(class, true) }
+
+func (r *Rank) mpiRemoveErrorCode(code int) { r.removeCode(code, false) }
 
 func (r *Rank) mpiRemoveErrorString(code int) { r.must(r.codes.RemoveText(code)) }

@@ -172,6 +172,7 @@ func (r *Rank) mpiFileClose(variable out) {
 	err := r.closeOnDisk(f)
 	r.barrier(f.comm)
 	f.shared.Close()
+	r.releaseView(f)
 	defer f.comm.member.Leave()
 	r.files.remove(f.handle)
 	variable.set(abi.FileNull)

@@ -95,11 +95,19 @@ func (r *Rank) mpiFileSetView(f *file, disp int, etypeHandle, filetypeHandle han
 	}
 	view := fileview.View{Disp: disp, Etype: r.inFile(etype, external), Filetype: r.inFile(filetype, external), External: external}
 	r.agree(f.comm, view.Check(!f.has(abi.ModeRdonly)), "", 0)
+	r.retain(etype)
+	r.retain(filetype)
+	r.releaseView(f)
 	f.view, f.etype, f.filetype, f.representation, f.position = view, etype, filetype, representation, 0
 	r.once(f, func() error {
 		r.sharedPointer(f, abi.OpReplace, 0)
 		return nil
 	})
+}
+
+func (r *Rank) releaseView(f *file) {
+	r.release(f.etype)
+	r.release(f.filetype)
 }
 
 func (r *Rank) mpiFileGetView(f *file, disp, etype, filetype out, representation memory.Ptr) {

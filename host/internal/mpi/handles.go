@@ -107,6 +107,14 @@ func (k *kind) refuse(r *Rank, h handle) {
 	r.fail(k.class, "%#x is no %s handle: was the variable set?", uint32(h), k.noun)
 }
 
+// recharge accounts for an object whose size has changed.
+func (t *table[T]) recharge(r *Rank, h handle) {
+	s := &t.slots[h&(maxHandles-1)]
+	old := s.bytes
+	s.bytes = footprint(s.object)
+	r.hold(s.bytes - old)
+}
+
 // remove frees a handle, if it is live.
 func (t *table[T]) remove(h handle) {
 	if t.find(h) != nil {

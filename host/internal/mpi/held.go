@@ -67,6 +67,20 @@ func (q *request) Footprint() int {
 	return bytes
 }
 
+// Footprint counts a communicator's hints and topology.
+func (c *comm) Footprint() int {
+	if c.topology == nil {
+		return c.info.Footprint()
+	}
+	return c.info.Footprint() + c.topology.Footprint()
+}
+
+// Footprint counts a window's hints.
+func (w *win) Footprint() int { return w.info.Footprint() }
+
+// Footprint leaves a datatype's layout to its recipe, which may outlive the handle.
+func (*dataType) Footprint() int { return 0 }
+
 // optionalRoom is how much of a rank's address space the short cut may take. It counts against a memory limit.
 func (r *Rank) optionalRoom() int {
 	if limit := r.node.spec.Limits.Memory; limit > 0 {

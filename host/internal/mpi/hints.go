@@ -20,33 +20,34 @@ var (
 		"mpi_accumulate_granularity", "0", "same_size", "false", "same_disp_unit", "false", "alloc_shared_noncontig", "false")
 )
 
-// setHints changes the hints that an info object names, and keeps the others.
-func (r *Rank) setHints(o *object, h handle) {
-	given := r.hints(h)
-	o.info = o.info.Clone()
-	for _, key := range given.Keys() {
-		value, _ := given.Get(key)
-		o.info.Set(key, value)
+// overlay returns base with the values that given has for its keys.
+func overlay(base, given *info.Info) *info.Info {
+	result := base.Clone()
+	for _, key := range base.Keys() {
+		if value, ok := given.Get(key); ok {
+			result.Set(key, value)
+		}
 	}
+	return result
+}
+
+// setHints changes the hints that an info object names, and keeps the others.
+func (r *Rank) setHints(o *object, defaults *info.Info, h handle) {
+	o.info = overlay(overlay(defaults, o.info), r.hints(h))
 }
 
 // reportHints returns defaults as a new info object, with the values that o was given for their keys.
 func (r *Rank) reportHints(o *object, defaults *info.Info, result out) {
-	used := defaults.Clone()
-	for _, key := range defaults.Keys() {
-		if value, ok := o.info.Get(key); ok {
-			used.Set(key, value)
-		}
-	}
+	used := overlay(defaults, o.info)
 	used.Set(memoryKinds, allKinds)
 	r.addInfo(used, result)
 }
 
-func (r *Rank) mpiCommSetInfo(c *comm, h handle) { r.setHints(&c.object, h) }
+func (r *Rank) mpiCommSetInfo(c *comm, h handle) { r.setHints(&c.object, commHints, h) }
 
 func (r *Rank) mpiCommGetInfo(c *comm, result out) { r.reportHints(&c.object, commHints, result) }
 
-func (r *Rank) mpiWinSetInfo(w *win, h handle) { r.setHints(&w.object, h) }
+func (r *Rank) mpiWinSetInfo(w *win, h handle) { r.setHints(&w.object, winHints, h) }
 
 func (r *Rank) mpiWinGetInfo(w *win, result out) { r.reportHints(&w.object, winHints, result) }
 

@@ -61,6 +61,7 @@ func (r *Rank) mpiInfoSet(h handle, key, value string) {
 	r.must(info.CheckKey(key))
 	r.must(info.CheckValue(value))
 	in.Set(key, value)
+	r.infos.recharge(r, h)
 }
 
 func (r *Rank) mpiInfoDelete(h handle, key string) {
@@ -68,6 +69,7 @@ func (r *Rank) mpiInfoDelete(h handle, key string) {
 	if r.must(info.CheckKey(key)); !in.Delete(key) {
 		r.fail(abi.ErrInfoNokey, "the info object has no key %q", key)
 	}
+	r.infos.recharge(r, h)
 }
 
 // infoValue looks a key up, and sets flag to whether it is there.

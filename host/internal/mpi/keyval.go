@@ -59,13 +59,17 @@ func (r *Rank) retire(k *keyval) {
 	}
 }
 
-func (a *attributes) put(k *keyval, value memory.Ptr) {
+// attributeBytes is what a rank is charged for each attribute.
+const attributeBytes = 32
+
+func (r *Rank) putAttribute(a *attributes, k *keyval, value memory.Ptr) {
 	if i := a.index(k); i >= 0 {
 		(*a)[i].value = value
 		return
 	}
 	*a = append(*a, attribute{k, value})
 	k.users++
+	r.hold(attributeBytes)
 }
 
 func (a attributes) get(k *keyval, value, flag out) {
@@ -77,7 +81,7 @@ func (a attributes) get(k *keyval, value, flag out) {
 
 func (r *Rank) setAttribute(a *attributes, owner handle, k *keyval, value memory.Ptr) {
 	r.must(r.releaseValue(*a, owner, k))
-	a.put(k, value)
+	r.putAttribute(a, k, value)
 }
 
 // releaseValue calls the key's delete function on its value, if there are both.
@@ -99,6 +103,7 @@ func (r *Rank) dropAttribute(a *attributes, k *keyval) {
 	if i := a.index(k); i >= 0 {
 		*a = slices.Delete(*a, i, i+1)
 		k.users--
+		r.hold(-attributeBytes)
 		r.retire(k)
 	}
 }
@@ -121,7 +126,7 @@ func (r *Rank) copyAttributes(to *attributes, from attributes, duplicate, origin
 			}
 			return err
 		} else if keep {
-			to.put(entry.key, value)
+			r.putAttribute(to, entry.key, value)
 		}
 	}
 	return nil

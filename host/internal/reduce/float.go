@@ -41,7 +41,7 @@ func complexOperations(partSize int) operations {
 
 // complexProduct converts each product to keep the compiler from fusing it.
 func complexProduct[T float32 | float64](a, b [2]T) [2]T {
-	return [2]T{T(a[0]*b[0]) - T(a[1]*b[1]), T(a[0]*b[1]) + T(a[1]*b[0])}
+	return [2]T{T(a[0]*b[0]) - T(a[1]*b[1]), T(a[0]*b[1]) + T(a[1]*b[0])} //nolint:unconvert // a conversion rounds
 }
 
 func softComplexProduct[T softFloat[T]](a, b [2]T) [2]T {

@@ -86,7 +86,7 @@ func realModel(op int32, in, inout *big.Float) *big.Float {
 		return inout
 	case unordered:
 		return nil
-	case op == abi.OpSum && !(in.IsInf() && inout.IsInf() && in.Sign() != inout.Sign()):
+	case op == abi.OpSum && (!in.IsInf() || !inout.IsInf() || in.Sign() == inout.Sign()):
 		return exact.Add(in, inout)
 	case op == abi.OpProd && (in.Sign()*inout.Sign() != 0 || !in.IsInf() && !inout.IsInf()):
 		return exact.Mul(in, inout)

@@ -14,6 +14,8 @@ type Topology interface {
 	// Neighbors lists the ranks that a neighbourhood collective receives from and
 	// sends to, in the order of its blocks. The caller must not change them.
 	Neighbors(rank int) (sources, destinations []int)
+	// Footprint estimates the bytes that it takes in the host.
+	Footprint() int
 }
 
 // Cart is a Cartesian grid, numbered in row-major order.
@@ -38,6 +40,9 @@ func NewCart(dims []int, periodic []bool, available int) (*Cart, error) {
 
 // Kind returns MPI_CART.
 func (*Cart) Kind() int { return abi.Cart }
+
+// Footprint counts the dimensions.
+func (c *Cart) Footprint() int { return 16 * len(c.Dims) }
 
 // Size returns the number of ranks in the grid.
 func (c *Cart) Size() int { return product(c.Dims) }

@@ -36,6 +36,9 @@ func NewGraph(index, edges []int) (*Graph, error) {
 // Kind returns MPI_GRAPH.
 func (*Graph) Kind() int { return abi.Graph }
 
+// Footprint counts the nodes and edges.
+func (g *Graph) Footprint() int { return 8 * (len(g.Index) + len(g.Edges)) }
+
 // Neighbors returns the same list twice.
 func (g *Graph) Neighbors(rank int) (sources, destinations []int) {
 	start := 0
@@ -63,6 +66,9 @@ type DistGraph struct {
 
 // Kind returns MPI_DIST_GRAPH.
 func (*DistGraph) Kind() int { return abi.DistGraph }
+
+// Footprint counts the edges.
+func (g *DistGraph) Footprint() int { return 16 * (len(g.In.Ranks) + len(g.Out.Ranks)) }
 
 // Neighbors returns the edges of the rank that owns g.
 func (g *DistGraph) Neighbors(int) (sources, destinations []int) { return g.In.Ranks, g.Out.Ranks }
