@@ -14,6 +14,13 @@ import (
 // ErrStopped is the panic that ends every task's waits and yields after Stop.
 var ErrStopped = errors.New("the job was stopped")
 
+// The demand for cores.
+const (
+	noneReady    int32 = iota
+	workerComing       // a task is ready, and a worker that slept is on its way to it
+	crowded            // a task is ready, and no worker is free for it
+)
+
 // Scheduler owns the tasks of one node.
 type Scheduler struct {
 	cores int
@@ -22,7 +29,7 @@ type Scheduler struct {
 
 	// Spinning tasks read these, so they have a cache line that the lock's traffic leaves alone.
 	stopped atomic.Bool
-	crowded atomic.Bool // a task is ready and no worker is free for it
+	demand  atomic.Int32
 	_       [64]byte
 
 	mu         sync.Mutex
@@ -125,7 +132,7 @@ func (s *Scheduler) enqueue(t *Task) {
 		s.asleep--
 		s.work.Signal()
 	}
-	s.noteCrowding()
+	s.noteDemand()
 }
 
 func (s *Scheduler) dequeue() *Task {
@@ -135,12 +142,19 @@ func (s *Scheduler) dequeue() *Task {
 	}
 	s.ready--
 	s.running++
+	s.noteDemand()
 	return t
 }
 
-func (s *Scheduler) noteCrowding() {
-	if crowded := s.ready+s.running > s.cores; crowded != s.crowded.Load() {
-		s.crowded.Store(crowded)
+func (s *Scheduler) noteDemand() {
+	demand := noneReady
+	if s.ready+s.running > s.cores {
+		demand = crowded
+	} else if s.ready > 0 {
+		demand = workerComing
+	}
+	if demand != s.demand.Load() {
+		s.demand.Store(demand)
 	}
 }
 
@@ -176,7 +190,7 @@ func (s *Scheduler) runTurn(t *Task) {
 		t.state.Store(awake)
 		s.enqueue(t)
 	}
-	s.noteCrowding()
+	s.noteDemand()
 	if s.isIdle() && !s.stopped.Load() {
 		s.mu.Unlock()
 		s.idle()

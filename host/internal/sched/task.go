@@ -13,13 +13,6 @@ const (
 	parked
 )
 
-const (
-	// spinTime is about what it costs to put a thread to sleep and wake it.
-	spinTime = 100 * time.Microsecond
-	// spinsALook is how many spins pass between looks at the clock and the network.
-	spinsALook = 256
-)
-
 // Condition is what a task waits for. Whoever makes it true calls the task's Wake afterwards.
 type Condition interface {
 	// Ready must be cheap, and safe while other goroutines make it true.
@@ -57,7 +50,8 @@ type Task struct {
 	suspend  func(struct{}) bool
 	next     *Task
 	awaiting Condition
-	_        [24]byte
+	misses   uint // spins in a row that came to nothing
+	_        [16]byte
 }
 
 type errand struct {
@@ -77,7 +71,7 @@ func (t *Task) main(suspend func(struct{}) bool) {
 
 // Yield lets the tasks that are ready run first, if no other core is free for them.
 func (t *Task) Yield() {
-	if t.scheduler.crowded.Load() {
+	if t.scheduler.demand.Load() == crowded {
 		t.suspend(struct{}{})
 	}
 	t.checkStop()
@@ -86,7 +80,7 @@ func (t *Task) Yield() {
 // Poll is Yield for a task that has found nothing to do and will look again.
 func (t *Task) Poll() {
 	t.runErrands()
-	if s := t.scheduler; s.poll != nil && !s.crowded.Load() {
+	if s := t.scheduler; s.poll != nil && s.demand.Load() != crowded {
 		s.poll()
 	}
 	t.Yield()
@@ -112,31 +106,6 @@ func (t *Task) Wait(c Condition) {
 			return
 		}
 	}
-}
-
-// spin watches c for a moment, as long as no other task wants the core, and reports whether it became ready.
-func (t *Task) spin(c Condition) bool {
-	s := t.scheduler
-	if s.poll == nil && s.cores == 1 {
-		return false
-	}
-	var start time.Time
-	for spins := 1; !s.crowded.Load(); spins++ {
-		if c.Ready() {
-			return true
-		}
-		if s.poll != nil {
-			s.poll()
-		} else if spins%spinsALook != 0 {
-			continue
-		}
-		if start.IsZero() {
-			start = time.Now()
-		} else if time.Since(start) > spinTime {
-			break
-		}
-	}
-	return false
 }
 
 // Awaiting returns the condition that a parked task waits for, or nil. Call it only while the scheduler is idle.

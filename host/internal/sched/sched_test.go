@@ -1,0 +1,96 @@
+package sched
+
+import (
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// runUntilIdle runs the tasks that add makes, and returns how many were still there when none could run.
+func runUntilIdle(cores int, add func(*Scheduler)) (live int) {
+	var s *Scheduler
+	s = New(cores, func() {
+		live = s.Live()
+		s.Stop()
+	})
+	add(s)
+	s.Run()
+	return live
+}
+
+func TestNoWakeIsLostAndNoneIsTakenForIdleness(t *testing.T) {
+	const tasks, laps = 9, 2000
+	for cores := 1; cores <= 4; cores++ {
+		var turn atomic.Int64
+		ring := make([]*Task, tasks)
+		live := runUntilIdle(cores, func(s *Scheduler) {
+			for i := range ring {
+				ring[i] = s.Go(func(me *Task) {
+					for lap := range laps {
+						me.Wait(Func(func() bool { return turn.Load() == int64(lap*tasks+i) }))
+						turn.Add(1)
+						ring[(i+1)%tasks].Wake()
+					}
+				})
+			}
+		})
+		if live != 0 || turn.Load() != tasks*laps {
+			t.Errorf("%d cores: idle after %d turns, with %d tasks left", cores, turn.Load(), live)
+		}
+	}
+}
+
+func TestIdleComesOnlyAfterSleepsAndOutsideWaits(t *testing.T) {
+	var finished, unwound atomic.Int32
+	live := runUntilIdle(2, func(s *Scheduler) {
+		for _, wait := range []func(*Task){
+			func(me *Task) { me.Sleep(10 * time.Millisecond) },
+			func(me *Task) { me.Block(func() { time.Sleep(10 * time.Millisecond) }) },
+			func(me *Task) { me.Wait(new(Flag)) },
+		} {
+			s.Go(func(me *Task) {
+				defer unwound.Add(1)
+				wait(me)
+				finished.Add(1)
+			})
+		}
+	})
+	if live != 1 || finished.Load() != 2 || unwound.Load() != 3 {
+		t.Errorf("%d live, %d finished, %d unwound; want 1, 2, 3", live, finished.Load(), unwound.Load())
+	}
+}
+
+func TestYieldingTasksTakeTurnsOnOneCore(t *testing.T) {
+	var order string
+	runUntilIdle(1, func(s *Scheduler) {
+		for _, name := range []string{"a", "b", "c"} {
+			s.Go(func(me *Task) {
+				for range 3 {
+					order += name
+					me.Yield()
+				}
+			})
+		}
+	})
+	if order != "abcabcabc" {
+		t.Errorf("ran in the order %s", order)
+	}
+}
+
+func TestAnErrandRunsInATaskThatWaitsForSomethingElse(t *testing.T) {
+	var done Flag
+	live := runUntilIdle(2, func(s *Scheduler) {
+		waiter := s.Go(func(me *Task) { me.Wait(&done) })
+		s.Go(func(me *Task) {
+			me.Sleep(time.Millisecond)
+			waiter.Interject(func() { done.Raise(waiter) })
+		})
+	})
+	if live != 0 {
+		t.Error("the errand did not run")
+	}
+}
