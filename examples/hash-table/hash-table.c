@@ -1,6 +1,6 @@
 /* A hash table that is spread over all ranks counts how often each key occurs.
  *
- *   wrun -n 4 hash-table.c
+ *   wrun -n 4 hash-table.c [INSERTS]
  *
  * Any rank inserts anywhere, with no exclusive lock and no word to the slot's owner: MPI_Compare_and_swap
  * claims a slot, and MPI_Accumulate counts. The keys are the squares modulo a prime.
@@ -8,8 +8,9 @@
 #include <mpi.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-enum { PRIME = 1009, INSERTS = 2 * PRIME, SLOTS = 2048 }; /* there are fewer keys than slots */
+enum { PRIME = 1009, SLOTS = 2048 }; /* there are fewer keys than slots */
 enum { KEY, COUNT, FIELDS }; /* a slot is two ints */
 enum { EMPTY = -1 };
 
@@ -62,12 +63,13 @@ static struct table create(int ranks) {
 
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
+  int inserts = argc > 1 ? atoi(argv[1]) : 2 * PRIME;
   int rank, size;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   struct table t = create(size);
 
-  for (int i = rank; i < INSERTS; i += size) insert(t, i * i % PRIME);
+  for (int i = rank; i < inserts; i += size) insert(t, (int64_t)i * i % PRIME);
   MPI_Win_flush_all(t.win); /* this rank's counts are in */
   MPI_Barrier(MPI_COMM_WORLD); /* and so are everyone's */
 

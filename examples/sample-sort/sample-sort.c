@@ -1,6 +1,6 @@
 /* Sample sort: the ranks agree on a range of keys for each, and one MPI_Alltoallv takes every key to its rank.
  *
- *   wrun -n 4 sample-sort.c
+ *   wrun -n 4 sample-sort.c [KEYS]
  *
  * The keys are the numbers below KEYS in a scrambled order, so each must end at the position of its value.
  */
@@ -8,7 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { KEYS = 100000, SCRAMBLE = 7919 }; /* the two have no common factor */
+enum { SCRAMBLE = 7919 }; /* a prime, which must not divide KEYS */
+
+static int all_keys = 100000;
 
 struct keys {
   int *values;
@@ -23,8 +25,8 @@ static int ascending(const void *a, const void *b) {
 static void sort(struct keys k) { qsort(k.values, k.count, sizeof(int), ascending); }
 
 static struct keys generate(int rank, int size) {
-  struct keys k = {malloc((KEYS / size + 1) * sizeof(int)), 0};
-  for (int i = rank; i < KEYS; i += size) k.values[k.count++] = i * SCRAMBLE % KEYS;
+  struct keys k = {malloc((all_keys / size + 1) * sizeof(int)), 0};
+  for (int i = rank; i < all_keys; i += size) k.values[k.count++] = (long long)i * SCRAMBLE % all_keys;
   return k;
 }
 
@@ -73,11 +75,12 @@ static void report(struct keys mine, int rank) {
   for (int i = 0; i < mine.count; i++) in_place += mine.values[i] == end - mine.count + i;
   MPI_Reduce(&in_place, &total, 1, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD);
   MPI_Reduce(&mine.count, &most, 1, MPI_INT, MPI_MAX, 0, MPI_COMM_WORLD);
-  if (rank == 0) printf("%d of %d keys are in place, at most %d on a rank\n", total, KEYS, most);
+  if (rank == 0) printf("%d of %d keys are in place, at most %d on a rank\n", total, all_keys, most);
 }
 
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
+  if (argc > 1) all_keys = atoi(argv[1]);
   int rank, size;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);

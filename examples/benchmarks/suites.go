@@ -1,0 +1,138 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// suite is a table's rows, and how to measure them on one system.
+type suite struct {
+	name, unit string
+	rows       []string
+	measure    func(b *bench, sys system, s suite) (figures, error)
+}
+
+// figures is one run of a suite on one system, by row.
+type figures struct {
+	times  map[string]float64
+	answer map[string]string // what a row computed, which all systems must agree on
+}
+
+var suites = []suite{
+	{"node", "µs", strings.Fields(`put8 put8x64 get8 fetch-add put1m acc64k put8-create get8-create fetch-add-create put1m-create
+		ticket-create busy-target-create fence pingpong8 pingpong1m barrier allreduce8 start`), communication(2)},
+	{"crowded", "µs", strings.Fields("ticket-create fence barrier allreduce8 start"), communication(40)},
+	{"network", "µs", strings.Fields("put8 put8x64 get8 fetch-add put1m pingpong8 busy-target-create"), communication(2)},
+	{"compute", "ms", strings.Fields("jacobi matmul mandelbrot histogram spmv recursion geomean"), compute},
+	{"programs", "ms", strings.Fields("stencil/2 stencil/40 hash-table/2 hash-table/40 sample-sort/2 sample-sort/40"), programs},
+}
+
+// parse reads lines of a row's name, its time and, optionally, its answer.
+func parse(stdout string) figures {
+	f := figures{map[string]float64{}, map[string]string{}}
+	for line := range strings.Lines(stdout) {
+		if words := strings.Fields(line); len(words) >= 2 {
+			if time, err := strconv.ParseFloat(words[1], 64); err == nil {
+				f.times[words[0]], f.answer[words[0]] = time, strings.Join(words[2:], " ")
+			}
+		}
+	}
+	return f
+}
+
+// startUp is the time of the shortest whole job, in seconds.
+func (b *bench) startUp(sys system, ranks int) (float64, error) {
+	var times []float64
+	for range 3 {
+		o, err := b.job(sys, "benchmarks/programs/start.c", ranks)
+		if err != nil {
+			return 0, err
+		}
+		times = append(times, o.elapsed.Seconds())
+	}
+	return median(times), nil
+}
+
+func communication(ranks int) func(*bench, system, suite) (figures, error) {
+	return func(b *bench, sys system, s suite) (figures, error) {
+		o, err := b.job(sys, "benchmarks/programs/comm.c", ranks, s.rows...)
+		if err != nil {
+			return figures{}, err
+		}
+		f := parse(o.stdout)
+		start, err := b.startUp(sys, ranks)
+		f.times["start"] = start * 1e6
+		return f, err
+	}
+}
+
+func compute(b *bench, sys system, _ suite) (figures, error) {
+	o, err := b.job(sys, "benchmarks/programs/compute.c", 1)
+	f, logs := parse(o.stdout), 0.0
+	for _, time := range f.times {
+		logs += math.Log(time)
+	}
+	f.times["geomean"] = math.Exp(logs / float64(len(f.times)))
+	return f, err
+}
+
+// programs times whole examples. It takes the start-up off, which would only flatter wrun.
+func programs(b *bench, sys system, s suite) (figures, error) {
+	sizes := map[string]string{"stencil": "10000", "hash-table": "10000000", "sample-sort": "10000000"}
+	f := parse("")
+	for _, row := range s.rows {
+		name, count, _ := strings.Cut(row, "/")
+		ranks, _ := strconv.Atoi(count)
+		if sys.name == "MPICH" && ranks > 2 {
+			continue // it does not finish
+		}
+		start, err := b.startUp(sys, ranks)
+		if err != nil {
+			return f, err
+		}
+		switch o, err := b.job(sys, name+"/"+name+".c", ranks, sizes[name]); {
+		case err == nil:
+			f.times[row], f.answer[row] = (o.elapsed.Seconds()-start)*1e3, o.stdout
+		case !errors.Is(err, errTooSlow):
+			return f, err
+		}
+	}
+	return f, nil
+}
+
+// growth prints how wrun's time and memory change when one thing grows tenfold.
+func (b *bench) growth(w io.Writer) error {
+	wrun := b.systems(suite{})[0]
+	fmt.Fprintln(w, "| What | Size | ms | Peak MB | Size ×10: ms | Peak MB | Size ×100: ms | Peak MB |\n|---|--:|--:|--:|--:|--:|--:|--:|")
+	for _, row := range []struct {
+		what string
+		size int
+	}{{"ranks", 100}, {"messages", 10_000}, {"receives", 10_000}, {"windows", 1000}, {"bytes", 10_000_000}} {
+		fmt.Fprintf(w, "| %s | %d |", row.what, row.size)
+		for size := row.size; size <= 100*row.size; size *= 10 {
+			var times, peaks []float64
+			for range b.runs {
+				ranks := 2
+				if row.what == "ranks" {
+					ranks = size
+				}
+				o, err := b.job(wrun, "benchmarks/programs/growth.c", ranks, row.what, strconv.Itoa(size))
+				if err != nil {
+					return err
+				}
+				ms := parse(o.stdout).times[row.what] / 1e3
+				if row.what == "ranks" {
+					ms = o.elapsed.Seconds() * 1e3
+				}
+				times, peaks = append(times, ms), append(peaks, float64(o.peak)/1024)
+			}
+			fmt.Fprintf(w, " %s | %.0f |", short(median(times)), median(peaks))
+		}
+		fmt.Fprintln(w)
+	}
+	return nil
+}
