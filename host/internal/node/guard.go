@@ -31,15 +31,19 @@ var openGauge = func() (read func() headroom.Reading, done func()) {
 	return g.Read, g.Close
 }
 
+func readGauge() headroom.Reading {
+	read, done := openGauge()
+	defer done()
+	return read()
+}
+
 // checkRoom refuses ranks that cannot all start, before setting them up uses the memory that is left.
 func checkRoom(ranks int) error {
 	const leastRankBytes, tooFewToMatter = 32 << 10, 256
 	if ranks <= tooFewToMatter {
 		return nil
 	}
-	read, done := openGauge()
-	defer done()
-	if need, free := int64(ranks)*leastRankBytes, read().Free; need > free {
+	if need, free := int64(ranks)*leastRankBytes, readGauge().Free; need > free {
 		return fmt.Errorf("%d ranks need at least %s of memory, and only %s is free", ranks, job.Size(need), job.Size(max(free, 0)))
 	}
 	return nil

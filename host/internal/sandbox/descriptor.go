@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// MaxOpenFiles is how many descriptors a rank may hold.
+// MaxOpenFiles is how many descriptors a rank may hold, and how many MPI files besides.
 const MaxOpenFiles = 256
 
 type kind uint8

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -77,11 +78,19 @@ func (p *Process) absolute(name string) string {
 
 // OpenFile opens a regular file in a grant, as os.OpenFile would. The caller closes it.
 func (p *Process) OpenFile(name string, flags int) (*os.File, error) {
+	p.lent = slices.DeleteFunc(p.lent, func(f *os.File) bool { return int(f.Fd()) < 0 }) // closed
+	if len(p.lent) == MaxOpenFiles {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: syscall.EMFILE}
+	}
 	f, info, err := p.open(p.absolute(name), flags)
-	if err == nil && info.IsDir() {
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
 		return nil, errors.Join(&fs.PathError{Op: "open", Path: name, Err: syscall.EISDIR}, f.Close())
 	}
-	return f, err
+	p.lent = append(p.lent, f)
+	return f, nil
 }
 
 // RemoveFile removes a file in a grant.

@@ -7,6 +7,7 @@ package sandbox
 import (
 	"encoding/binary"
 	"fmt"
+	"os"
 	"time"
 
 	"wrun/host/internal/job"
@@ -45,9 +46,10 @@ type Process struct {
 	Config
 	thread      Thread
 	descriptors []*descriptor
-	lines       [3][]byte // by descriptor
-	printed     [3]int    // bytes of the write in progress
-	buffers     [][]byte  // scratch for vectors
+	lent        []*os.File // from OpenFile
+	lines       [3][]byte  // by descriptor
+	printed     [3]int     // bytes of the write in progress
+	buffers     [][]byte   // scratch for vectors
 	written     uint64
 	started     time.Time
 	slept       time.Duration

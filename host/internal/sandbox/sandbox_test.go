@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/fstest"
 	"testing/iotest"
@@ -160,4 +162,28 @@ func callUnlessLimited(name string, p *Process, stack []uint64) {
 		}
 	}()
 	imports[name].Call(p, stack)
+}
+
+func TestMPIFilesAreLimitedWhileOpen(t *testing.T) {
+	files, err := OpenFiles([]job.Grant{{Host: t.TempDir(), Guest: "."}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer files.Close()
+	p := NewProcess(Config{Files: files}, plainThread{})
+	var last *os.File
+	for range MaxOpenFiles {
+		if last, err = p.OpenFile("f", os.O_CREATE); err != nil {
+			t.Fatal(err)
+		}
+		defer last.Close()
+	}
+	if _, err := p.OpenFile("f", 0); !errors.Is(err, syscall.EMFILE) {
+		t.Errorf("one too many: %v", err)
+	}
+	last.Close()
+	if last, err = p.OpenFile("f", 0); err != nil {
+		t.Fatalf("after closing one: %v", err)
+	}
+	last.Close()
 }

@@ -1,0 +1,199 @@
+package host_test
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"wrun/abi"
+	"wrun/host"
+	"wrun/host/internal/guesttest"
+)
+
+// The memory of the module that plays a script of MPI calls.
+const (
+	handlesAt = 0x0400 // a few of each kind, where calls leave new ones
+	numbersAt = 0x1000 // small numbers
+	stringsAt = 0x2000
+	resultsAt = 0x4000
+	buffersAt = 0x8000
+	scriptAt  = 0x10000 // argv[0]: for each call, its number and its arguments, 8 bytes each
+
+	scriptArgs = 16
+	indirect   = 0x7e << 56 // marks an argument that is to be loaded from the address in its low half
+)
+
+// player returns that module.
+func player(t testing.TB, calls []abi.Call) []byte {
+	var imports, wrappers, table strings.Builder
+	types := strings.NewReplacer("i", " i32", "I", " i64", "F", " f64")
+	for i, c := range calls {
+		params, result := c.Signature()
+		fmt.Fprintf(&imports, "(import %q \"MPI_%s\" (func $c%d (param%s) (result%s)))\n",
+			abi.ImportModule, c.Name, i, types.Replace(params), types.Replace(result))
+		fmt.Fprintf(&wrappers, "(func $w%d", i)
+		for k, letter := range params {
+			fmt.Fprintf(&wrappers, " (call $arg%c (i32.const %d))", letter, 8+8*k)
+		}
+		fmt.Fprintf(&wrappers, " (call $c%d) drop)\n", i)
+		fmt.Fprintf(&table, " $w%d", i)
+	}
+	return guesttest.Wat(t, fmt.Sprintf(`(module %s
+  (import "wasi_snapshot_preview1" "args_get" (func $args (param i32 i32) (result i32)))
+  (memory 4) (table funcref (elem %s)) (global $at (mut i32) (i32.const %[4]d)) %[3]s
+  (data (i32.const %[5]d) "\01\00\00\00\02\00\00\00\00\00\00\00\01\00\00\00\01\00\00\00\00\00\00\00\03\00\00\00\ff\ff\ff\ff")
+  (data (i32.const %[6]d) "external32\00\00\00\00\00\00native\00\00\00\00\00\00\00\00\00\00mpi://WORLD")
+  (func $argI (param $offset i32) (result i64) (local $v i64)
+    (local.set $v (i64.load (i32.add (global.get $at) (local.get $offset))))
+    (if (result i64) (i64.eq (i64.shr_u (local.get $v) (i64.const 56)) (i64.const 0x7e))
+      (then (i64.load32_s (i32.wrap_i64 (local.get $v)))) (else (local.get $v))))
+  (func $argi (param i32) (result i32) (i32.wrap_i64 (call $argI (local.get 0))))
+  (func (export "wrun_alloc") (param i32 i32) (result i32)
+    (i32.shl (memory.grow (i32.add (i32.shr_u (local.get 0) (i32.const 16)) (i32.const 1))) (i32.const 16)))
+  (func (export "wrun_free") (param i32))
+  (func (export "wrun_shortcut") (result i32) (i32.const 0x30000))
+  (func (export "wrun_callback") (param i32 i32 i32 i32 i32 i32 i32 i32) (result i32) (i32.const 0))
+  (func (export "_start")
+    (drop (call $args (i32.const 16) (global.get $at)))
+    (loop $next
+      (call_indirect (i32.load (global.get $at)))
+      (global.set $at (i32.add (global.get $at) (i32.const %[7]d)))
+      (br $next))))`, &imports, &table, &wrappers, scriptAt, numbersAt, stringsAt, 8+8*scriptArgs))
+}
+
+// scripter writes calls whose arguments mostly make sense, so that they get past the first checks.
+type scripter struct {
+	*rand.Rand
+	calls  []abi.Call
+	script []byte
+}
+
+var usualHandles = map[string][]int64{
+	"Comm": {abi.CommWorld, abi.CommWorld, abi.CommSelf}, "Group": {abi.GroupEmpty}, "Info": {abi.InfoNull},
+	"Datatype": {abi.TypeInt, abi.TypeInt, abi.TypeByte, abi.TypeDoubleInt}, "Op": {abi.OpSum, abi.OpReplace, abi.NoOp},
+	"Errhandler": {abi.ErrorsReturn}, "Request": {abi.RequestNull}, "Win": nil, "File": nil, "Message": nil, "Session": nil,
+}
+
+var handleKinds = []string{"Comm", "Group", "Info", "Datatype", "Op", "Errhandler", "Request", "Win", "File", "Message", "Session"}
+
+func handleAt(kind string, i int) int64 {
+	return int64(handlesAt + 64*slices.Index(handleKinds, kind) + 4*i)
+}
+
+func (s *scripter) pick(values ...int64) int64 { return values[s.IntN(len(values))] }
+
+func (s *scripter) argument(p abi.Param) int64 {
+	usual, isHandle := usualHandles[p.Type]
+	switch {
+	case s.IntN(25) == 0:
+		return s.pick(0, 1, -1, -2, -3, 1<<20, 1<<31-1, -1<<31, 4<<16-4, 1<<32, 1<<62, 1<<63-1, -1<<63,
+			indirect|handleAt(handleKinds[s.IntN(len(handleKinds))], 0))
+	case isHandle && p.Direction != abi.ByValue:
+		return handleAt(p.Type, s.IntN(3))
+	case isHandle && (usual == nil || s.IntN(2) == 0):
+		return indirect | handleAt(p.Type, s.IntN(3))
+	case isHandle:
+		return s.pick(usual...)
+	case p.Type == "buffer" || p.Type == "pointer" && p.Direction == abi.ByValue:
+		return buffersAt + s.pick(0, 1, 256, 4096, 8192)
+	case p.Direction == abi.In && p.Type == "string":
+		return stringsAt + s.pick(0, 16, 32)
+	case p.Direction == abi.In && p.Type != "Status":
+		return numbersAt + 4*s.Int64N(6)
+	case p.Direction != abi.ByValue:
+		return resultsAt + 32*s.Int64N(4)
+	case strings.Contains(p.Type, "function"):
+		return 16
+	case p.Name == "lock_type":
+		return s.pick(abi.LockShared, abi.LockExclusive)
+	case p.Name == "amode":
+		return abi.ModeCreate | abi.ModeRdwr
+	case p.Name == "assert":
+		return 0
+	case strings.Contains(p.Name, "size"):
+		return s.pick(0, 2, 64, 1000)
+	}
+	return s.pick(0, 0, 1, 1, 1, 2)
+}
+
+// add writes a call with the arguments given, and makes up the rest.
+func (s *scripter) add(name string, given ...int64) {
+	i := slices.IndexFunc(s.calls, func(c abi.Call) bool { return c.Name == name })
+	var record [1 + scriptArgs]int64
+	record[0] = int64(i)
+	for k, p := range s.calls[i].Params {
+		record[1+k] = s.argument(p)
+	}
+	copy(record[1:], given)
+	s.script, _ = binary.Append(s.script, binary.LittleEndian, record[:])
+}
+
+func (s *scripter) write() string {
+	s.add("Init", 0, 0)
+	s.add("Comm_set_errhandler", abi.CommWorld, abi.ErrorsReturn)
+	s.add("Comm_set_errhandler", abi.CommSelf, abi.ErrorsReturn)
+	s.add("Comm_group", abi.CommWorld, handleAt("Group", 0))
+	s.add("Win_create", buffersAt, 256, 4, abi.InfoNull, abi.CommWorld, handleAt("Win", 0))
+	s.add("Win_allocate", 256, 4, abi.InfoNull, abi.CommWorld, resultsAt, handleAt("Win", 1))
+	s.add("Win_create_dynamic", abi.InfoNull, abi.CommWorld, handleAt("Win", 2))
+	s.add("Win_lock_all", 0, indirect|handleAt("Win", s.IntN(3)))
+	made := "Win"
+	for range 400 {
+		// Windows start with a fatal handler, and a datatype is no use until it is committed.
+		for i := 0; made != "" && i < 3; i++ {
+			if made == "Win" {
+				s.add("Win_set_errhandler", indirect|handleAt(made, i), abi.ErrorsReturn)
+			} else if made == "Datatype" {
+				s.add("Type_commit", handleAt(made, i))
+			}
+		}
+		c := s.calls[s.IntN(len(s.calls))]
+		if made = ""; mayEndTheRun.MatchString(c.Name) && s.IntN(30) > 0 {
+			continue
+		}
+		if s.add(c.Name); len(c.Params) > 0 && c.Params[len(c.Params)-1].Direction == abi.Out {
+			made = c.Params[len(c.Params)-1].Type
+		}
+		if len(s.script) > 120<<10 {
+			break
+		}
+	}
+	s.add("Abort", abi.CommWorld, 0)
+	return string(s.script)
+}
+
+var mayEndTheRun = regexp.MustCompile(`^(Abort|Finalize|Recv|Ssend|Sendrecv|M?[Pp]robe|Wait|Win_wait|Intercomm_create|Session_)`)
+
+// FuzzMPICalls has two ranks make random MPI calls. They may end in any way but a fault of wrun's or a hang.
+func FuzzMPICalls(f *testing.F) {
+	for seed := range uint64(4) {
+		f.Add(seed)
+	}
+	calls := slices.DeleteFunc(abi.Calls(), func(c abi.Call) bool { return c.Guest || strings.HasPrefix(c.Chapter, "Out of scope") })
+	module, cache := player(f, calls), f.TempDir()
+	f.Fuzz(func(t *testing.T, seed uint64) {
+		s := scripter{Rand: rand.New(rand.NewPCG(seed, 0)), calls: calls}
+		job := host.Job{
+			Programs: []host.Program{{Name: s.write(), Module: module, Ranks: 2}},
+			Grants:   []host.Grant{{Host: t.TempDir(), Guest: "."}},
+			Limits:   host.Limits{Timeout: time.Minute, Memory: 64 << 20, Write: 1 << 20},
+			CacheDir: cache,
+		}
+		if seed%4 == 3 {
+			job.Cluster.Nodes = 2
+		}
+		result, err := host.Run(t.Context(), job)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if v := result.Verdict; v == host.Timeout || v == host.NodeLost || v == host.Trap {
+			t.Fatal(result.Message)
+		}
+		t.Log(result.Ranks[0].Steps, result.Message)
+	})
+}
