@@ -16,6 +16,9 @@ import (
 // MaxRanks is the most ranks that a job may have.
 const MaxRanks = 1 << 20
 
+// seededHost is the name of the host in a seeded job.
+const seededHost = "localhost"
+
 // Job describes one run.
 type Job struct {
 	// Programs are numbered into MPI_COMM_WORLD in order. Most jobs have one.
@@ -45,6 +48,9 @@ type Job struct {
 	// Check looks for races and other faults, and gives the verdict Check if it finds any.
 	// Standard sends then wait for their receives.
 	Check bool
+	// Seed, if set, makes the run repeatable: it fixes the schedule, clocks and random numbers, and delays one-sided
+	// operations as far as MPI allows. The job must have one node, and uses one core.
+	Seed *uint64
 	// Confine has Linux confine each process that runs ranks to the job's grants, with Landlock and seccomp.
 	// On one node that is the caller's process, and for good: it keeps the files that it has open, but can
 	// open no others, make no socket and start no program. The wrun command sets this.
@@ -122,11 +128,15 @@ func (j *Job) spec() (*job.Spec, error) {
 	for _, g := range j.Grants {
 		spec.Grants = append(spec.Grants, job.Grant(g))
 	}
+	spec.Placement = make([]job.NodeID, ranks)
+	if j.Seed != nil {
+		spec.Seed, spec.Hosts = j.Seed, []string{seededHost}
+		return spec, nil
+	}
 	name, err := os.Hostname()
 	if err != nil {
 		return nil, fmt.Errorf("find this host's name: %w", err)
 	}
 	spec.Hosts = []string{name}
-	spec.Placement = make([]job.NodeID, ranks)
 	return spec, nil
 }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"io"
 	"runtime/debug"
 
@@ -39,6 +40,9 @@ func runOnNodes(ctx context.Context, j *Job, spec *job.Spec, out *output) ([]job
 	}
 	if len(commands) == 0 {
 		return runHere(ctx, j, spec, out)
+	}
+	if j.Seed != nil {
+		return nil, nil, errors.New("--seed and --explore work on one node, on this machine: run the job with --nodes 1")
 	}
 	return launch.Run(ctx, spec, launch.Config{
 		Commands: commands, Binding: j.Cluster.binding(), Version: Version(),

@@ -62,6 +62,8 @@ var sections = []struct {
 	{"Debugging", []flag{
 		{names: "check", help: "look for races, mismatched calls and false assertions",
 			set: func(o *options, _ string) error { o.job.Check = true; return nil }},
+		{names: "seed", values: "N", help: "run repeatably: N fixes the schedule, clocks and random numbers",
+			set: func(o *options, v string) error { return parseSeed(&o.job.Seed, v) }},
 	}},
 	{"Nodes", []flag{
 		{names: "nodes", values: "K", help: "run K node processes on this machine, joined by QUIC",

@@ -121,3 +121,12 @@ func readFile(path string, limit int64) ([]byte, error) {
 	}
 	return data, err
 }
+
+func parseSeed(seed **uint64, text string) error {
+	n, err := strconv.ParseUint(text, 10, 64)
+	if err != nil {
+		return fmt.Errorf("%q is not a whole number from 0 to 2^64-1", text)
+	}
+	*seed = &n
+	return nil
+}

@@ -33,6 +33,7 @@ type Guest struct {
 	context   caller
 	rank      *mpi.Rank
 	scheduler *sched.Scheduler
+	seeded    *sched.Seeded // nil in an ordinary run
 	flushing  bool
 	memory    *memory.Linear
 
@@ -46,6 +47,7 @@ type Guest struct {
 	budget, site, stack api.MutableGlobal // stack may be nil
 	stackTop            uint32
 	granted             uint64 // steps, so far
+	timed               uint64 // steps that a seeded clock has counted
 
 	entries []*entry
 	depth   int    // of calls into the guest
@@ -57,7 +59,7 @@ var _ mpi.Guest = (*Guest)(nil)
 // NewGuest returns a guest that has no instance until it runs.
 func (m *Module) NewGuest(cfg GuestConfig) *Guest {
 	g := &Guest{module: m, scheduler: cfg.Scheduler, memory: cfg.Memory, limits: cfg.Limits, grew: cfg.Grew}
-	g.context = caller{context.Background(), g}
+	g.context, g.seeded = caller{context.Background(), g}, cfg.Scheduler.Seeded()
 	g.process = sandbox.NewProcess(cfg.Sandbox, thread{g})
 	return g
 }
@@ -155,5 +157,6 @@ func (t thread) waiter() *sched.Task {
 	if t.flushing {
 		panic(sched.ErrStopped)
 	}
+	t.passTime(callTime)
 	return t.task
 }

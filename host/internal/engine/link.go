@@ -68,7 +68,13 @@ func resolve(module, name string) (api.GoFunc, signature, error) {
 			if g.flushing || g.scheduler.Stopped() {
 				panic(sched.ErrStopped)
 			}
+			if g.seeded == nil {
+				call(g.rank, stack)
+				return
+			}
+			g.offerTurn()
 			call(g.rank, stack)
+			g.offerTurn()
 		}, signature{f.Params, f.Results}, nil
 	case strings.HasPrefix(module, "wrun_mpi_"):
 		return nil, signature{}, fmt.Errorf("the module was built for the ABI %.40q, but this wrun has %q: build it again",

@@ -49,6 +49,7 @@ func (g *Guest) nextTurn() {
 	g.budget.Set(turn)
 	if !first {
 		g.Need(0)
+		g.passTime(0)
 		g.task.Yield()
 	}
 }

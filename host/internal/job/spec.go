@@ -36,7 +36,8 @@ type Spec struct {
 	Limits           Limits
 	ShareAcrossHosts bool
 	Check            bool
-	Confine          bool // each node raises the kernel's walls around its process
+	Seed             *uint64 // nil in an ordinary run
+	Confine          bool    // each node raises the kernel's walls around its process
 }
 
 // ProgramOf returns the index in Programs of the program that rank runs.

@@ -80,6 +80,11 @@ func (r *Rank) mpiGetProcessorName(name memory.Ptr, length out) {
 	length.set(r.setString(name, abi.MaxProcessorName, r.node.spec.Hosts[r.node.net.Self], "name"))
 }
 
-func (r *Rank) mpiWtime() float64 { return time.Since(epoch).Seconds() }
+func (r *Rank) mpiWtime() float64 {
+	if seeded := r.node.net.Scheduler.Seeded(); seeded != nil {
+		return seeded.Now().Seconds()
+	}
+	return time.Since(epoch).Seconds()
+}
 
 func (r *Rank) mpiWtick() float64 { return time.Nanosecond.Seconds() }

@@ -19,6 +19,9 @@ func (r *Rank) mpiWinFence(assertions int, w *win) {
 	r.checkAssertions(assertions)
 	r.shortcut.forget(w)
 	r.must(w.Fence(assertions, func() {
+		if r.delay != nil {
+			r.fenceDelayed(w)
+		}
 		if r.seen != nil {
 			r.synchronised(w, observe.Fence, abi.Undefined, observe.Event{Assertions: assertions})
 		}
@@ -30,6 +33,9 @@ func (r *Rank) mpiWinPost(g handle, assertions int, w *win) {
 	r.checkAssertions(assertions)
 	r.publish()
 	r.must(w.Post(r.group(g), func() {
+		if r.delay != nil {
+			w.origins = r.group(g).Ranks()
+		}
 		r.synchronised(w, observe.Post, abi.Undefined, observe.Event{Peers: r.group(g).Ranks(), Assertions: assertions})
 	}))
 }
@@ -42,7 +48,9 @@ func (r *Rank) mpiWinStart(g handle, assertions int, w *win) {
 
 func (r *Rank) mpiWinComplete(w *win) {
 	r.shortcut.forget(w)
-	r.publish()
+	if r.publish(); r.delay != nil {
+		r.flushDelayed(w, abi.Undefined, false)
+	}
 	if w.Started() {
 		r.synchronised(w, observe.Complete, abi.Undefined, observe.Event{})
 	}
@@ -52,6 +60,14 @@ func (r *Rank) mpiWinComplete(w *win) {
 func (r *Rank) mpiWinWait(w *win) {
 	_, err := w.Wait(true)
 	r.must(err)
+	r.waited(w)
+}
+
+// waited follows the end of an exposure epoch.
+func (r *Rank) waited(w *win) {
+	if r.delay != nil {
+		r.waitedDelayed(w)
+	}
 	r.synchronised(w, observe.Waited, abi.Undefined, observe.Event{})
 }
 
@@ -61,7 +77,7 @@ func (r *Rank) mpiWinTest(w *win, flag out) {
 	if flag.setBool(done); !done {
 		r.task.Poll()
 	} else {
-		r.synchronised(w, observe.Waited, abi.Undefined, observe.Event{})
+		r.waited(w)
 	}
 }
 
@@ -88,7 +104,9 @@ func (r *Rank) mpiWinLock(lockType, target, assertions int, w *win) {
 
 func (r *Rank) mpiWinUnlock(target int, w *win) {
 	if r.hasTarget(w, target) {
-		r.shortcut.forget(w)
+		if r.shortcut.forget(w); r.delay != nil {
+			r.flushDelayed(w, target, true)
+		}
 		if r.publish(); r.seen != nil && w.Locked(target) {
 			r.unlocking(w, target, w.Flush(target, true))
 		}
@@ -104,7 +122,9 @@ func (r *Rank) mpiWinLockAll(assertions int, w *win) {
 }
 
 func (r *Rank) mpiWinUnlockAll(w *win) {
-	r.shortcut.forget(w)
+	if r.shortcut.forget(w); r.delay != nil {
+		r.flushDelayed(w, abi.Undefined, true)
+	}
 	if r.publish(); r.seen != nil && w.Locked(wire.AllTargets) {
 		r.unlocking(w, abi.Undefined, w.FlushAll(true))
 	}
@@ -120,6 +140,9 @@ func (r *Rank) unlocking(w *win, target int, flushed error) {
 
 // flush completes the operations on a target, or for MPI_UNDEFINED on all.
 func (r *Rank) flush(w *win, target int, atTarget bool) {
+	if r.delay != nil {
+		r.flushDelayed(w, target, atTarget)
+	}
 	if target == abi.Undefined {
 		r.must(w.FlushAll(atTarget))
 	} else {

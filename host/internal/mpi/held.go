@@ -31,7 +31,11 @@ type holdings struct {
 
 // Held returns the bytes that the host holds for the rank: its objects, and its messages that no one has received.
 func (r *Rank) Held() int {
-	return r.held + len(r.abandoned)*objectBytes + r.node.office.Buffered(r.id)
+	held := r.held + len(r.abandoned)*objectBytes + r.node.office.Buffered(r.id)
+	if r.delay != nil {
+		held += r.delay.Held()
+	}
+	return held
 }
 
 // hold adds to the rank's account, and ends the rank if that takes it past its limit.

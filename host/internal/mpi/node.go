@@ -23,9 +23,10 @@ type Node struct {
 	office  *message.Office
 	hub     *collective.Hub
 	windows *window.Table
-	relay   *check.Relay // nil unless the job is checked
-	guests  sync.Map     // a Guest of each program that runs here, by the program's index
-	files   sync.Map     // the *os.File of each file that a rank has open, as keys
+	relay   *check.Relay    // nil unless the job is checked
+	delays  []*window.Delay // by rank, if the run is seeded
+	guests  sync.Map        // a Guest of each program that runs here, by the program's index
+	files   sync.Map        // the *os.File of each file that a rank has open, as keys
 }
 
 // NewNode returns the state of a node. link is nil in a job of one node.

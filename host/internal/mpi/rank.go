@@ -44,10 +44,11 @@ type Rank struct {
 	guest  Guest
 	memory *memory.Linear
 
-	call      *call     // the one in progress
-	owner     *object   // whose error handler it answers to, if it names one
-	seen      *observer // nil unless the rank is checked or traced
-	inOp      bool      // within a user's reduction function
+	call      *call         // the one in progress
+	owner     *object       // whose error handler it answers to, if it names one
+	seen      *observer     // nil unless the rank is checked or traced
+	delay     *window.Delay // nil unless the run is seeded
+	inOp      bool          // within a user's reduction function
 	lastError *mpierr.Error
 
 	initialized, finalized bool
@@ -104,6 +105,10 @@ func (n *Node) NewRank(id job.Rank, t *sched.Task, g Guest) *Rank {
 	r.self.handle, r.self.name = abi.CommSelf, "MPI_COMM_SELF"
 	if n.relay != nil {
 		r.Observe(n.relay.Sink(t))
+	}
+	if seeded := n.net.Scheduler.Seeded(); seeded != nil {
+		r.delay = window.NewDelay(seeded, t)
+		n.delays = append(n.delays, r.delay)
 	}
 	n.guests.LoadOrStore(n.spec.ProgramOf(id), g)
 	return r

@@ -17,7 +17,7 @@ func (r *Rank) aim(a *window.Access, w *win, action wire.Action, target, disp, c
 }
 
 // access does an operation whose buffers are set. As in a message, the receiving side may be the larger.
-// If the rank is observed, it returns what to call when the operation's request ends.
+// If the rank is observed or seeded, it returns what to call when the operation's request ends.
 func (r *Rank) access(w *win, a *window.Access) (requestEnded func()) {
 	there := a.Count * a.Type.Size()
 	if a.Size = there; a.Data.Type != nil {
@@ -33,6 +33,9 @@ func (r *Rank) access(w *win, a *window.Access) (requestEnded func()) {
 	}
 	if r.seen != nil {
 		requestEnded = r.seen.accessing(w, a)
+	}
+	if r.delay != nil {
+		return r.delayAccess(w, a, requestEnded)
 	}
 	r.must(w.Do(a))
 	if w.segment != nil && a.Size > 0 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"wrun/abi"
+	"wrun/host/internal/job"
 	"wrun/host/internal/memory"
 	"wrun/host/internal/observe"
 	"wrun/host/internal/window"
@@ -20,6 +21,7 @@ type win struct {
 	segment *memory.Segment // that it lies in, if any
 	origin  memory.Ptr      // where that segment is mapped
 	values  memory.Ptr      // of its predefined attributes, once asked for
+	origins []job.Rank      // of its exposure epoch, if the run is seeded
 	listed  []int           // its entries in the guest's short cut
 }
 

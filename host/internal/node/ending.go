@@ -42,7 +42,9 @@ func (n *Node) record(f *job.Failure, fault string, u urgency) {
 	defer n.mu.Unlock()
 	if n.failure == nil || n.urgency == atTheEnd && u > atTheEnd {
 		n.failure, n.urgency = f, u
-		if u == soon {
+		if seeded := n.scheduler.Seeded(); u == soon && seeded != nil {
+			seeded.After(lastWords, n.giveUp)
+		} else if u == soon {
 			n.timer = time.AfterFunc(lastWords, n.giveUp)
 		}
 	}

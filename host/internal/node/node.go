@@ -46,7 +46,8 @@ type Node struct {
 	mpi       *mpi.Node
 	modules   []*engine.Module // by program; nil if no rank here runs it
 	files     *sandbox.Files
-	env       []string // what all ranks here share
+	seeded    *sandbox.Seeded // nil in an ordinary run
+	env       []string        // what all ranks here share
 	ranks     []*rank
 	headroom  *headroom.Watch
 	live      atomic.Int32
@@ -77,7 +78,11 @@ func New(spec *job.Spec, id job.NodeID, cfg Config) (*Node, error) {
 	}
 	n.live.Store(int32(len(n.ranks)))
 	n.env = n.sharedEnv()
-	n.scheduler = sched.New(n.cfg.Cores, n.idle)
+	if spec.Seed != nil {
+		n.seed(*spec.Seed)
+	} else {
+		n.scheduler = sched.New(n.cfg.Cores, n.idle)
+	}
 	n.mpi = mpi.NewNode(spec, id, n.scheduler, cfg.Link)
 	for _, r := range n.ranks {
 		if err := r.prepare(); err != nil {

@@ -51,7 +51,7 @@ func (r *rank) prepare() error {
 	world := sandbox.Config{
 		Rank: id, Args: append([]string{program.Name}, program.Args...), Env: r.env,
 		Output: n.cfg.Output, LongestLine: n.longestLine(),
-		Files: n.files, IgnoresPWD: module.IgnoresPWD(), MaxWrite: n.spec.Limits.Write,
+		Files: n.files, IgnoresPWD: module.IgnoresPWD(), MaxWrite: n.spec.Limits.Write, Seeded: n.seeded,
 	}
 	if id == 0 && n.cfg.Stdin != nil {
 		world.Stdin = sandbox.NewStdin(n.cfg.Stdin, n.stopped)

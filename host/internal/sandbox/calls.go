@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"crypto/rand"
 	"fmt"
 	"slices"
 )
@@ -135,7 +134,7 @@ const chunk = 64 << 10
 
 func (p *Process) randomGet(a args) errno {
 	for part := range slices.Chunk(p.slice(a, 0), chunk) {
-		_, _ = rand.Read(part) // documented never to fail
+		_, _ = p.randomSource().Read(part) // both kinds always fill it
 		p.thread.Spend(len(part))
 	}
 	return success

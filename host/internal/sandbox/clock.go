@@ -18,12 +18,12 @@ var epoch = time.Now().Add(-time.Second)
 func (p *Process) now(clock uint32) int64 {
 	switch clock {
 	case clockRealtime:
-		return time.Now().UnixNano()
+		return p.date().UnixNano()
 	case clockMonotonic:
-		return int64(time.Since(epoch))
+		return int64(p.elapsed())
 	case clockProcess, clockThread:
 		// A native rank that waits in MPI spins, so only sleep and input are left out.
-		return int64(time.Since(p.started) - p.slept)
+		return int64(p.elapsed() - p.started - p.slept)
 	}
 	panic(errInval)
 }
@@ -100,9 +100,9 @@ func (p *Process) pollOneoff(a args) errno {
 	case onStdin:
 		readable = p.awaitStdin(first)
 	case first > 0:
-		start := time.Now()
+		start := p.elapsed()
 		p.thread.Sleep(first)
-		p.slept += time.Since(start)
+		p.slept += p.elapsed() - start
 	default:
 		p.thread.Yield()
 	}

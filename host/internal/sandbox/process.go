@@ -7,6 +7,7 @@ package sandbox
 import (
 	"encoding/binary"
 	"fmt"
+	"io"
 	"os"
 	"time"
 
@@ -39,6 +40,8 @@ type Config struct {
 	// IgnoresPWD says that the module's library takes "/" for its working directory.
 	IgnoresPWD bool
 	MaxWrite   uint64 // bytes to files; 0 is no limit
+
+	Seeded *Seeded // nil in an ordinary run
 }
 
 // Process is one rank's descriptors and unfinished lines. It belongs to that rank's task.
@@ -51,13 +54,18 @@ type Process struct {
 	printed     [3]int     // bytes of the write in progress
 	buffers     [][]byte   // scratch for vectors
 	written     uint64
-	started     time.Time
+	random      io.Reader     // of a seeded run, once asked for
+	started     time.Duration // by the monotonic clock
 	slept       time.Duration
 }
 
 // NewProcess returns a process with the three standard streams, and the root folder as descriptor 3.
 func NewProcess(cfg Config, thread Thread) *Process {
-	return &Process{Config: cfg, thread: thread, started: time.Now(), descriptors: []*descriptor{
+	started := time.Since(epoch)
+	if cfg.Seeded != nil {
+		started = time.Second
+	}
+	return &Process{Config: cfg, thread: thread, started: started, descriptors: []*descriptor{
 		{kind: input}, {kind: output, stream: 1}, {kind: output, stream: 2},
 		{kind: directory, path: "/", preopened: true},
 	}}

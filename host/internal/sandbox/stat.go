@@ -3,6 +3,8 @@ package sandbox
 import (
 	"io/fs"
 	"os"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -48,6 +50,9 @@ func (p *Process) putStat(at uint32, info fs.FileInfo) errno {
 		modified, modified, modified,
 	} {
 		le.PutUint64(stat[8*i:], field)
+	}
+	if p.Seeded != nil {
+		p.Seeded.disguise(stat, info)
 	}
 	return success
 }
@@ -107,7 +112,7 @@ func (p *Process) setTimes(name string, a args) errno {
 		case 1:
 			times[i] = time.Unix(0, int64(a[i]))
 		case 2:
-			times[i] = time.Now()
+			times[i] = p.date()
 		case 3:
 			return errInval
 		}
@@ -136,6 +141,9 @@ func (p *Process) list(d *descriptor) {
 		found, err = f.ReadDir(-1)
 		return err
 	}))
+	if p.Seeded != nil { // each file system has an order of its own
+		slices.SortFunc(found, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	}
 	d.listing, d.listingBytes = []entry{{".", typeDirectory}, {"..", typeDirectory}}, 0
 	for _, e := range found {
 		d.listing = append(d.listing, entry{e.Name(), filetype(e.Type())})

@@ -99,6 +99,9 @@ const promptDelay = 100 * time.Millisecond
 // awaitStdin waits up to limit for input or its end, and reports whether either came.
 func (p *Process) awaitStdin(limit time.Duration) bool {
 	s := p.Stdin
+	if lines, seeded := s.source.(*lineReader); seeded {
+		return p.awaitLine(lines)
+	}
 	wait := func(d time.Duration) bool {
 		start, reading := time.Now(), s.reading
 		p.thread.Block(func() {

@@ -27,6 +27,8 @@ type Scheduler struct {
 	idle  func()
 	poll  func()
 
+	seeded *Seeded // nil in an ordinary run
+
 	// Spinning tasks read these, so they have a cache line that the lock's traffic leaves alone.
 	stopped atomic.Bool
 	demand  atomic.Int32
@@ -65,6 +67,10 @@ func (s *Scheduler) Go(body func(*Task)) *Task {
 
 // Run runs tasks until Stop has been called and every task has ended.
 func (s *Scheduler) Run() {
+	if s.seeded != nil {
+		s.seeded.worker()
+		return
+	}
 	var workers sync.WaitGroup
 	for range s.cores - 1 {
 		workers.Go(s.worker)

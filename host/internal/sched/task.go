@@ -163,13 +163,23 @@ func (t *Task) runErrands() {
 
 // Sleep parks the task for d.
 func (t *Task) Sleep(d time.Duration) {
+	if seeded := t.scheduler.seeded; seeded != nil {
+		t.waitOutside(func(done func()) { seeded.After(d, done) })
+		return
+	}
 	var timer *time.Timer
 	defer func() { timer.Stop() }()
 	t.waitOutside(func(done func()) { timer = time.AfterFunc(d, done) })
 }
 
 // Block parks the task while blocking runs in a goroutine of its own. After Stop that goroutine is left to finish.
+// In a seeded run the other tasks wait too, so that how long it takes makes no difference.
 func (t *Task) Block(blocking func()) {
+	if t.scheduler.seeded != nil {
+		blocking()
+		t.checkStop()
+		return
+	}
 	t.waitOutside(func(done func()) {
 		go func() {
 			blocking()
