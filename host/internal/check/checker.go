@@ -76,6 +76,7 @@ var handlers = map[observe.Kind]func(*Checker, *rank, *observe.Event){
 	observe.Allocate:  (*Checker).allocate,
 	observe.Free:      (*Checker).free,
 	observe.Leak:      (*Checker).leak,
+	observe.End:       func(*Checker, *rank, *observe.Event) {}, // its node waits until all before it has come
 	observe.Finalize:  func(_ *Checker, r *rank, _ *observe.Event) { r.finalized = true },
 }
 

@@ -36,6 +36,8 @@ type lineTable interface {
 	// positions gives the source of the instruction at an offset in the i'th defined function:
 	// its own position first, and then those of the calls that were inlined to put it there.
 	positions(function int, offset uint32) []position
+	// markUsers sets the entry of each defined function that the user wrote.
+	markUsers(users []bool)
 }
 
 // Info is the debug information of one module. It is safe for concurrent use.
@@ -47,13 +49,14 @@ type Info struct {
 	module *wasm.Module // nil until first needed
 	names  []string
 	table  lineTable
-	known  map[uint32][]Frame // by original offset
-	moved  map[uint32]uint32  // original offsets by rewritten ones
+	known  map[uint32][]Frame  // by original offset
+	moved  map[uint32]uint32   // original offsets by rewritten ones
+	lines  map[string]job.Site // the first site that was asked about at each place
 }
 
 // New returns the debug information of a module, given its rewritten form. It reads nothing until asked.
 func New(original []byte, m *rewrite.Module) *Info {
-	return &Info{original: original, rewritten: m, known: map[uint32][]Frame{}, moved: map[uint32]uint32{}}
+	return &Info{original: original, rewritten: m, known: map[uint32][]Frame{}, moved: map[uint32]uint32{}, lines: map[string]job.Site{}}
 }
 
 // Place names the innermost line of the user's at a call site, as "ring.c:31".

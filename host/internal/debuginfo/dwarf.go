@@ -46,11 +46,8 @@ func (t *dwarfTable) positions(_ int, offset uint32) []position {
 	if unit == nil {
 		return nil
 	}
-	if start, ok := unit.Val(dwarf.AttrStmtList).(int64); !ok || !countsFit(t.module.Custom(".debug_line")[start:]) {
-		return nil
-	}
-	lines, err := t.data.LineReader(unit)
-	if err != nil || lines == nil {
+	lines := t.lineReader(unit)
+	if lines == nil {
 		return nil
 	}
 	at := findLine(lines, uint64(offset))
@@ -69,6 +66,15 @@ func (t *dwarfTable) positions(_ int, offset uint32) []position {
 		}
 	}
 	return positions
+}
+
+// lineReader returns nil for a unit without a sound line table.
+func (t *dwarfTable) lineReader(unit *dwarf.Entry) *dwarf.LineReader {
+	if start, ok := unit.Val(dwarf.AttrStmtList).(int64); !ok || !countsFit(t.module.Custom(".debug_line")[start:]) {
+		return nil
+	}
+	lines, _ := t.data.LineReader(unit)
+	return lines
 }
 
 // scopes finds the compilation unit that holds an address, and in it the function and the inlined calls, outermost first.

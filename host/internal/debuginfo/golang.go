@@ -26,8 +26,21 @@ const (
 	goFirstFunction, goPlaceBits = 0x1000, 16
 )
 
-// goLibraries start the names of functions that are never the user's.
-var goLibraries = []string{"runtime.", "runtime/", "internal/", "syscall.", "os.", "fmt.", "wrun/guest-sdk/"}
+// goLibraries are the first elements of the standard library's import paths, and what the compiler's own functions start with.
+var goLibraries = strings.Fields(`archive bufio bytes cmp compress container context crypto database debug embed encoding
+	errors expvar flag fmt go hash html image index internal io iter log maps math mime net os path reflect regexp runtime
+	slices sort strconv strings sync syscall testing text time type unicode unique vendor weak`)
+
+// isGoLibrary reports whether a function is never the user's. One without a package is the runtime's assembly.
+func isGoLibrary(function string) bool {
+	end := strings.IndexAny(function, "./:")
+	if end < 0 || strings.HasPrefix(function, "wrun/guest-sdk/") {
+		return true
+	}
+	// A host's name starts the path of another's package, as in go.uber.org/zap.
+	path, _, _ := strings.Cut(function, "[")
+	return slices.Contains(goLibraries, function[:end]) && (function[end] != '.' || !strings.Contains(path, "/"))
+}
 
 // goTable reads the tables that Go's runtime keeps in the module's data. It trusts them, so it may panic.
 type goTable struct {
@@ -83,12 +96,17 @@ func (t *goTable) text(part, offset int) string {
 	return string(s)
 }
 
+// function returns the address of the description of the i'th defined function.
+func (t *goTable) function(i int) int {
+	table := t.part(headerFunctions)
+	return table + t.u32(table+8*i+4)
+}
+
 func (t *goTable) positions(function int, offset uint32) []position {
 	if !t.open() {
 		return nil
 	}
-	f := t.part(headerFunctions)
-	f += t.u32(f + 8*function + 4)
+	f := t.function(function)
 	place, known := t.callPlace(function, offset)
 	var positions []position
 	const maxInlining = 100
@@ -105,7 +123,7 @@ func (t *goTable) positions(function int, offset uint32) []position {
 			name, place = inlined+inlinedName, t.u32(inlined+inlinedParent)
 		}
 		p.function = t.text(headerNames, t.u32(name))
-		p.library = slices.ContainsFunc(goLibraries, func(l string) bool { return strings.HasPrefix(p.function, l) })
+		p.library = isGoLibrary(p.function)
 		if positions = append(positions, p); inlined == 0 {
 			break
 		}

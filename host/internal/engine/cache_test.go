@@ -23,7 +23,7 @@ const exitsWith42 = `(module
 // compileAndRun fails the test unless the module still exits with 42.
 func compileAndRun(t *testing.T, binary []byte, dir string) {
 	t.Helper()
-	m, err := Compile(binary, dir)
+	m, err := Compile(binary, dir, false)
 	if err != nil {
 		t.Error(err)
 		return

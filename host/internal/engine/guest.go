@@ -37,12 +37,13 @@ type Guest struct {
 	flushing  bool
 	memory    *memory.Linear
 
-	module   *Module
-	limits   job.Limits
-	grew     func(by int) bool
-	task     *sched.Task
-	process  *sandbox.Process
-	instance api.Module
+	module    *Module
+	limits    job.Limits
+	grew      func(by int) bool
+	task      *sched.Task
+	process   *sandbox.Process
+	instance  api.Module
+	recording *recording // nil unless the rank is checked
 
 	budget, site, stack api.MutableGlobal // stack may be nil
 	stackTop            uint32
@@ -74,6 +75,9 @@ func (g *Guest) Run(t *sched.Task, r *mpi.Rank) Ending {
 	if err == nil {
 		_, err = g.enter(mainExport)
 	}
+	if g.recording != nil {
+		g.reportLast()
+	}
 	g.peak = max(g.peak, g.used())
 	return g.ending(err)
 }
@@ -92,6 +96,11 @@ func (g *Guest) instantiate() (err error) {
 		}
 	}()
 	ctx := experimental.WithMemoryAllocator(context.Background(), allocator{g})
+	if g.module.recorder != nil {
+		if ctx, err = g.startRecorder(ctx); err != nil {
+			return err
+		}
+	}
 	if g.instance, err = g.module.runtime.InstantiateModule(ctx, g.module.compiled, instanceConfig); err != nil {
 		g.instance = nil
 		return fmt.Errorf("cannot start: %w", err)
@@ -100,6 +109,9 @@ func (g *Guest) instantiate() (err error) {
 	g.site = g.instance.ExportedGlobal(rewrite.SiteExport).(api.MutableGlobal)
 	if g.stack, _ = g.instance.ExportedGlobal(rewrite.StackExport).(api.MutableGlobal); g.stack != nil {
 		g.stackTop = uint32(g.stack.Get())
+	}
+	if g.recording != nil {
+		g.connectRecorder()
 	}
 	return nil
 }
@@ -116,7 +128,9 @@ func (g *Guest) Close(e Ending) {
 		_, _ = g.enter(flushExport) // a rank that broke its own streams has lost their contents
 	}
 	g.process.Close()
-	g.entries = nil
+	if g.entries = nil; g.recording != nil {
+		g.recording.reserved.Release()
+	}
 }
 
 // Memory returns the rank's linear memory.

@@ -48,6 +48,8 @@ type caller struct {
 // resolve returns the host function that serves an import.
 func resolve(module, name string) (api.GoFunc, signature, error) {
 	switch {
+	case module == rewrite.YieldModule && name == rewrite.FullName:
+		return func(ctx context.Context, _ []uint64) { ctx.(*caller).guest.recording.Digest() }, signature{}, nil
 	case module == rewrite.YieldModule:
 		return func(ctx context.Context, _ []uint64) { ctx.(*caller).guest.nextTurn() }, signature{}, nil
 	case module == sandbox.ImportModule:
@@ -87,14 +89,24 @@ func resolve(module, name string) (api.GoFunc, signature, error) {
 // each, and all of MPI would cost every run tens of milliseconds.
 func (m *Module) link(ctx context.Context) error {
 	builders := map[string]wazero.HostModuleBuilder{}
-	for _, imported := range m.compiled.ImportedFunctions() {
+	imports := m.compiled.ImportedFunctions()
+	if m.recorder != nil {
+		imports = append(imports, m.recorder.ImportedFunctions()...)
+	}
+	for _, imported := range imports {
 		module, name, _ := imported.Import()
+		if module == rewrite.RecorderModule {
+			continue // each guest has its own
+		}
 		f, want, err := resolve(module, name)
 		if err != nil {
 			return err
 		}
 		if got := signatureOf(imported); got != want {
 			return fmt.Errorf("the module imports %s as %s, but its type is %s", name, got, want)
+		}
+		if m.recorder != nil && module == sandbox.ImportModule {
+			f = recordBuffers(name, len(want.params), f)
 		}
 		if builders[module] == nil {
 			builders[module] = m.runtime.NewHostModuleBuilder(module)

@@ -17,6 +17,7 @@ import (
 
 	"wrun/host/internal/debuginfo"
 	"wrun/host/internal/memory"
+	"wrun/host/internal/record"
 	"wrun/host/internal/rewrite"
 )
 
@@ -27,15 +28,19 @@ type Module struct {
 	compiled wazero.CompiledModule
 	debug    *debuginfo.Info
 	readsPWD bool
+
+	recorder wazero.CompiledModule // nil unless loads and stores are recorded
+	program  record.Program
 }
 
 // instanceConfig leaves wazero's own WASI state empty. Its default random source alone takes 5 KB a rank.
 var instanceConfig = wazero.NewModuleConfig().WithName("").WithStartFunctions().WithRandSource(rand.Reader)
 
 // Compile checks, rewrites and compiles a module. Its error is one line. cacheDir may be "".
-func Compile(binary []byte, cacheDir string) (_ *Module, err error) {
+// If recorded is set, its guests report their loads and stores to their ranks, which must be checked ones.
+func Compile(binary []byte, cacheDir string, recorded bool) (_ *Module, err error) {
 	store := cache{cacheDir}
-	rewritten, err := rewriteCached(binary, store)
+	rewritten, err := rewriteCached(binary, store, recorded)
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +65,12 @@ func Compile(binary []byte, cacheDir string) (_ *Module, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("invalid WebAssembly module: %s", firstLine(err.Error()))
 	}
+	if recorded {
+		m.program = record.Program{Walks: rewritten.Walks, Line: m.debug.Line}
+		if m.recorder, err = m.runtime.CompileModule(ctx, rewrite.RecorderBinary()); err != nil {
+			return nil, err
+		}
+	}
 	if err := m.link(ctx); err != nil {
 		return nil, err
 	}
@@ -77,16 +88,20 @@ func firstLine(text string) string {
 	return line
 }
 
-func rewriteCached(binary []byte, store cache) (*rewrite.Module, error) {
+func rewriteCached(binary []byte, store cache, recorded bool) (*rewrite.Module, error) {
 	digest := sha256.New()
-	fmt.Fprintln(digest, rewrite.Version, buildStamp())
+	fmt.Fprintln(digest, rewrite.Version, buildStamp(), recorded)
 	digest.Write(binary)
 	key := cacheKey(digest.Sum(nil))
 	m := new(rewrite.Module)
 	if data, ok := store.load(key); ok && m.UnmarshalBinary(data) == nil {
 		return m, nil
 	}
-	m, err := rewrite.Rewrite(binary, rewrite.Options{})
+	options := rewrite.Options{Record: recorded}
+	if recorded {
+		options.Users = debuginfo.UserFunctions(binary)
+	}
+	m, err := rewrite.Rewrite(binary, options)
 	if err != nil {
 		return nil, err
 	}

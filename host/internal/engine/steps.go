@@ -48,7 +48,9 @@ func (g *Guest) nextTurn() {
 	g.granted = taken + turn
 	g.budget.Set(turn)
 	if !first {
-		g.Need(0)
+		if g.Need(0); g.recording != nil {
+			g.reportSometimes()
+		}
 		g.passTime(0)
 		g.task.Yield()
 	}

@@ -14,7 +14,7 @@ type Recorder interface {
 	Watch(lo, hi int, lasting bool)
 	Unwatch()
 	// Drain passes on the accesses since the last call.
-	Drain(yield func(site job.Site, write bool, run datatype.Run))
+	Drain(yield func(site job.Site, write bool, runs []datatype.Run))
 }
 
 // observer turns a rank's calls into events. A rank that is neither checked nor traced has none.
@@ -50,13 +50,20 @@ func (r *Rank) ReportAccesses() {
 	if o.recorder == nil {
 		return
 	}
-	o.recorder.Drain(func(site job.Site, write bool, run datatype.Run) {
-		e := observe.Event{Kind: observe.Touch, Rank: r.id, Site: site, Reads: []datatype.Run{run}}
+	o.recorder.Drain(func(site job.Site, write bool, runs []datatype.Run) {
+		e := observe.Event{Kind: observe.Touch, Rank: r.id, Site: site, Reads: runs}
 		if write {
-			e.Reads, e.Writes = nil, e.Reads
+			e.Reads, e.Writes = nil, runs
 		}
 		o.sinks.Observe(&e)
 	})
+}
+
+// ReportLastAccesses is ReportAccesses for a rank that has ended. It returns once the checker has them.
+func (r *Rank) ReportLastAccesses() {
+	r.ReportAccesses()
+	r.seen.sinks.Observe(&observe.Event{Kind: observe.End, Rank: r.id})
+	r.seen.recorder = nil
 }
 
 // stamp makes an event one of the current call.

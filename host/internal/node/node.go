@@ -96,7 +96,7 @@ func New(spec *job.Spec, id job.NodeID, cfg Config) (*Node, error) {
 func (n *Node) module(program int) (*engine.Module, error) {
 	if n.modules[program] == nil {
 		p := n.spec.Programs[program]
-		m, err := compile(p.Module, n.cfg.CacheDir)
+		m, err := compile(p.Module, n.cfg.CacheDir, n.spec.Check)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", p.Name, err)
 		}

@@ -11,7 +11,8 @@ import (
 	"wrun/host/internal/wire"
 )
 
-// Sink takes the events of one rank, in that rank's task. It may keep an event's slices, but not the event.
+// Sink takes the events of one rank, in that rank's task. It may keep an event's slices, but for those of a
+// Touch, and not the event.
 type Sink interface{ Observe(*Event) }
 
 // Kind says what happened, and so which of an Event's fields are set.
@@ -49,6 +50,7 @@ const (
 	Free      // Region
 	Leak      // Name: what was made at Site and never freed
 	Finalize
+	End // the rank has ended, however it did
 )
 
 // Everyone is the Peer of a call on all of a window's targets.
@@ -91,7 +93,7 @@ type Event struct {
 // Releases reports whether another rank may go on because of the event.
 func (e *Event) Releases() bool {
 	switch e.Kind {
-	case Send, Listen, Arrive, Unlock, Post, Complete:
+	case Send, Listen, Arrive, Unlock, Post, Complete, End:
 		return true
 	}
 	return e.Kind == Access && e.Effect.Atomic && e.Effect.Writes

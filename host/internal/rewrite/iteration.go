@@ -18,8 +18,9 @@ type operand struct {
 }
 
 type access struct {
-	address operand
-	place   int // of the load or store in the body
+	address     operand
+	place       int  // of the load or store in the body
+	conditional bool // it is inside a block, so some iterations may skip it
 }
 
 // follow runs a loop's body on symbols. The body ends with the only branch back to the loop's head.
@@ -97,7 +98,7 @@ func (it *iteration) compute(in *wasm.Instr, effect wasm.Effect, place int) {
 		}
 	}
 	if effect.Access {
-		it.accesses = append(it.accesses, access{args[0], place})
+		it.accesses = append(it.accesses, access{args[0], place, len(it.opened) > 0})
 	}
 	if it.stack = it.stack[:rest]; effect.Pushes > 0 {
 		it.stack = append(it.stack, operand{result, place})

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 
 	"wrun/host/internal/wasm"
@@ -10,6 +11,7 @@ import (
 // Module is a rewritten module.
 type Module struct {
 	Binary  []byte
+	Walks   []Walk // of a recorded module
 	origins []byte // each origin, in order, as two varints that say how it differs from the one before
 }
 
@@ -49,19 +51,27 @@ func (m *Module) OriginalOffset(rewritten uint32) uint32 {
 	return last.original + (rewritten - last.rewritten)
 }
 
-// MarshalBinary encodes the module for a cache. It never fails.
+// MarshalBinary encodes the module for a cache.
 func (m *Module) MarshalBinary() ([]byte, error) {
-	data := binary.AppendUvarint(nil, uint64(len(m.Binary)))
-	return append(append(data, m.Binary...), m.origins...), nil
+	walks, err := json.Marshal(m.Walks)
+	var data []byte
+	for _, part := range [][]byte{m.Binary, walks} {
+		data = append(binary.AppendUvarint(data, uint64(len(part))), part...)
+	}
+	return append(data, m.origins...), err
 }
 
 // UnmarshalBinary decodes what MarshalBinary wrote. It has no checksum: a cache must bring its own.
 func (m *Module) UnmarshalBinary(data []byte) error {
-	size, n := binary.Uvarint(data)
-	if n <= 0 || size > uint64(len(data)-n) {
-		return errors.New("the rewritten module is cut short")
+	data = append([]byte(nil), data...)
+	var parts [2][]byte
+	for i := range parts {
+		size, n := binary.Uvarint(data)
+		if n <= 0 || size > uint64(len(data)-n) {
+			return errors.New("the rewritten module is cut short")
+		}
+		parts[i], data = data[n:][:size:size], data[n:][size:]
 	}
-	data = append([]byte(nil), data[n:]...)
-	m.Binary, m.origins = data[:size:size], data[size:]
-	return nil
+	m.Binary, m.origins = parts[0], data
+	return json.Unmarshal(parts[1], &m.Walks)
 }

@@ -35,22 +35,30 @@ const exportPrefix = "wrun."
 const Features = wasm.Features
 
 // Options selects what Rewrite does beyond its defaults.
-type Options struct{}
+type Options struct {
+	// Record makes the module report its loads and stores to RecorderModule.
+	Record bool
+	// Users says which defined functions are the user's. An access in any other belongs to the user's call.
+	// If it is nil, all but the SDK's are.
+	Users []bool
+}
 
 // rewriter holds what all of a module's functions share.
 type rewriter struct {
-	original *wasm.Module
-	out      *wasm.Module
-	sites    *siteRules
+	original  *wasm.Module
+	out       *wasm.Module
+	sites     *siteRules
+	recording *recording // nil unless Options.Record is set
 
-	yield        uint32 // function indices from this one on move up by one
+	yield        uint32 // function indices from this one on move up
+	added        uint32 // by this many imports
 	budget, site uint32 // globals
 	growth       int    // how many more instructions unrolling may add
 }
 
 // Rewrite returns the rewritten form of a module, or one line that says why wrun cannot run it.
 // The same input always gives the same output.
-func Rewrite(module []byte, _ Options) (*Module, error) {
+func Rewrite(module []byte, opt Options) (*Module, error) {
 	m, err := wasm.Decode(module)
 	if err != nil {
 		return nil, err
@@ -62,7 +70,10 @@ func Rewrite(module []byte, _ Options) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &rewriter{original: m, out: new(*m), sites: sites, growth: maxGrowth}
+	r := &rewriter{original: m, out: new(*m), sites: sites, growth: maxGrowth, added: 1}
+	if opt.Record {
+		r.recording, r.added = &recording{users: opt.Users}, 3
+	}
 	r.renumber()
 	r.extend()
 	r.capTables()
@@ -78,17 +89,23 @@ func Rewrite(module []byte, _ Options) (*Module, error) {
 		f.renumberCode(f.Code)
 		f.unroll()
 		f.hideHighConstants()
-		f.meter()
+		if f.meter(); opt.Record {
+			f.record()
+		}
 		r.out.Functions[i], origins[i] = f.assemble()
 	}
 	binary := r.out.Encode()
-	return &Module{Binary: binary, origins: packOrigins(r.out.Functions, origins)}, nil
+	out := &Module{Binary: binary, origins: packOrigins(r.out.Functions, origins)}
+	if opt.Record {
+		out.Walks = r.recording.walks
+	}
+	return out, nil
 }
 
 // checkNames refuses a module that claims the names we add.
 func checkNames(m *wasm.Module) error {
 	for _, imp := range m.Imports {
-		if imp.Module == YieldModule {
+		if imp.Module == YieldModule || imp.Module == RecorderModule {
 			return fmt.Errorf("the module imports %.80q from %q, a name that wrun keeps for itself", imp.Name, imp.Module)
 		}
 	}
@@ -100,10 +117,10 @@ func checkNames(m *wasm.Module) error {
 	return nil
 }
 
-// moved gives a function's index after the yield import is added.
+// moved gives a function's index after the imports are added.
 func (r *rewriter) moved(function uint32) uint32 {
 	if function >= r.yield {
-		return function + 1
+		return function + r.added
 	}
 	return function
 }
@@ -116,7 +133,7 @@ func (r *rewriter) renumberCode(code []wasm.Instr) {
 	}
 }
 
-// renumber makes room for the yield import everywhere but in function bodies.
+// renumber makes room for the added imports everywhere but in function bodies.
 func (r *rewriter) renumber() {
 	m := r.out
 	r.yield = uint32(len(m.Imports))
@@ -152,6 +169,9 @@ func (r *rewriter) extend() {
 	}
 	r.budget = r.addGlobal(BudgetExport, wasm.I64, wasm.I64Const)
 	r.site = r.addGlobal(SiteExport, wasm.I32, wasm.I32Const)
+	if r.recording != nil {
+		r.importRecorder()
+	}
 	m.Customs = offsetDWARF()
 }
 

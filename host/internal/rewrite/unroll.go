@@ -33,6 +33,9 @@ const (
 	maxExtent    = 1 << 30
 )
 
+// deadLoad is the Value of a load that is not the program's.
+const deadLoad = 1
+
 // array is the accesses of a loop whose addresses differ by constants.
 type array struct {
 	terms     terms
@@ -153,27 +156,27 @@ func (u *unroller) guard(arrays []*array, size uint32, slow wasm.Label) {
 			indexed(wasm.LocalGet, size), op(wasm.I64GtU), labelled(wasm.BrIf, slow))
 	}
 	for _, a := range arrays {
-		u.emit(indexed(wasm.LocalGet, a.base), indexed(wasm.I32Load8U, uint32(a.high-a.low-1)), op(wasm.Drop))
+		u.emit(indexed(wasm.LocalGet, a.base), wasm.Instr{Op: wasm.I32Load8U, Index: uint32(a.high - a.low - 1), Value: deadLoad}, op(wasm.Drop))
 	}
 }
 
 // sum emits code that computes a value.
-func (u *unroller) sum(value linear) {
+func (f *function) sum(value linear) {
 	terms := value.terms.used()
 	for i, t := range terms {
-		u.emit(indexed(wasm.LocalGet, t.local))
+		f.emit(indexed(wasm.LocalGet, t.local))
 		if t.factor != 1 {
-			u.emit(i32(t.factor), op(wasm.I32Mul))
+			f.emit(i32(t.factor), op(wasm.I32Mul))
 		}
 		if i > 0 {
-			u.emit(op(wasm.I32Add))
+			f.emit(op(wasm.I32Add))
 		}
 	}
 	switch {
 	case len(terms) == 0:
-		u.emit(i32(value.constant))
+		f.emit(i32(value.constant))
 	case value.constant != 0:
-		u.emit(i32(value.constant), op(wasm.I32Add))
+		f.emit(i32(value.constant), op(wasm.I32Add))
 	}
 }
 

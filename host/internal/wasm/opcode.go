@@ -33,7 +33,9 @@ const (
 	LocalTee           Op = 0x22
 	GlobalGet          Op = 0x23
 	GlobalSet          Op = 0x24
+	I32Load            Op = 0x28
 	I32Load8U          Op = 0x2d
+	I32Store           Op = 0x36
 	MemorySize         Op = 0x3f
 	MemoryGrow         Op = 0x40
 	I32Const           Op = 0x41
@@ -46,7 +48,9 @@ const (
 	I32Add             Op = 0x6a
 	I32Sub             Op = 0x6b
 	I32Mul             Op = 0x6c
+	I32And             Op = 0x71
 	I32Shl             Op = 0x74
+	I32ShrU            Op = 0x76
 	I64Add             Op = 0x7c
 	I64Sub             Op = 0x7d
 	I64Mul             Op = 0x7e
