@@ -43,7 +43,11 @@ func conclude(spec *job.Spec, reports []job.Report, failure *job.Failure, cause 
 		}
 		for _, d := range report.Denials {
 			denials = append(denials, d.Message)
-			result.Findings = append(result.Findings, Finding{Kind: "denied", Message: d.Message, Ranks: []int{int(d.Rank)}})
+			kind := "denied"
+			if d.ByMPI {
+				kind = "denied-mpi-io"
+			}
+			result.Findings = append(result.Findings, Finding{Kind: kind, Message: d.Message, Ranks: []int{int(d.Rank)}})
 		}
 	}
 	if failure == nil && cause != nil {

@@ -60,7 +60,8 @@ func run(ctx context.Context, o *options) (int, error) {
 		fmt.Fprintln(os.Stderr, "wrun:", result.Message)
 	}
 	for _, f := range result.Findings {
-		if f.Kind == "leak" {
+		// A program that ignores MPI-IO's errors ends well with nothing written. A failure's message names the file already.
+		if f.Kind == "leak" || f.Kind == "denied-mpi-io" && result.Verdict == host.OK {
 			fmt.Fprintln(os.Stderr, "wrun:", f.Message)
 		}
 	}

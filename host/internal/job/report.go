@@ -38,6 +38,7 @@ func (r *RankReport) Who() string {
 type Denial struct {
 	Rank    Rank
 	Message string // names the rank, the file, and the grant that would allow it
+	ByMPI   bool   // MPI_File_open, whose errors few programs look at
 }
 
 // Finding is a fault or an oddity of the program, for the summary.

@@ -21,9 +21,10 @@ const (
 )
 
 type denial struct {
-	rank job.Rank
-	name string
-	why  refusal
+	rank  job.Rank
+	name  string
+	why   refusal
+	byMPI bool
 }
 
 // maxDenials is how many refused names a node remembers: the latest, as a program gives up after its last try.
@@ -39,7 +40,16 @@ func (f *Files) deny(rank job.Rank, name string, why refusal) {
 	if len(f.denials) == maxDenials {
 		f.denials = slices.Delete(f.denials, 0, 1)
 	}
-	f.denials = append(f.denials, denial{rank, name, why})
+	f.denials = append(f.denials, denial{rank: rank, name: name, why: why})
+}
+
+// markMPI notes that it was MPI-IO that was refused a name, if it was refused.
+func (f *Files) markMPI(name string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for i, d := range f.denials {
+		f.denials[i].byMPI = d.byMPI || d.name == name
+	}
 }
 
 // Denials returns the last few files that ranks were refused.
@@ -48,7 +58,7 @@ func (f *Files) Denials() []job.Denial {
 	defer f.mu.Unlock()
 	var denials []job.Denial
 	for _, d := range f.denials {
-		denials = append(denials, job.Denial{Rank: d.rank, Message: f.explain(d)})
+		denials = append(denials, job.Denial{Rank: d.rank, Message: f.explain(d), ByMPI: d.byMPI})
 	}
 	return denials
 }

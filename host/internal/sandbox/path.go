@@ -85,6 +85,7 @@ func (p *Process) OpenFile(name string, flags int) (*os.File, error) {
 	f, info, err := p.open(p.absolute(name), flags)
 	switch {
 	case err != nil:
+		p.Files.markMPI(p.absolute(name))
 		return nil, err
 	case info.IsDir():
 		return nil, errors.Join(&fs.PathError{Op: "open", Path: name, Err: syscall.EISDIR}, f.Close())
