@@ -14,9 +14,6 @@ import (
 	"wrun/host/internal/window"
 )
 
-// maxFiles is how many files a rank may have open through MPI. Each takes a descriptor of the node's process.
-const maxFiles = 1024
-
 // file is a rank's view of an open file. Every rank opens the file itself, so
 // ranks on several hosts need a file system that the hosts share.
 type file struct {
@@ -117,9 +114,6 @@ func checkMode(mode int) error {
 
 // openOnDisk opens the rank's own descriptor. Only rank 0 creates the file.
 func (r *Rank) openOnDisk(f *file, create bool) (err error) {
-	if r.files.live() >= maxFiles {
-		return mpierr.New(abi.ErrIo, "this rank has %d files open, which is the limit", maxFiles)
-	}
 	flags := os.O_RDWR*toInt(f.has(abi.ModeRdwr)) | os.O_WRONLY*toInt(f.has(abi.ModeWronly))
 	if create && f.has(abi.ModeCreate) {
 		flags |= os.O_CREATE | os.O_EXCL*toInt(f.has(abi.ModeExcl))
@@ -127,18 +121,10 @@ func (r *Rank) openOnDisk(f *file, create bool) (err error) {
 	if f.disk, err = r.guest.OpenFile(f.path, flags); err != nil {
 		return fileError(f.path, err)
 	}
-	r.node.files.Store(f.disk, nil)
 	if f.has(abi.ModeAppend) {
 		f.position, err = f.size()
 	}
 	return err
-}
-
-func (r *Rank) closeOnDisk(f *file) error {
-	if _, open := r.node.files.LoadAndDelete(f.disk); !open {
-		return nil
-	}
-	return fileError(f.path, f.disk.Close())
 }
 
 func (r *Rank) mpiFileOpen(c *comm, path string, mode int, infoHandle handle, result out) {
@@ -150,8 +136,8 @@ func (r *Rank) mpiFileOpen(c *comm, path string, mode int, infoHandle handle, re
 	bytes := r.dataType(abi.TypeByte)
 	f := &file{comm: c, path: path, mode: mode, view: fileview.Whole(), etype: bytes, filetype: bytes, representation: "native"}
 	defer func() {
-		if f.handle == 0 {
-			_ = r.closeOnDisk(f) // nothing was written, and the call has an error already
+		if f.handle == 0 && f.disk != nil {
+			_ = f.disk.Close() // nothing was written, and the call has an error already
 		}
 	}()
 	r.once(f, func() error { return r.openOnDisk(f, true) })
@@ -169,7 +155,7 @@ func (r *Rank) mpiFileOpen(c *comm, path string, mode int, infoHandle handle, re
 func (r *Rank) mpiFileClose(variable out) {
 	f := r.file(variable.handle())
 	r.checkNoSplit(f)
-	err := r.closeOnDisk(f)
+	err := fileError(f.path, f.disk.Close())
 	r.barrier(f.comm)
 	f.shared.Close()
 	r.releaseView(f)

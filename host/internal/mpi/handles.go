@@ -78,8 +78,6 @@ func (t *table[T]) add(r *Rank, object *T) handle {
 	return h
 }
 
-func (t *table[T]) live() int { return len(t.slots) - len(t.free) }
-
 // find returns the object of a handle, or nil.
 func (t *table[T]) find(h handle) *T {
 	if i := int(h & (maxHandles - 1)); i < len(t.slots) && t.slots[i].handle == h {

@@ -2,7 +2,6 @@ package mpi
 
 import (
 	"errors"
-	"os"
 	"sync"
 
 	"wrun/host/internal/check"
@@ -26,7 +25,6 @@ type Node struct {
 	relay   *check.Relay    // nil unless the job is checked
 	delays  []*window.Delay // by rank, if the run is seeded
 	guests  sync.Map        // a Guest of each program that runs here, by the program's index
-	files   sync.Map        // the *os.File of each file that a rank has open, as keys
 }
 
 // NewNode returns the state of a node. link is nil in a job of one node.
@@ -105,7 +103,4 @@ func (n *Node) Findings() []job.Finding {
 // Close gives back what the ranks left allocated. The ranks and the link must have stopped.
 func (n *Node) Close() {
 	n.windows.Close()
-	for f := range n.files.Range {
-		_ = f.(*os.File).Close() // its rank is past hearing of it
-	}
 }

@@ -76,7 +76,7 @@ func (p *Process) absolute(name string) string {
 	return path.Join(p.Files.workDir, name)
 }
 
-// OpenFile opens a regular file in a grant, as os.OpenFile would. The caller closes it.
+// OpenFile opens a regular file in a grant, as os.OpenFile would. The caller closes it, or else Close does.
 func (p *Process) OpenFile(name string, flags int) (*os.File, error) {
 	p.lent = slices.DeleteFunc(p.lent, func(f *os.File) bool { return int(f.Fd()) < 0 }) // closed
 	if len(p.lent) == MaxOpenFiles {

@@ -88,6 +88,9 @@ func (p *Process) Close() {
 	for _, d := range p.descriptors {
 		_ = d.close() // the rank is past hearing of it
 	}
+	for _, f := range p.lent {
+		_ = f.Close() // most are closed already
+	}
 	p.descriptors, p.lines, p.buffers = nil, [3][]byte{}, nil
 }
 
