@@ -3,11 +3,13 @@ package host
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"runtime/debug"
 
 	"wrun/host/internal/job"
 	"wrun/host/internal/launch"
+	"wrun/host/internal/wire"
 )
 
 // release is the version that a build without version control has.
@@ -26,10 +28,13 @@ func Version() string {
 	return release
 }
 
+// nodeVersion also tells apart builds that have no revision, but whose records differ.
+func nodeVersion() string { return fmt.Sprintf("%s (wire %d)", Version(), wire.Version) }
+
 // ServeNode makes this process a node of the job whose launcher holds the other ends of stdin and stdout.
 // It takes over the working directory and GOMAXPROCS, and the process must exit when it returns.
 func ServeNode(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
-	return launch.Serve(ctx, stdin, stdout, Version(), DefaultCacheDir())
+	return launch.Serve(ctx, stdin, stdout, nodeVersion(), DefaultCacheDir())
 }
 
 // runOnNodes runs the job wherever its cluster says. The failure is nil if ctx ended the job.
@@ -45,7 +50,7 @@ func runOnNodes(ctx context.Context, j *Job, spec *job.Spec, out *output) ([]job
 		return nil, nil, errors.New("--seed and --explore work on one node, on this machine: run the job with --nodes 1")
 	}
 	return launch.Run(ctx, spec, launch.Config{
-		Commands: commands, Binding: j.Cluster.binding(), Version: Version(),
+		Commands: commands, Binding: j.Cluster.binding(), Version: nodeVersion(),
 		CacheDir: j.CacheDir, Cores: j.Cores, Stdin: j.Stdin, Output: out.write,
 	})
 }

@@ -66,7 +66,10 @@ func (s *socket) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
 		n, err := s.read(messages, wait)
 		s.asleep.Store(false)
 		if errors.Is(err, os.ErrDeadlineExceeded) {
-			err = s.SetReadDeadline(time.Time{}) // it was poll's way to wake the reader
+			// That was poll's way to wake the reader.
+			if wait, err = false, s.SetReadDeadline(time.Time{}); err == nil {
+				continue
+			}
 		}
 		if n > 0 || err != nil {
 			s.unhandled += n
