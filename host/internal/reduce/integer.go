@@ -9,9 +9,9 @@ import (
 func signedOperations(size int) operations {
 	switch size {
 	case 1:
-		return integerOperations[int8](sum[int8])
+		return integerOperations[int8](sumInt8)
 	case 2:
-		return integerOperations[int16](sum[int16])
+		return integerOperations[int16](sumInt16)
 	case 4:
 		return integerOperations[int32](sumInt32)
 	case 8:
@@ -23,9 +23,9 @@ func signedOperations(size int) operations {
 func unsignedOperations(size int) operations {
 	switch size {
 	case 1:
-		return integerOperations[uint8](sum[uint8])
+		return integerOperations[uint8](sumInt8)
 	case 2:
-		return integerOperations[uint16](sum[uint16])
+		return integerOperations[uint16](sumInt16)
 	case 4:
 		return integerOperations[uint32](sumInt32)
 	}

@@ -75,7 +75,7 @@ func TestIntegersMatchBigArithmetic(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		typ := rapid.SampledFrom(types).Draw(t, "type")
 		size, signed := typ.Size(), typ.Class() == datatype.Signed
-		n := size * rapid.IntRange(0, 40).Draw(t, "count")
+		n := size * rapid.IntRange(0, 160).Draw(t, "count")
 		operand := rapid.SliceOfN(rapid.OneOf(rapid.Just[byte](0), rapid.Byte()), n, n)
 		in, inout := operand.Draw(t, "in"), operand.Draw(t, "inout")
 		for op := range names {

@@ -3,6 +3,8 @@ package reduce
 import "golang.org/x/sys/cpu"
 
 var (
+	sumInt8    = vectorized(addInt8AVX2, sum[int8])
+	sumInt16   = vectorized(addInt16AVX2, sum[int16])
 	sumInt32   = vectorized(addInt32AVX2, sum[int32])
 	sumInt64   = vectorized(addInt64AVX2, sum[int64])
 	sumFloat32 = vectorized(addFloat32AVX2, sum[float32])
@@ -32,6 +34,12 @@ func vectorized(kernel func(inout, in *byte, n int), portable Func) Func {
 }
 
 // Each kernel adds n bytes of elements, where n is a positive multiple of vectorStep.
+
+//go:noescape
+func addInt8AVX2(inout, in *byte, n int)
+
+//go:noescape
+func addInt16AVX2(inout, in *byte, n int)
 
 //go:noescape
 func addInt32AVX2(inout, in *byte, n int)

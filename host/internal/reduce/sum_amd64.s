@@ -21,6 +21,22 @@ loop: \
 	JGT loop; \
 	VZEROUPPER
 
+// func addInt8AVX2(inout, in *byte, n int)
+TEXT ·addInt8AVX2(SB), NOSPLIT, $0-24
+	MOVQ inout+0(FP), DI
+	MOVQ in+8(FP), SI
+	MOVQ n+16(FP), CX
+	ADD_LOOP(VPADDB)
+	RET
+
+// func addInt16AVX2(inout, in *byte, n int)
+TEXT ·addInt16AVX2(SB), NOSPLIT, $0-24
+	MOVQ inout+0(FP), DI
+	MOVQ in+8(FP), SI
+	MOVQ n+16(FP), CX
+	ADD_LOOP(VPADDW)
+	RET
+
 // func addInt32AVX2(inout, in *byte, n int)
 TEXT ·addInt32AVX2(SB), NOSPLIT, $0-24
 	MOVQ inout+0(FP), DI
