@@ -204,6 +204,10 @@ func (r *Rank) mpiWinSharedQuery(w *win, rank int, size, unit, base out) {
 	if !here || w.flavor != abi.WinFlavorShared && rank != w.comm.rank {
 		p, shape.Size = 0, 0
 	}
+	// The parts lie side by side all the same, but a program that says they need not expects no address for nothing.
+	if apart, _ := w.info.Get("alloc_shared_noncontig"); apart == "true" && shape.Size == 0 {
+		p = 0
+	}
 	size.set(shape.Size)
 	unit.set(shape.Unit)
 	base.set(int(p))

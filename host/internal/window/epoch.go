@@ -53,6 +53,13 @@ func (h *Handle) openAccess() string {
 	return ""
 }
 
+// beginAccess makes way for an epoch of locks or of Start. That shows that the last fence opened none.
+func (h *Handle) beginAccess() error {
+	err := stillOpen(h.openAccess())
+	h.fenced = h.fenced && err != nil
+	return err
+}
+
 func stillOpen(closer string) error {
 	if closer == "" {
 		return nil

@@ -26,7 +26,7 @@ func (h *Handle) Lock(target int, exclusive, unchecked bool, site job.Site) erro
 	if h.claimOn(target) != nil {
 		return syncError("this rank has already locked target %d", target)
 	} else if h.held == 0 {
-		if err := stillOpen(h.openAccess()); err != nil {
+		if err := h.beginAccess(); err != nil {
 			return err
 		}
 	}
@@ -68,7 +68,7 @@ func (h *Handle) Unlock(target int) error {
 
 // LockAll opens an epoch with a shared lock on every target. It takes the nodes in one order, as all ranks do.
 func (h *Handle) LockAll(unchecked bool, site job.Site) error {
-	if err := stillOpen(h.openAccess()); err != nil {
+	if err := h.beginAccess(); err != nil {
 		return err
 	}
 	h.all = &h.first

@@ -132,7 +132,7 @@ func (h *Handle) Post(g *group.Group, posting func()) (err error) {
 
 // Start opens an epoch on the targets of g. It is the first operation on each that waits for its post.
 func (h *Handle) Start(g *group.Group) (err error) {
-	if err = stillOpen(h.openAccess()); err == nil {
+	if err = h.beginAccess(); err == nil {
 		h.access, err = h.pair(g)
 	}
 	return err

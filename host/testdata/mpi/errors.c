@@ -81,6 +81,15 @@ static void accesses(MPI_Win win, int *cells) {
   MPI_Win_unlock(target, win);
   FAILS(RMA_SYNC, MPI_Put(&x, 1, MPI_INT, target, 0, 1, MPI_INT, win));
   FAILS(RMA_SYNC, MPI_Win_flush(target, win));
+
+  /* A fence that is followed by another kind of epoch has opened none. */
+  for (int kind = 0; kind < 3; kind++) {
+    MPI_Win_fence(0, win);
+    if (kind == 0) MPI_Win_lock(MPI_LOCK_SHARED, target, 0, win), MPI_Win_unlock(target, win);
+    if (kind == 1) MPI_Win_lock_all(0, win), MPI_Win_unlock_all(win);
+    if (kind == 2) MPI_Win_start(MPI_GROUP_EMPTY, 0, win), MPI_Win_complete(win);
+    FAILS(RMA_SYNC, MPI_Put(&x, 1, MPI_INT, target, 0, 1, MPI_INT, win));
+  }
   MPI_Barrier(WORLD);
   for (int i = 0; i < 4; i++) CHECK(cells[i] == 0);
   MPI_Win_free(&win);

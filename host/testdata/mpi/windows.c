@@ -111,10 +111,28 @@ static void odd_elements(void) {
   MPI_Win_free(&win);
 }
 
+/* An empty part has its place in the array, unless the program has said that there need be no array. */
+static void empty_parts(const char *noncontiguous) {
+  MPI_Info info;
+  MPI_Aint bytes;
+  char *mine, *first, *second;
+  int unit;
+  MPI_Info_create(&info);
+  MPI_Info_set(info, "alloc_shared_noncontig", noncontiguous);
+  MPI_Win_allocate_shared(rank % 2, 1, info, WORLD, &mine, &win);
+  MPI_Win_shared_query(win, 1, &bytes, &unit, &second);
+  MPI_Win_shared_query(win, 0, &bytes, &unit, &first);
+  CHECK(bytes == 0 && second && first == (strcmp(noncontiguous, "true") == 0 ? NULL : second));
+  MPI_Win_free(&win);
+  MPI_Info_free(&info);
+}
+
 int main(void) {
   begin();
   MPI_Comm_group(WORLD, &everyone);
   for (int which = 0; which < 4; which++) flavour(which);
   odd_elements();
+  empty_parts("false");
+  empty_parts("true");
   return end();
 }
