@@ -73,6 +73,7 @@ func (r *Rank) newCart(c *comm, n int, dims, periods array) *topology.Cart {
 }
 
 func (r *Rank) mpiCartCreate(c *comm, n int, dims, periods array, _ bool, result out) {
+	result.set(abi.CommNull)
 	grid := r.newCart(c, n, dims, periods)
 	r.addTopology(c, c.amongFirst(grid.Size(), 0), grid, result)
 }

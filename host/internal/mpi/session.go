@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"strconv"
+	"strings"
 
 	"wrun/abi"
 	"wrun/host/internal/group"
@@ -28,8 +29,12 @@ func (r *Rank) mpiSessionInit(infoHandle, handler handle, result out) {
 	s := &session{object: object{handle: abi.SessionNull, errhandler: r.errhandlerFor(sessionKind, handler)}}
 	r.own(&s.object)
 	level, _ := r.hints(infoHandle).Get("thread_level")
-	if level != "MPI_THREAD_SINGLE" {
+	switch level {
+	case "MPI_THREAD_SINGLE":
+	case "", "MPI_THREAD_FUNNELED", "MPI_THREAD_SERIALIZED", "MPI_THREAD_MULTIPLE":
 		level = "MPI_THREAD_FUNNELED"
+	default:
+		r.fail(abi.ErrInfoValue, "the thread_level %q is not the name of a level", level)
 	}
 	s.info, s.handle = info.Of("thread_level", level), r.sessions.add(r, s)
 	result.setHandle(s.handle)
@@ -57,11 +62,12 @@ func (r *Rank) mpiSessionGetNthPset(_ *session, hints handle, n int, room out, n
 	r.offerString(name, room, processSets[n], "pset_name")
 }
 
+// processSet ignores letter case, as MPICH does: programs write mpi://world.
 func (r *Rank) processSet(name string) *group.Group {
-	switch name {
-	case processSets[0]:
+	switch {
+	case strings.EqualFold(name, processSets[0]):
 		return r.world.group
-	case processSets[1]:
+	case strings.EqualFold(name, processSets[1]):
 		return r.self.group
 	}
 	r.fail(abi.ErrArg, "there is no process set %q, only %q", name, processSets)

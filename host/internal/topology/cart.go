@@ -86,7 +86,10 @@ func (c *Cart) wrap(dim, coord int) (wrapped int, ok bool) {
 
 // Step returns the rank that lies a distance along a dimension, or MPI_PROC_NULL.
 func (c *Cart) Step(rank, dim, distance int) int {
-	stride := product(c.Dims[dim+1:])
+	return c.step(rank, dim, product(c.Dims[dim+1:]), distance)
+}
+
+func (c *Cart) step(rank, dim, stride, distance int) int {
 	from := rank / stride % c.Dims[dim]
 	if to, ok := c.wrap(dim, from+distance); ok {
 		return rank + (to-from)*stride
@@ -96,8 +99,10 @@ func (c *Cart) Step(rank, dim, distance int) int {
 
 // Neighbors returns, for each dimension, the rank below and then the rank above.
 func (c *Cart) Neighbors(rank int) (sources, destinations []int) {
-	for dim := range c.Dims {
-		sources = append(sources, c.Step(rank, dim, -1), c.Step(rank, dim, 1))
+	stride := c.Size()
+	for dim, n := range c.Dims {
+		stride /= n
+		sources = append(sources, c.step(rank, dim, stride, -1), c.step(rank, dim, stride, 1))
 	}
 	return sources, sources
 }

@@ -92,6 +92,8 @@ static void hints(void) {
   MPI_Comm_get_info(MPI_COMM_SELF, &copy);
   CHECK(says(copy, "mpi_assert_no_any_tag", "true") && says(copy, "colour", NULL));
   snprintf(text, sizeof text, "%d", size);
+  MPI_Info_set(info, "thread_level", "many");
+  FAILS(INFO_VALUE, MPI_Session_init(info, MPI_ERRORS_RETURN, &(MPI_Session){0}));
   CHECK(says(MPI_INFO_ENV, "maxprocs", text));
   CHECK(MPI_Abi_get_info(&info) == MPI_SUCCESS && says(info, "mpi_aint_size", "4"));
 }
@@ -139,6 +141,7 @@ static void session(void) {
   MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &s);
   MPI_Session_get_nth_pset(s, MPI_INFO_NULL, 0, &room, name);
   FAILS(ARG, MPI_Group_from_session_pset(s, "mpi://NONE", &group));
+  CHECK(MPI_Group_from_session_pset(s, "mpi://self", &group) == MPI_SUCCESS);
   MPI_Group_from_session_pset(s, name, &group);
   MPI_Comm_create_from_group(group, "test", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
   MPI_Comm_dup(comm, &copy);

@@ -45,6 +45,7 @@ static void grids(void) {
   int dims[2] = {0, 0}, periods[2] = {0, 1}, coords[2], from, to, n, seen[4] = {-1, -1, -1, -1};
   MPI_Dims_create(6, 2, dims);
   FAILS(ARG, MPI_Cart_create(WORLD, 1, (int[]){size + 1}, periods, 0, &grid));
+  CHECK(grid == MPI_COMM_NULL);
   FAILS(TOPOLOGY, MPI_Cartdim_get(WORLD, &n));
   MPI_Cart_map(WORLD, 2, dims, periods, &n);
   MPI_Cart_create(WORLD, 2, dims, periods, 1, &grid);
