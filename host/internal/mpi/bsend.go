@@ -25,7 +25,26 @@ func (r *Rank) poolOf(c *comm) *bufferPool {
 	return &r.pool
 }
 
-func (p *bufferPool) send(r *Rank, t transfer) {
+// bufferedSend is complete from the start, unless it is cancelled: then it waits to learn what became of its copy.
+type bufferedSend struct {
+	copy       *transfer
+	cancelling bool
+}
+
+func (b *bufferedSend) Ready() bool { return !b.cancelling || b.copy.Ready() }
+
+func (b *bufferedSend) finish(_ *Rank, s status) error {
+	s.set(abi.AnySource, abi.AnyTag, 0, b.cancelling && b.copy.Cancelled)
+	return nil
+}
+
+func (b *bufferedSend) cancel(r *Rank) {
+	b.cancelling = true
+	b.copy.cancel(r)
+}
+
+// send starts a copy of t, and returns it.
+func (p *bufferPool) send(r *Rank, t transfer) *transfer {
 	size, limited := t.Buffer.Size(), p.address != abi.BufferAutomatic
 	if len(p.pending) == cap(p.pending) || limited && p.used+size > p.size {
 		p.pending = slices.DeleteFunc(p.pending, (*transfer).Ready)
@@ -41,6 +60,7 @@ func (p *bufferPool) send(r *Rank, t transfer) {
 	}
 	p.pending, p.used = append(p.pending, r.copyAside(&t)), p.used+size
 	r.startSend(&t, buffered)
+	return &t
 }
 
 // drain returns when every buffered message has left.

@@ -62,6 +62,9 @@ func (r *Rank) abandon(op operation) {
 // Footprint counts a request's further transfers, and data that one has copied aside.
 func (q *request) Footprint() int {
 	transfers, _ := q.op.(batch)
+	if b, ok := q.op.(*bufferedSend); ok {
+		transfers = batch{b.copy}
+	}
 	bytes := 0
 	for _, t := range transfers {
 		if bytes += objectBytes; t.Buffer.Addr == 0 && len(t.Buffer.Mem) == t.Size {

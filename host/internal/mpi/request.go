@@ -103,6 +103,8 @@ func (r *Rank) mpiCancel(variable out) {
 	switch op := q.op.(type) {
 	case *transfer:
 		op.cancel(r)
+	case *bufferedSend:
+		op.cancel(r)
 	case *generalizedRequest:
 		r.must(userError(r.callback(abi.CallbackTwoArgs, op.cancelFn, uint32(op.state), uint32(toInt(op.complete)))))
 	case nil:

@@ -96,13 +96,11 @@ func (t *transfer) Explain(w *job.Wait) {
 }
 
 // send starts a send on c in any mode.
-func (r *Rank) send(c *comm, t *transfer, mode sendMode) *transfer {
+func (r *Rank) send(c *comm, t *transfer, mode sendMode) operation {
 	if mode == buffered && !t.nowhere {
-		r.poolOf(c).send(r, *t)
-		t.Raise(r.task)
-	} else {
-		r.startSend(t, mode)
+		return &bufferedSend{copy: r.poolOf(c).send(r, *t)}
 	}
+	r.startSend(t, mode)
 	return t
 }
 

@@ -79,18 +79,25 @@ static void probes(void) {
 }
 
 static void cancelling(void) {
-  int value = 0, flag;
-  MPI_Request requests[3];
+  enum { LARGE = 1 << 20 };
+  static char large[LARGE], pool[LARGE + sizeof(int) + 2 * MPI_BSEND_OVERHEAD];
+  int value = 0, flag, bytes;
+  void *attached;
+  MPI_Request requests[5];
   MPI_Status status;
   MPI_Irecv(&value, 1, MPI_INT, previous, 2, WORLD, &requests[0]);
   MPI_Issend(&value, 1, MPI_INT, next, 3, WORLD, &requests[1]);
   MPI_Isend(&value, 1, MPI_INT, next, 3, WORLD, &requests[2]);
-  for (int i = 0; i < 3; i++) {
+  MPI_Buffer_attach(pool, sizeof pool);
+  MPI_Ibsend(&value, 1, MPI_INT, next, 3, WORLD, &requests[3]);
+  MPI_Ibsend(large, LARGE, MPI_CHAR, next, 3, WORLD, &requests[4]);
+  for (int i = 0; i < LENGTH(requests); i++) {
     MPI_Cancel(&requests[i]);
     MPI_Wait(&requests[i], &status);
     MPI_Test_cancelled(&status, &flag);
     CHECK(flag);
   }
+  MPI_Buffer_detach(&attached, &bytes);
   MPI_Barrier(WORLD);
   MPI_Iprobe(previous, 3, WORLD, &flag, MPI_STATUS_IGNORE);
   CHECK(!flag);
