@@ -5,7 +5,7 @@
  * docs/abi.md gives the layout. */
 #include "imports.h"
 
-enum { TARGETS = 256, FIRST_TYPE = 0x200, TYPES = 256, NULL_PAGE = 16, FLUSHES_A_TURN = 32 };
+enum { TARGETS = 256, FIRST_TYPE = 0x200, TYPES = 256, NULL_PAGE = 16, FLUSHES_A_TURN = 64 };
 enum { TRANSFERS = 1, PASSIVE = 2, ATOMICS = 4 }; /* what a target allows; 0 in a free entry */
 enum { SIZE = 0x3f, INTEGER = 0x40 }; /* parts of a type's entry; 0 for a type with gaps */
 
@@ -136,14 +136,11 @@ WRUN_PROFILED(MPI_Compare_and_swap);
 /* A rank that flushes in a loop may be polling, so now and then the host gets to run another rank. */
 INLINE int flushed_here(MPI_Win win, int rank) {
   const struct target *t = slot(win, rank);
-  return listed(t, win, rank) && t->allows & PASSIVE && ++flushes % FLUSHES_A_TURN;
+  /* The atomic count is also the memory fence, at a fraction of a fence's cost. */
+  return listed(t, win, rank) && t->allows & PASSIVE && (__atomic_fetch_add(&flushes, 1, __ATOMIC_SEQ_CST) + 1) % FLUSHES_A_TURN;
 }
 
-int PMPI_Win_flush(int rank, MPI_Win win) {
-  if (!flushed_here(win, rank)) return wrun_MPI_Win_flush(rank, win);
-  __atomic_thread_fence(__ATOMIC_SEQ_CST);
-  return MPI_SUCCESS;
-}
+int PMPI_Win_flush(int rank, MPI_Win win) { return flushed_here(win, rank) ? MPI_SUCCESS : wrun_MPI_Win_flush(rank, win); }
 WRUN_PROFILED(MPI_Win_flush);
 
 int PMPI_Win_flush_local(int rank, MPI_Win win) {

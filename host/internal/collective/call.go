@@ -83,14 +83,18 @@ type Call struct {
 
 // signature is equal in calls that can match. The ranks of an intercommunicator name a root in different ways.
 func (c *Call) signature(inter bool) uint32 {
-	if inter || c.Root == NoRoot {
+	if c.Kind == Allreduce && !inter {
+		return c.hash + uint32(c.Send.Count*c.Send.Type.Size())
+	} else if inter || c.Root == NoRoot {
 		return c.hash + uint32(c.Kind)
 	}
 	return uint32(group.Mix(uint64(c.hash)+uint64(c.Kind), uint64(c.Root)))
 }
 
 func (c *Call) String() string {
-	if c.Root == NoRoot {
+	if c.Kind == Allreduce {
+		return fmt.Sprintf("%s on %d bytes", c.Name, c.Send.Size())
+	} else if c.Root == NoRoot {
 		return c.Name
 	}
 	return fmt.Sprintf("%s with root %d", c.Name, c.Root)

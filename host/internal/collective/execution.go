@@ -7,6 +7,7 @@ type execution struct {
 	*round
 	task      *sched.Task
 	slot      int // of that last rank
+	number    uint64
 	signature uint32
 	receipts  []int // nodes that owe one
 	err       error // the first that concerns the whole node

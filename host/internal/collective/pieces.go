@@ -78,7 +78,7 @@ func (h *Hub) OnPiece(from job.NodeID, p *wire.Piece, body []byte) {
 }
 
 func (x *execution) piece() *wire.Piece {
-	return &wire.Piece{Context: x.team.context, Round: x.number(), Signature: x.signature}
+	return &wire.Piece{Context: x.team.context, Round: x.number, Signature: x.signature}
 }
 
 func (x *execution) send(place int, data []byte) {
@@ -118,11 +118,11 @@ func (x *execution) awaitReceipts() {
 }
 
 func (x *execution) take(from job.NodeID, receipt bool) parcel {
-	h, key := x.team.hub, inboxKey{x.team.context, x.number(), from, receipt}
+	h, key := x.team.hub, inboxKey{x.team.context, x.number, from, receipt}
 	h.mu.Lock()
 	box := h.inbox(key)
 	if len(box.parcels) == 0 {
-		r := &reader{task: x.task, waiter: waiter{round: x.round, slot: x.slot}}
+		r := &reader{task: x.task, waiter: waiter{round: x.round, slot: x.slot, before: x.number >> 1}}
 		box.reader = r
 		h.mu.Unlock()
 		x.task.Wait(r)

@@ -13,37 +13,53 @@ import (
 // round is one collective on one node. Since no rank leaves a blocking collective before all have come,
 // a team needs only one round for them all.
 type round struct {
-	// arrived counts calls in its low half and sums their signatures in its high half,
+	// state counts the calls that have come, and the rounds that have ended. It also sums the calls' signatures,
 	// so that the last rank sees that all agree without reading theirs.
-	arrived  atomic.Uint64
-	finished atomic.Uint64
-	_        [48]byte
+	state atomic.Uint64
+	// A small allreduce passes through the same cache line: its result, and the data of two ranks.
+	small [56]byte
 
 	team    *team
 	key     uint64 // 0 for the blocking round
 	calls   []*Call
 	tasks   []*sched.Task
 	scratch []byte
+	rest    []byte  // the data of a small allreduce among more
 	teller  *waiter // whose explanation lists the team's ranks
 }
 
+// The parts of a round's state.
+const (
+	arrivedMask = 1<<24 - 1
+	endedShift  = 24 // for 8 bits
+	sumShift    = 32
+)
+
 func (r *round) init(t *team, key uint64) {
 	n := len(t.local().ranks)
+	if key == 0 && n*maxSmall > len(r.small)-maxSmall {
+		r.rest = make([]byte, n*maxSmall)
+	}
 	r.team, r.key, r.calls, r.tasks = t, key, make([]*Call, n), make([]*sched.Task, n)
 }
 
 // arrive counts a call, and reports whether it is the last and whether all agree.
 func (r *round) arrive(signature uint32) (last, agree bool) {
-	sum := r.arrived.Add(uint64(signature)<<32 | 1)
-	n := uint32(len(r.calls))
-	return uint32(sum) == n, uint32(sum>>32) == n*signature
+	state, n := r.state.Add(uint64(signature)<<sumShift|1), uint32(len(r.calls))
+	return uint32(state&arrivedMask) == n, uint32(state>>sumShift) == n*signature
 }
 
-// perform does the node's work on behalf of the call in a slot, and lets the ranks go.
-func (r *round) perform(task *sched.Task, slot int, signature uint32, agree bool) {
+// end lets the ranks go. before is how many rounds had ended until now.
+func (r *round) end(before uint64) {
+	r.state.Store(uint64(uint8(before+1)) << endedShift)
+	sched.WakeAll(r.tasks)
+}
+
+// perform does the node's work on behalf of the last rank, and lets them all go.
+func (r *round) perform(task *sched.Task, last *waiter, signature uint32, agree bool) {
 	var err error
 	if agree {
-		x := execution{round: r, task: task, slot: slot, signature: signature}
+		x := execution{round: r, task: task, slot: last.slot, number: last.number(), signature: signature}
 		err = x.run()
 	} else {
 		err = r.mismatch()
@@ -53,9 +69,7 @@ func (r *round) perform(task *sched.Task, slot int, signature uint32, agree bool
 			c.err = err
 		}
 	}
-	r.arrived.Store(0)
-	r.finished.Add(1)
-	sched.WakeAll(r.tasks)
+	r.end(last.before)
 }
 
 func (r *round) mismatch() error {
@@ -66,7 +80,7 @@ func (r *round) mismatch() error {
 	}
 	class := abi.ErrOther
 	if r.calls[other].hash == first.hash {
-		class = abi.ErrRoot
+		class = map[bool]int{true: abi.ErrCount, false: abi.ErrRoot}[first.Kind == Allreduce]
 	}
 	return mpierr.New(class, "the ranks are in different collectives: rank %d called %s, and rank %d called %s",
 		r.worldRank(0), first, r.worldRank(other), r.calls[other])
@@ -78,26 +92,26 @@ func (r *round) worldRank(slot int) job.Rank { return r.team.group.At(r.team.loc
 type waiter struct {
 	round  *round
 	slot   int
-	before uint64
+	before uint64 // rounds that it has seen end
 }
 
-func (w *waiter) Ready() bool { return w.round.finished.Load() != w.before }
+func (w *waiter) Ready() bool { return uint8(w.round.state.Load()>>endedShift) != uint8(w.before) }
 
 // Explain names the round, so that the report can tell which ranks have not come to it.
 func (w *waiter) Explain(wait *job.Wait) {
 	r := w.round
-	wait.Group = fmt.Sprintf("%x/%x/%x", r.team.context, r.number(), r.calls[w.slot].signature(r.team.inter()))
+	wait.Group = fmt.Sprintf("%x/%x/%x", r.team.context, w.number(), r.calls[w.slot].signature(r.team.inter()))
 	if r.teller == nil || r.teller == w || r.tasks[r.teller.slot].Awaiting() != sched.Condition(r.teller) {
 		r.teller, wait.Members = w, r.team.group.Ranks()
 	}
 }
 
 // number tells a team's rounds apart, the same way on every node.
-func (r *round) number() uint64 {
-	if r.key != 0 {
-		return r.key<<1 | 1
+func (w *waiter) number() uint64 {
+	if key := w.round.key; key != 0 {
+		return key<<1 | 1
 	}
-	return r.finished.Load() << 1
+	return w.before << 1
 }
 
 // Prepare returns the member's blocking call, cleared, to be filled in and given to Run or copied for Start.
@@ -110,12 +124,24 @@ func (m *Member) Prepare(kind Kind, label Label) *Call {
 func (m *Member) Run() error {
 	r := &m.team.blocking
 	signature := m.call.signature(m.team.inter())
-	if last, agree := r.arrive(signature); last {
-		r.perform(m.task, m.slot, signature, agree)
-	} else {
-		m.task.Wait(&m.waiting)
+	small := m.call.isSmall(m.team)
+	if small {
+		m.call.Send.Pack(r.smallData(m.slot, m.call.Send.Size()), 0)
 	}
-	m.waiting.before++
+	switch last, agree := r.arrive(signature); {
+	case !last:
+		m.task.Wait(&m.waiting)
+	case agree && small:
+		r.foldSmall(m.call.Combine, m.call.Send.Size())
+		r.end(m.waiting.before)
+	case agree && m.call.Kind == Barrier && len(m.team.nodes) == 1:
+		r.end(m.waiting.before)
+	default:
+		r.perform(m.task, &m.waiting, signature, agree)
+	}
+	if m.waiting.before++; small && m.call.err == nil {
+		m.call.Recv.Unpack(r.small[:m.call.Send.Size()], 0)
+	}
 	return m.call.err
 }
 
@@ -175,9 +201,9 @@ func (m *Member) Start(key Key, c Call) *Pending {
 	switch {
 	case !last:
 	case len(t.nodes) == 1 && !t.inter(): // nothing to wait for
-		r.perform(m.task, m.slot, signature, agree)
+		r.perform(m.task, &p.waiter, signature, agree)
 	default:
-		t.hub.net.Scheduler.Go(func(helper *sched.Task) { r.perform(helper, m.slot, signature, agree) })
+		t.hub.net.Scheduler.Go(func(helper *sched.Task) { r.perform(helper, &p.waiter, signature, agree) })
 	}
 	return p
 }

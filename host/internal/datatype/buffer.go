@@ -28,7 +28,7 @@ func (t *Type) Contiguous(count int) bool {
 
 // Bytes returns the packed stream in place, if the buffer is contiguous.
 func (b Buffer) Bytes() ([]byte, bool) {
-	size := b.Size()
+	size := b.Count * b.Type.size // calling Size would copy b, and stall on the copy
 	if size == 0 {
 		return nil, true
 	}

@@ -29,6 +29,8 @@ type Office struct {
 }
 
 type mailbox struct {
+	hand hand
+
 	mu       sync.Mutex
 	receives queue
 	messages queue
@@ -90,6 +92,9 @@ func (o *Office) charge(t *Transfer) bool {
 
 // match removes and returns the receive that a message goes to, or nil. The caller holds the lock.
 func (b *mailbox) match(e Envelope) *Transfer {
+	if b.receives.head == nil {
+		return b.hand.take(e)
+	}
 	receive := b.receives.firstReceive(e)
 	if receive != nil {
 		b.receives.remove(receive)

@@ -36,6 +36,9 @@ func (r *Rank) layout(count int, h handle) datatype.Buffer {
 
 // buffer returns count elements of a datatype at p, checked to lie in memory.
 func (r *Rank) buffer(p memory.Ptr, count int, h handle) datatype.Buffer {
+	if r.plain(p, count, h) != nil {
+		return datatype.Buffer{Mem: r.memory.Bytes(), Addr: int(p), Count: count, Type: datatype.Predefined(int32(h))}
+	}
 	return r.bufferAt(p, 0, r.layout(count, h))
 }
 

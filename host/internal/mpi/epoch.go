@@ -147,6 +147,7 @@ func (r *Rank) flush(w *win, target int, atTarget bool) {
 		r.must(w.FlushAll(atTarget))
 	} else {
 		r.must(w.Flush(target, atTarget))
+		r.shortcut.list(r, w, target, false)
 	}
 	if r.seen != nil {
 		r.synchronised(w, observe.Flush, target, observe.Event{AtTarget: atTarget})

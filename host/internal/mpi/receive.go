@@ -14,7 +14,13 @@ func (r *Rank) await(op operation, s status) {
 }
 
 func (r *Rank) mpiRecv(p memory.Ptr, count int, t handle, source, tag int, c *comm, s status) {
-	r.await(r.startReceive(r.incoming(&r.receiving, c, r.buffer(p, count, t), source, tag)), s)
+	receive := r.incoming(&r.receiving, c, r.buffer(p, count, t), source, tag)
+	if receive.nowhere || !r.unwatched() {
+		r.await(r.startReceive(receive), s)
+		return
+	}
+	r.node.office.ReceiveAndWait(r.id, &receive.Transfer)
+	r.must(receive.finish(r, s))
 }
 
 func (r *Rank) mpiIrecv(p memory.Ptr, count int, t handle, source, tag int, c *comm, request out) {

@@ -95,7 +95,9 @@ func (r *Rank) put(a *window.Access, p memory.Ptr, count int, t handle, target, 
 }
 
 func (r *Rank) mpiPut(p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType handle, w *win) {
-	r.access(w, r.put(new(window.Access), p, count, t, target, disp, targetCount, targetType, w))
+	if count != targetCount || t != targetType || !r.plainTransfer(w, true, p, count, t, target, disp) {
+		r.access(w, r.put(new(window.Access), p, count, t, target, disp, targetCount, targetType, w))
+	}
 }
 
 func (r *Rank) mpiRput(p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType handle, w *win, request out) {
@@ -109,7 +111,9 @@ func (r *Rank) get(a *window.Access, p memory.Ptr, count int, t handle, target, 
 }
 
 func (r *Rank) mpiGet(p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType handle, w *win) {
-	r.access(w, r.get(new(window.Access), p, count, t, target, disp, targetCount, targetType, w))
+	if count != targetCount || t != targetType || !r.plainTransfer(w, false, p, count, t, target, disp) {
+		r.access(w, r.get(new(window.Access), p, count, t, target, disp, targetCount, targetType, w))
+	}
 }
 
 func (r *Rank) mpiRget(p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType handle, w *win, request out) {
@@ -138,6 +142,9 @@ func (r *Rank) mpiRaccumulate(p memory.Ptr, count int, t handle, target, disp, t
 
 func (r *Rank) mpiGetAccumulate(p memory.Ptr, count int, t handle, result memory.Ptr, resultCount int, resultType handle,
 	target, disp, targetCount int, targetType, op handle, w *win) {
+	if count == 1 && resultCount == 1 && targetCount == 1 && t == resultType && t == targetType && r.plainFetch(w, p, result, t, target, disp, op) {
+		return
+	}
 	a := window.Access{Result: r.buffer(result, resultCount, resultType)}
 	r.access(w, r.accumulate(&a, p, count, t, target, disp, targetCount, targetType, op, w))
 }
@@ -149,7 +156,8 @@ func (r *Rank) mpiRgetAccumulate(p memory.Ptr, count int, t handle, result memor
 }
 
 func (r *Rank) mpiFetchAndOp(p, result memory.Ptr, t handle, target, disp int, op handle, w *win) {
-	if r.committed(t).Handle() == 0 {
+	if datatype.Predefined(int32(t)) == nil {
+		r.committed(t)
 		r.fail(abi.ErrType, "the datatype must be a predefined one")
 	}
 	r.mpiGetAccumulate(p, 1, t, result, 1, t, target, disp, 1, t, op, w)

@@ -20,7 +20,9 @@ func (r *Rank) persistentSend(c *comm, b datatype.Buffer, dest, tag int, mode se
 }
 
 func (r *Rank) mpiSend(p memory.Ptr, count int, t handle, dest, tag int, c *comm) {
-	r.blockingSend(c, r.buffer(p, count, t), dest, tag, standard)
+	if !r.plainSend(c, p, count, t, dest, tag) {
+		r.blockingSend(c, r.buffer(p, count, t), dest, tag, standard)
+	}
 }
 
 func (r *Rank) mpiIsend(p memory.Ptr, count int, t handle, dest, tag int, c *comm, request out) {

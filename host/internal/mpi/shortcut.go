@@ -47,17 +47,18 @@ func (s *shortcut) available(r *Rank) bool {
 		return false
 	}
 	s.bytes, s.slots = r.memory.Bytes()[p:][:shortcutSize], new([shortcutTargets]listing)
-	for i := range datatype.PredefinedHandles {
-		if t := datatype.Predefined(int32(abi.DatatypeNull + i)); t != nil && t.Size() == t.Extent() {
-			s.bytes[typesOffset+i] = byte(t.Size() | integerType*toInt(window.GuestAtomic(t)))
+	for i, size := range plainSizes {
+		if size > 0 && window.GuestAtomic(datatype.Predefined(int32(abi.DatatypeNull+i))) {
+			size |= integerType
 		}
+		s.bytes[typesOffset+i] = size
 	}
 	return true
 }
 
+// list enters a target of this node. One that is not mapped has no bytes there, so only its flushes are the guest's.
 func (s *shortcut) list(r *Rank, w *win, target int, atomics bool) {
-	base, mapped := w.address(target)
-	if !mapped || w.Mirrored() || !s.available(r) {
+	if !w.IsLocal(target) || len(r.mirrors) > 0 || !s.available(r) {
 		return
 	}
 	i := (uint32(w.handle)*61 + uint32(target)) % shortcutTargets
@@ -75,10 +76,14 @@ func (s *shortcut) list(r *Rank, w *win, target int, atomics bool) {
 		s.inUse++
 	}
 	*slot = listing{w, allows, int32(target)}
-	shape := w.Shape(target)
-	for field, value := range [...]uint32{uint32(w.handle), uint32(target), uint32(base), uint32(shape.Size), uint32(shape.Unit), allows} {
-		le.PutUint32(s.bytes[int(i)*targetSize+4*field:], value)
-	}
+	base, _ := w.address(target)
+	shape, entry := w.Shape(target), (*[targetSize]byte)(s.bytes[i*targetSize:])
+	le.PutUint32(entry[0:], uint32(w.handle))
+	le.PutUint32(entry[4:], uint32(target))
+	le.PutUint32(entry[8:], uint32(base))
+	le.PutUint32(entry[12:], uint32(shape.Size*toInt(w.segment != nil)))
+	le.PutUint32(entry[16:], uint32(shape.Unit))
+	le.PutUint32(entry[20:], allows)
 	le.PutUint32(s.bytes[memoryOffset:], uint32(len(r.memory.Bytes())))
 }
 

@@ -17,7 +17,7 @@ import (
 )
 
 // Version changes whenever Rewrite's output does. It belongs in cache keys.
-const Version = "4"
+const Version = "5"
 
 // What a rewritten module imports and exports, besides what the original did.
 const (
@@ -45,10 +45,11 @@ type Options struct {
 
 // rewriter holds what all of a module's functions share.
 type rewriter struct {
-	original  *wasm.Module
-	out       *wasm.Module
-	sites     *siteRules
-	recording *recording // nil unless Options.Record is set
+	original   *wasm.Module
+	out        *wasm.Module
+	sites      *siteRules
+	forwarders map[uint32]uint32
+	recording  *recording // nil unless Options.Record is set
 
 	yield        uint32 // function indices from this one on move up
 	added        uint32 // by this many imports
@@ -70,7 +71,7 @@ func Rewrite(module []byte, opt Options) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &rewriter{original: m, out: new(*m), sites: sites, growth: maxGrowth, added: 1}
+	r := &rewriter{original: m, out: new(*m), sites: sites, forwarders: forwarders(m), growth: maxGrowth, added: 1}
 	if opt.Record {
 		r.recording, r.added = &recording{users: opt.Users}, 3
 	}
@@ -86,6 +87,7 @@ func Rewrite(module []byte, opt Options) (*Module, error) {
 			return nil, err
 		}
 		f.markSites()
+		f.skipForwarders()
 		f.renumberCode(f.Code)
 		f.unroll()
 		f.hideHighConstants()

@@ -58,6 +58,29 @@ func (h *Handle) Do(a *Access) error {
 	return nil
 }
 
+// Near returns size bytes at a displacement of a target on this node, if the epoch and the window allow that.
+// For anything else, right or wrong, it returns nil.
+func (h *Handle) Near(target, disp, size int) []byte {
+	if uint(target) >= uint(len(h.targets)) || disp < 0 {
+		return nil
+	}
+	t := &h.targets[target]
+	at := disp * t.Unit
+	if t.local == nil || at+size > len(t.local.bytes) || h.admit(target) != nil {
+		return nil
+	}
+	return t.local.bytes[at : at+size]
+}
+
+// UpdateNear fetches and changes one element that Near finds, and reports whether it did. data is nil for no change.
+func (h *Handle) UpdateNear(target, disp int, element *datatype.Type, kernel reduce.Func, data, result []byte) bool {
+	there := h.Near(target, disp, len(result))
+	if there != nil {
+		h.targets[target].local.owner.applyBlock(there, &change{element: element, kernel: kernel, data: data, result: result})
+	}
+	return there != nil
+}
+
 // locate returns the target's side of an access. Its Mem is nil if that is on another node.
 func (h *Handle) locate(a *Access) (datatype.Buffer, error) {
 	t := &h.targets[a.Target]

@@ -91,6 +91,9 @@ func (t *Table) Create(id wire.Context, flavor int, g *group.Group, shapes []Sha
 // Shape returns what a rank said of its part.
 func (w *Window) Shape(rank int) Shape { return w.targets[rank].Shape }
 
+// IsLocal reports whether a rank is on this node.
+func (w *Window) IsLocal(rank int) bool { return w.targets[rank].local != nil }
+
 // Handle is one rank's use of a window. Only that rank's task calls its methods.
 type Handle struct {
 	*Window

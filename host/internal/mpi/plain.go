@@ -1,0 +1,85 @@
+package mpi
+
+import (
+	"wrun/abi"
+	"wrun/host/internal/datatype"
+	"wrun/host/internal/memory"
+	"wrun/host/internal/message"
+	"wrun/host/internal/reduce"
+	"wrun/host/internal/window"
+)
+
+// The functions here do the commonest calls, on a predefined type within one node, with less work.
+// Each reports false, having done nothing, unless all is plainly right. The general path then does the call,
+// and it alone reports errors.
+
+// plainSizes has the size of each predefined type without gaps, and 0 for any other.
+var plainSizes = func() (sizes [datatype.PredefinedHandles]uint8) {
+	for i := range sizes {
+		if t := datatype.Predefined(int32(abi.DatatypeNull + i)); t != nil && t.Size() == t.Extent() {
+			sizes[i] = uint8(t.Size())
+		}
+	}
+	return sizes
+}()
+
+// plain returns count elements of such a type at p, or nil.
+func (r *Rank) plain(p memory.Ptr, count int, t handle) []byte {
+	mem, i := r.memory.Bytes(), uint32(t-abi.DatatypeNull)
+	if i >= datatype.PredefinedHandles || uint(count) > maxData || p < nullPage {
+		return nil
+	}
+	if end := int(p) + count*int(plainSizes[i]); end > int(p) && end <= len(mem) {
+		return mem[p:end]
+	}
+	return nil
+}
+
+// unwatched reports whether nothing has to hear of the rank's calls, or hold them back.
+func (r *Rank) unwatched() bool { return r.seen == nil && r.delay == nil && len(r.mirrors) == 0 }
+
+func (r *Rank) plainTransfer(w *win, put bool, p memory.Ptr, count int, t handle, target, disp int) bool {
+	here := r.plain(p, count, t)
+	if here == nil || !r.unwatched() {
+		return false
+	}
+	there := w.Near(target, disp, len(here))
+	if there == nil {
+		return false
+	} else if put {
+		copy(there, here)
+	} else {
+		copy(here, there)
+	}
+	if w.segment != nil {
+		r.shortcut.list(r, w, target, false)
+	}
+	return true
+}
+
+// plainFetch is MPI_Fetch_and_op.
+func (r *Rank) plainFetch(w *win, p, result memory.Ptr, t handle, target, disp int, op handle) bool {
+	data, old := r.plain(p, 1, t), r.plain(result, 1, t)
+	if op == abi.NoOp {
+		data = nil
+	}
+	if old == nil || data == nil && op != abi.NoOp || !r.unwatched() {
+		return false
+	}
+	element := datatype.Predefined(int32(t))
+	kernel := reduce.Lookup(int32(op), element)
+	if kernel == nil || !w.UpdateNear(target, disp, element, kernel, data, old) {
+		return false
+	}
+	if w.segment != nil {
+		r.shortcut.list(r, w, target, window.GuestAtomic(element))
+	}
+	return true
+}
+
+// plainSend is MPI_Send of a few bytes to a rank that waits for them.
+func (r *Rank) plainSend(c *comm, p memory.Ptr, count int, t handle, dest, tag int) bool {
+	data := r.plain(p, count, t)
+	return (data != nil || count == 0 && datatype.Predefined(int32(t)) != nil) && tag >= 0 && uint(dest) < uint(c.peers.Size()) && r.unwatched() &&
+		r.node.office.Hand(c.peers.At(dest), message.Envelope{Context: c.context, Source: int32(c.rank), Tag: int32(tag)}, data)
+}
