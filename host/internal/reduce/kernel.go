@@ -13,6 +13,9 @@ type number interface{ integer | float32 | float64 }
 func views[T any](inout, in []byte) (x, y []T) {
 	var element T
 	n := len(in) / int(unsafe.Sizeof(element))
+	if n == 0 {
+		return nil, nil // a *T must point at a whole T
+	}
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(inout[:len(in):len(inout)]))), n),
 		unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(in))), n)
 }
