@@ -22,7 +22,7 @@ const maxUnhandled = 80
 // socket is the UDP socket as quic-go sees it. One goroutine of quic-go's reads, and any may write.
 type socket struct {
 	*net.UDPConn
-	datagrams
+	reader    reader
 	coupler   coupler
 	coreFree  func() bool
 	unhandled int // packets read since the reader last let other goroutines run
@@ -32,9 +32,9 @@ type socket struct {
 }
 
 func newSocket(conn *net.UDPConn) (*socket, error) {
-	s := &socket{UDPConn: conn, coupler: coupler{conn: conn}}
+	s := &socket{UDPConn: conn}
 	// quic-go logs a warning when the system caps UDP buffers, and this is its only switch.
-	err := errors.Join(os.Setenv("QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING", "true"), s.datagrams.open(conn))
+	err := errors.Join(os.Setenv("QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING", "true"), s.reader.open(conn), s.coupler.out.open(conn))
 	if err != nil {
 		conn.Close()
 		return nil, err
@@ -63,7 +63,7 @@ func (s *socket) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
 	start := time.Now()
 	for wait := false; ; {
 		s.asleep.Store(wait)
-		n, err := s.read(messages, wait)
+		n, err := s.reader.read(messages, wait)
 		s.asleep.Store(false)
 		if errors.Is(err, os.ErrDeadlineExceeded) {
 			// That was poll's way to wake the reader.

@@ -16,7 +16,7 @@ const (
 // coupler joins the trains of equal packets that quic-go writes with UDP GSO. That saves two of
 // three system calls here, and as many reads and acknowledgements at the other end.
 type coupler struct {
-	conn *net.UDPConn
+	out writer
 
 	mu       sync.Mutex
 	proven   *net.UDPAddr // where a train last went without error; quic-go must see an error to give up on GSO
@@ -44,7 +44,7 @@ func (c *coupler) write(train, control []byte, to *net.UDPAddr) error {
 		}
 		return nil
 	}
-	_, _, err := c.conn.WriteMsgUDP(train, control, to)
+	err := c.out.write(train, control, to)
 	if err == nil && len(train) >= fullTrain {
 		c.proven = to
 	}
@@ -68,7 +68,7 @@ func (c *coupler) flush() {
 	if len(c.held) == 0 {
 		return
 	}
-	if _, _, err := c.conn.WriteMsgUDP(c.held, c.control, c.proven); err != nil {
+	if err := c.out.write(c.held, c.control, c.proven); err != nil {
 		c.proven = nil // QUIC sends the packets again, and then sees the error itself
 	}
 	c.held = c.held[:0]
