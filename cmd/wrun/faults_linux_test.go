@@ -194,6 +194,13 @@ func testPoorNetworksChangeNoResult(t *testing.T, traffic string) {
 			}
 			n.sixRanks(traffic, "3").expect(0, "all correct")
 		},
+		"launcher suspended": func(_ *testing.T, n *network) {
+			job := n.sixRanks(traffic, "1").running()
+			_ = job.cmd.Process.Signal(syscall.SIGSTOP)
+			time.Sleep(9 * time.Second) // longer than any node may be silent
+			_ = job.cmd.Process.Signal(syscall.SIGCONT)
+			job.expect(0, "all correct")
+		},
 		// Every rank then spends most of its time waiting for a record in flight, which is no deadlock.
 		"20 ms delay": func(t *testing.T, n *network) {
 			delayed := n.delay(20 * time.Millisecond)
