@@ -51,6 +51,8 @@ type Job struct {
 	// Seed, if set, makes the run repeatable: it fixes the schedule, clocks and random numbers, and delays one-sided
 	// operations as far as MPI allows. The job must have one node, and uses one core.
 	Seed *uint64
+	// Trace records what the ranks do and when, for [Result.WriteTrace] and [Result.WriteReport].
+	Trace bool
 	// Confine has Linux confine each process that runs ranks to the job's grants, with Landlock and seccomp.
 	// On one node that is the caller's process, and for good: it keeps the files that it has open, but can
 	// open no others, make no socket and start no program. The wrun command sets this.
@@ -103,6 +105,7 @@ func (j *Job) spec() (*job.Spec, error) {
 		Env:              j.Env,
 		ShareAcrossHosts: j.ShareAcrossHosts,
 		Check:            j.Check,
+		Trace:            j.Trace,
 		Confine:          j.Confine,
 		Limits:           job.Limits{Memory: l.Memory, Steps: l.Steps, Output: l.Output, Write: l.Write},
 	}

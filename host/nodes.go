@@ -9,6 +9,7 @@ import (
 
 	"wrun/host/internal/job"
 	"wrun/host/internal/launch"
+	"wrun/host/internal/node"
 	"wrun/host/internal/wire"
 )
 
@@ -38,13 +39,13 @@ func ServeNode(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
 }
 
 // runOnNodes runs the job wherever its cluster says. The failure is nil if ctx ended the job.
-func runOnNodes(ctx context.Context, j *Job, spec *job.Spec, out *output) ([]job.Report, *job.Failure, error) {
+func runOnNodes(ctx context.Context, j *Job, spec *job.Spec, out *output, series *node.Series) ([]job.Report, *job.Failure, error) {
 	commands, err := j.Cluster.place(spec)
 	if err != nil {
 		return nil, nil, err
 	}
 	if len(commands) == 0 {
-		return runHere(ctx, j, spec, out)
+		return runHere(ctx, j, spec, out, series)
 	}
 	if j.Seed != nil {
 		return nil, nil, errors.New("--seed and --explore work on one node, on this machine: run the job with --nodes 1")

@@ -28,7 +28,8 @@ type output struct {
 	streams   [3]*stream // by descriptor; one stream twice if both go to the same place
 	queue     batch
 	written   uint64
-	unbounded bool // the job is ending, so no rank may be held up
+	kept      *transcript // may be nil
+	unbounded bool        // the job is ending, so no rank may be held up
 	closed    bool
 }
 
@@ -94,7 +95,9 @@ func (o *output) write(rank job.Rank, fd int, text []byte) {
 		text = text[:o.limit-o.written]
 		o.fail(outputExceeded{rank, o.limit})
 	}
-	o.written += uint64(len(text))
+	if o.written += uint64(len(text)); o.kept != nil {
+		o.kept.add(rank, fd, text)
+	}
 	s := o.streams[fd]
 	if len(text) == 0 || s.w == nil {
 		return

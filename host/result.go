@@ -43,6 +43,8 @@ type Result struct {
 	Seconds  float64      `json:"seconds"`
 	Ranks    []RankResult `json:"ranks"` // by rank
 	Findings []Finding    `json:"findings"`
+
+	traced *traced // nil without Job.Trace
 }
 
 // RankResult says how one rank ended and what it used.

@@ -7,11 +7,22 @@ import (
 
 	"wrun/host/internal/job"
 	"wrun/host/internal/node"
+	"wrun/host/internal/report"
+	"wrun/host/internal/trace"
 )
 
 // Run runs a job to its end. Cancelling ctx stops every rank at once, and still gives a Result.
 // When Run returns, all output has been written and nothing of the job is left running.
 func Run(ctx context.Context, j Job) (*Result, error) {
+	var kept *transcript
+	if j.Trace {
+		kept = newTranscript(report.MaxOutput)
+	}
+	return run(ctx, j, nil, kept)
+}
+
+// run is Run, perhaps as one of a series, and perhaps with a transcript of the output.
+func run(ctx context.Context, j Job, series *node.Series, kept *transcript) (*Result, error) {
 	started := time.Now()
 	spec, err := j.spec()
 	if err != nil {
@@ -24,7 +35,8 @@ func Run(ctx context.Context, j Job) (*Result, error) {
 		defer timer.Stop()
 	}
 	out := newOutput(ctx, &j, cancel)
-	reports, failure, err := runOnNodes(ctx, &j, spec, out)
+	out.kept = kept
+	reports, failure, err := runOnNodes(ctx, &j, spec, out, series)
 	var result *Result
 	if err == nil {
 		result, err = conclude(spec, reports, failure, context.Cause(ctx))
@@ -35,7 +47,9 @@ func Run(ctx context.Context, j Job) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result.Seconds = time.Since(started).Seconds()
+	if result.Seconds = time.Since(started).Seconds(); j.Trace {
+		result.traced = &traced{spec, trace.Join(spec, reports), kept}
+	}
 	return result, nil
 }
 
@@ -46,11 +60,11 @@ func (e timeExceeded) Error() string {
 }
 
 // runHere runs a job of one node in this process. The failure is nil if ctx ended the job.
-func runHere(ctx context.Context, j *Job, spec *job.Spec, out *output) ([]job.Report, *job.Failure, error) {
+func runHere(ctx context.Context, j *Job, spec *job.Spec, out *output, series *node.Series) ([]job.Report, *job.Failure, error) {
 	var n *node.Node
 	var deadlock *job.Failure
 	n, err := prepare(ctx, spec, node.Config{
-		CacheDir: j.CacheDir, Cores: j.Cores, Stdin: j.Stdin, Output: out.write,
+		CacheDir: j.CacheDir, Cores: j.Cores, Stdin: j.Stdin, Output: out.write, Series: series,
 		// With no other node to hear from, idle is the end of the job, one way or the other.
 		Idle: func() {
 			if n.State().Live > 0 {

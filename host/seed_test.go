@@ -16,8 +16,8 @@ import (
 	"wrun/host/internal/guesttest"
 )
 
-// seededJobs returns a maker of jobs that run a program with some arguments.
-func seededJobs(t *testing.T, source string) func(ranks int, args string) host.Job {
+// jobsOf returns a maker of jobs that run a program with some arguments.
+func jobsOf(t *testing.T, source string) func(ranks int, args string) host.Job {
 	module, cache := guesttest.Build(t, source), t.TempDir()
 	return func(ranks int, args string) host.Job {
 		return host.Job{
@@ -50,7 +50,7 @@ func runSeed(t *testing.T, j host.Job, seed uint64) transcript {
 
 func TestSeedRepeatsARun(t *testing.T) {
 	t.Parallel()
-	c, golang := seededJobs(t, "testdata/seeded.c"), seededJobs(t, "../examples/go/ticket")
+	c, golang := jobsOf(t, "testdata/seeded.c"), jobsOf(t, "../examples/go/ticket")
 	with := func(j host.Job, change func(*host.Job)) host.Job { change(&j); return j }
 	for name, test := range map[string]struct {
 		job  host.Job
@@ -85,7 +85,7 @@ func TestSeedRepeatsARun(t *testing.T) {
 
 func TestSeedsReachEveryOutcome(t *testing.T) {
 	t.Parallel()
-	c := seededJobs(t, "testdata/seeded.c")
+	c := jobsOf(t, "testdata/seeded.c")
 	for _, test := range []struct {
 		args         string
 		ranks, seeds int
@@ -122,7 +122,7 @@ func TestRightProgramsStayRightUnderSeeds(t *testing.T) {
 	sources, _ := filepath.Glob("testdata/mpi/*.c")
 	for _, source := range sources {
 		t.Run(filepath.Base(source), func(t *testing.T) {
-			j := seededJobs(t, source)(mpiRanks, "")
+			j := jobsOf(t, source)(mpiRanks, "")
 			for seed := range uint64(2) {
 				j.Grants = []host.Grant{{Host: t.TempDir(), Guest: "/scratch"}}
 				if run := runSeed(t, j, seed); run.verdict != host.OK || run.stdout != "passed\n" {

@@ -11,12 +11,15 @@ import (
 
 // options is a parsed command line.
 type options struct {
-	job           host.Job // its programs have no modules yet, and no ranks unless -n gave some
-	ranks         int      // for the next program
-	summary       string
-	workDir       string
-	unconfined    bool
-	help, version bool
+	job                    host.Job // its programs have no modules yet, and no ranks unless -n gave some
+	ranks                  int      // for the next program
+	summary, trace, report string
+	sources                []string
+	explore                int      // seeds
+	unseeded               []string // the command line without --seed and --explore
+	workDir                string
+	unconfined             bool
+	help, version          bool
 }
 
 // parse reads "[flags] PROGRAM [args] [: [-n N] PROGRAM [args]]...". Neither flag nor pflag can:
@@ -33,6 +36,7 @@ func parse(args []string) (*options, error) {
 		case len(rest) == 0 || rest[0] == ":" || rest[0] == "":
 			return nil, errors.New("no program to run; see wrun --help")
 		}
+		o.repeat(rest...)
 		end := slices.Index(rest, ":")
 		if end < 0 {
 			end = len(rest)
@@ -50,6 +54,7 @@ func (o *options) parseFlags(args []string) ([]string, error) {
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") && !o.help {
 		word := args[0]
 		if args = args[1:]; word == "--" {
+			o.repeat(word)
 			break
 		}
 		typed, attached, hasValue := strings.Cut(word, "=")
@@ -76,9 +81,19 @@ func (o *options) parseFlags(args []string) ([]string, error) {
 				return nil, fmt.Errorf("%s: %w", typed, err)
 			}
 		}
+		if f.names != "seed" && f.names != "explore" {
+			o.repeat(append([]string{typed}, args[:count]...)...)
+		}
 		args = args[count:]
 	}
 	return args, nil
+}
+
+// repeat notes words for the command that replays a seed. All from the first program on come in one call.
+func (o *options) repeat(words ...string) {
+	if len(o.job.Programs) == 0 {
+		o.unseeded = append(o.unseeded, words...)
+	}
 }
 
 func findFlag(name string) *flag {

@@ -20,6 +20,7 @@ func run(ctx context.Context, o *options) (int, error) {
 	job := o.job
 	job.Stdin, job.Stdout, job.Stderr = os.Stdin, os.Stdout, os.Stderr
 	job.CacheDir, job.Confine = host.DefaultCacheDir(), !o.unconfined
+	job.Trace = o.trace != "" || o.report != ""
 	if err := useAllocation(ctx, &job.Cluster); err != nil {
 		return 0, err
 	}
@@ -35,27 +36,37 @@ func run(ctx context.Context, o *options) (int, error) {
 		if p.Ranks == 0 {
 			p.Ranks = slots
 		}
-		if p.Module, err = load(ctx, p.Name, o.workDir); err != nil {
+		if p.Module, err = load(ctx, locate(p.Name, o.workDir)); err != nil {
 			return 0, err
 		}
 	}
-	var summary *os.File
-	if o.summary != "" {
-		// Before the job, so that a wrong path costs no run and no earlier verdict stays behind.
-		if summary, err = os.Create(o.summary); err != nil {
-			return 0, fmt.Errorf("--summary: %w", err)
-		}
-		defer summary.Close()
+	documents, err := createDocuments(o)
+	if err != nil {
+		return 0, err
 	}
 	if o.workDir != "" {
 		if err := os.Chdir(o.workDir); err != nil {
 			return 0, fmt.Errorf("--wdir: %w", err)
 		}
 	}
+	if o.explore > 0 {
+		e, err := host.Explore(ctx, job, o.explore)
+		if err != nil {
+			return 0, err
+		}
+		tellResult(e.Result)
+		tellExploration(o, e)
+		return e.Result.ExitStatus(), writeDocuments(documents, e.Result)
+	}
 	result, err := host.Run(ctx, job)
 	if err != nil {
 		return 0, err
 	}
+	tellResult(result)
+	return result.ExitStatus(), writeDocuments(documents, result)
+}
+
+func tellResult(result *host.Result) {
 	if result.Verdict != host.OK {
 		fmt.Fprintln(os.Stderr, "wrun:", result.Message)
 	}
@@ -65,22 +76,19 @@ func run(ctx context.Context, o *options) (int, error) {
 			fmt.Fprintln(os.Stderr, "wrun:", f.Message)
 		}
 	}
-	if summary != nil {
-		if err := errors.Join(result.WriteSummary(summary), summary.Close()); err != nil {
-			return 0, fmt.Errorf("--summary: %w", err)
-		}
-	}
-	return result.ExitStatus(), nil
 }
 
-// load returns a program's module, building it first if it is source. Like mpirun,
-// it also looks in the ranks' working directory.
-func load(ctx context.Context, program, workDir string) ([]byte, error) {
-	_, err := os.Stat(program)
-	if errors.Is(err, fs.ErrNotExist) && workDir != "" && filepath.IsLocal(program) {
-		return load(ctx, filepath.Join(workDir, program), "")
+// locate returns the path of a program. Like mpirun, it also looks in the ranks' working directory.
+func locate(program, workDir string) string {
+	if _, err := os.Stat(program); errors.Is(err, fs.ErrNotExist) && workDir != "" && filepath.IsLocal(program) {
+		return filepath.Join(workDir, program)
 	}
-	if err != nil {
+	return program
+}
+
+// load returns a program's module, building it first if it is source.
+func load(ctx context.Context, program string) ([]byte, error) {
+	if _, err := os.Stat(program); err != nil {
 		return nil, fmt.Errorf("%s: %w", program, errors.Unwrap(err))
 	}
 	// What a compiler prints is no part of the job's output.

@@ -133,6 +133,17 @@ func (g *Guest) Close(e Ending) {
 	}
 }
 
+// Discard frees the guest's instances, for a module that outlives it. The whole node must have stopped.
+func (g *Guest) Discard() {
+	// Closing can fail only for files, and wazero holds none of ours.
+	if g.instance != nil {
+		_ = g.instance.Close(context.Background())
+	}
+	if g.recording != nil && g.recording.instance != nil {
+		_ = g.recording.instance.Close(context.Background())
+	}
+}
+
 // Memory returns the rank's linear memory.
 func (g *Guest) Memory() *memory.Linear { return g.memory }
 

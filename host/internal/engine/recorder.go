@@ -25,6 +25,7 @@ type recording struct {
 	*record.Recorder
 	reserved      *memory.Linear // the recorder's memory, and as much again
 	caller, ticks api.Global
+	instance      api.Module
 	turns         int
 }
 
@@ -42,6 +43,7 @@ func (g *Guest) startRecorder(ctx context.Context) (context.Context, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the recorder: %w", err)
 	}
+	r.instance = instance
 	return experimental.WithImportResolver(ctx, func(name string) api.Module {
 		if name == rewrite.RecorderModule {
 			return instance

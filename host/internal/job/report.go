@@ -12,6 +12,7 @@ type Report struct {
 	Failure  *Failure     // the first failure on this node, or nil
 	Denials  []Denial     // the first few
 	Findings []Finding
+	Trace    *Trace // nil unless the job is traced
 	Fault    string // a fault of wrun's own that ended the job, or ""
 }
 

@@ -36,6 +36,7 @@ type Spec struct {
 	Limits           Limits
 	ShareAcrossHosts bool
 	Check            bool
+	Trace            bool
 	Seed             *uint64 // nil in an ordinary run
 	Confine          bool    // each node raises the kernel's walls around its process
 }

@@ -10,6 +10,7 @@ import (
 	"wrun/host/internal/job"
 	"wrun/host/internal/message"
 	"wrun/host/internal/sched"
+	"wrun/host/internal/trace"
 	"wrun/host/internal/window"
 	"wrun/host/internal/wire"
 )
@@ -24,6 +25,7 @@ type Node struct {
 	windows *window.Table
 	relay   *check.Relay    // nil unless the job is checked
 	delays  []*window.Delay // by rank, if the run is seeded
+	tracer  *trace.Recorder // nil unless it is traced
 	guests  sync.Map        // a Guest of each program that runs here, by the program's index
 }
 
@@ -34,6 +36,9 @@ func NewNode(spec *job.Spec, id job.NodeID, s *sched.Scheduler, link job.Link) *
 	n.windows = window.NewTable(net, n.place)
 	if spec.Check {
 		n.relay = check.NewRelay(net, n.place)
+	}
+	if spec.Trace {
+		n.tracer = trace.NewRecorder(net, trace.MaxEvents)
 	}
 	if link != nil {
 		s.SetPoll(link.Poll)
@@ -79,6 +84,11 @@ func (n *Node) Receive(from job.NodeID, record []byte) error {
 		n.windows.OnFault(r, body)
 	case *wire.Update:
 		return n.windows.OnUpdate(r, body)
+	case *wire.Clock:
+		if n.tracer == nil {
+			return errors.New("a question for the time, in a job that is not traced")
+		}
+		n.tracer.OnClock(from, r)
 	case *wire.Observation:
 		if n.relay == nil {
 			return errors.New("an event for the checker, in a job that has none")

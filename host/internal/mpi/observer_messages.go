@@ -54,7 +54,7 @@ func (o *observer) arriving(c *comm, round uint64, call *collective.Call) (depar
 		out = in
 	}
 	part := &observe.Collective{
-		Size: c.group.Size(), Index: c.rank, Root: call.Root,
+		Size: c.group.Size(), Index: c.rank, Root: call.Root, Flows: flows(c, call, out),
 		Gives: out != nil || kind == collective.Barrier, Gets: in != nil || kind == collective.Barrier,
 		Prefix: kind == collective.Scan || kind == collective.Exscan,
 		Out:    signatures(out, call.Send.List == nil && (!call.InPlace || kind != collective.Alltoall)), In: signatures(in, call.Recv.List == nil),

@@ -12,6 +12,7 @@ import (
 	"wrun/host/internal/message"
 	"wrun/host/internal/mpierr"
 	"wrun/host/internal/sched"
+	"wrun/host/internal/trace"
 	"wrun/host/internal/window"
 )
 
@@ -80,6 +81,7 @@ type Rank struct {
 	mirrors  []*win
 	shortcut shortcut
 	pool     bufferPool
+	track    *trace.Track // nil unless the rank is traced
 	holdings
 
 	sent        uint64 // messages
@@ -103,6 +105,10 @@ func (n *Node) NewRank(id job.Rank, t *sched.Task, g Guest) *Rank {
 	r.world.handle, r.world.name = abi.CommWorld, "MPI_COMM_WORLD"
 	r.self = r.join(derive(selfContext, uint64(id)), group.Range(id, 1), nil)
 	r.self.handle, r.self.name = abi.CommSelf, "MPI_COMM_SELF"
+	if n.tracer != nil {
+		r.track = n.tracer.NewTrack(id, g.Place)
+		r.Observe(r.track)
+	}
 	if n.relay != nil {
 		r.Observe(n.relay.Sink(t))
 	}

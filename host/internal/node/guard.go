@@ -58,7 +58,7 @@ func (n *Node) watchMemory() (stop func()) {
 	}
 	var shortage *job.Failure
 	var left job.Size
-	read, done := openGauge()
+	read, done := n.cfg.Series.gauge()
 	n.headroom = headroom.NewWatch(n.capped(read), memories, n.cfg.Cores, n.cfg.Sharers, func(free int64) {
 		shortage, left = &job.Failure{Verdict: job.Memory}, job.Size(max(free, 0))
 		n.record(shortage, "", now)

@@ -25,6 +25,7 @@ type Config struct {
 	Sharers  int       // nodes on this machine; 0 means 1
 	Link     job.Link  // nil on one node
 	Stdin    io.Reader // for rank 0; nil is empty
+	Series   *Series   // nil unless the job runs several times
 	// Output takes what a rank printed, and must not keep it. That is whole lines, but for a prompt, a line
 	// longer than LongestLine, a rank's last words, and all that a job of one rank prints.
 	Output func(rank job.Rank, fd int, text []byte)
@@ -76,6 +77,7 @@ func New(spec *job.Spec, id job.NodeID, cfg Config) (*Node, error) {
 	if n.files, err = sandbox.OpenFiles(spec.Grants); err != nil {
 		return nil, err
 	}
+	cfg.Series.lend(n.modules)
 	n.live.Store(int32(len(n.ranks)))
 	n.env = n.sharedEnv()
 	if spec.Seed != nil {
@@ -115,7 +117,7 @@ func (n *Node) Run() job.Report {
 	n.scheduler.Run()
 	stopWatching()
 	report := n.conclude()
-	report.Denials, report.Findings = n.files.Denials(), n.mpi.Findings()
+	report.Denials, report.Findings, report.Trace = n.files.Denials(), n.mpi.Findings(), n.mpi.Trace()
 	for _, r := range n.ranks {
 		report.Ranks = append(report.Ranks, r.report)
 	}
@@ -162,11 +164,7 @@ func (n *Node) Waits() []job.Wait {
 // Close frees everything. Run must have returned or never been called, and no record may arrive any more.
 func (n *Node) Close() {
 	n.mpi.Close()
-	for _, m := range n.modules {
-		if m != nil {
-			m.Close()
-		}
-	}
+	n.releaseModules()
 	for _, r := range n.ranks {
 		if r.memory != nil {
 			r.memory.Release()

@@ -83,7 +83,9 @@ func (n *Node) longestLine() int {
 }
 
 func (r *rank) run(t *sched.Task) {
+	ended := r.mpi.Running()
 	e := r.guest.Run(t, r.mpi)
+	ended()
 	unfinalized := e.Verdict == job.OK && r.mpi.Unfinalized()
 	if unfinalized {
 		e.Verdict = job.Exit

@@ -130,6 +130,8 @@ type Collective struct {
 	Prefix      bool // it waits only for the ranks before it
 	// Out and In describe the data for each peer, or have one entry for all, or none.
 	Out, In []Signature
+	// Flows visits each rank that this one has data for. It does not travel between nodes.
+	Flows func(visit func(to job.Rank, bytes int))
 }
 
 // Sinks passes each event to several.

@@ -13,6 +13,8 @@ const (
 	// A rank that has more operations or copied bytes than this under way completes the older ones.
 	maxDelayed = 256
 	maxCopied  = 4 << 20
+	// pausesABatch is about how often other ranks run while operations that complete together take effect.
+	pausesABatch = 3
 
 	// An operation that no call completes arrives after a while all the same, since a program may poll for it.
 	// One that relies on that would crawl, so the while is halved each time.
@@ -126,8 +128,8 @@ func (d *Delay) complete(ownTurn bool, chosen func(*Delayed) bool) {
 	for len(d.due) > 0 {
 		op := d.due[0]
 		d.due[0], d.due = nil, d.due[1:]
-		if d.apply(op); ownTurn && len(d.due) > 0 {
-			d.seeded.Offer(d.task)
+		if d.apply(op); ownTurn && len(d.due) > 0 && d.seeded.IntN(len(taken)+1) < pausesABatch {
+			d.task.Yield()
 		}
 	}
 }

@@ -46,6 +46,7 @@ const (
 	kindFault
 	kindUpdate
 	kindObservation
+	kindClock
 )
 
 var blank = [...]func() Record{
@@ -63,6 +64,7 @@ var blank = [...]func() Record{
 	kindFault:       func() Record { return new(Fault) },
 	kindUpdate:      func() Record { return new(Update) },
 	kindObservation: func() Record { return new(Observation) },
+	kindClock:       func() Record { return new(Clock) },
 }
 
 // Append appends r's kind and fields to head.

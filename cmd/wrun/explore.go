@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"wrun/host"
+)
+
+// tellExploration says how the seeds went, and how to see one of them again.
+func tellExploration(o *options, e *host.Exploration) {
+	say := func(format string, args ...any) { fmt.Fprintf(os.Stderr, "wrun: "+format+"\n", args...) }
+	replay := func(seed uint64) string {
+		text := shellCommand(slices.Concat([]string{os.Args[0], "--seed", strconv.FormatUint(seed, 10)}, o.unseeded))
+		if e.ReadStdin {
+			return ", given the same input:\n  " + text
+		}
+		return ":\n  " + text
+	}
+	if e.OutputCut {
+		say("that was only the start of seed %d's output", e.Seed)
+	}
+	if d := e.Difference; d != nil {
+		lines := ""
+		if d.Line > 0 {
+			lines = fmt.Sprintf(", in line %d\n  seed %d: %.200q\n  seed %d: %.200q", d.Line, d.Seeds[0], d.Texts[0], d.Seeds[1], d.Texts[1])
+		}
+		say("outputs differ between seeds: rank %d's %s%s", d.Rank, streamNames[d.FD], lines)
+	}
+	first := e.Seed - uint64(e.Runs-1)
+	switch {
+	case e.Result.Verdict == host.Interrupted:
+		say("stopped in seed %d, after %d that passed", e.Seed, e.Runs-1)
+	case e.Result.Verdict != host.OK:
+		say("seed %d failed, after %d that passed; this replays it%s", e.Seed, e.Runs-1, replay(e.Seed))
+	case e.Difference != nil:
+		say("seeds %d to %d all passed; this replays seed %d%s", first, e.Seed, e.Difference.Seeds[1], replay(e.Difference.Seeds[1]))
+	case e.Reordered:
+		say("seeds %d to %d all passed; each rank printed the same, but the ranks' lines came in different orders", first, e.Seed)
+	default:
+		say("seeds %d to %d all passed, with the same output", first, e.Seed)
+	}
+}
+
+// shellCommand quotes words for a POSIX shell. shellquote.Join leaves a leading # to start a comment.
+func shellCommand(words []string) string {
+	plain := regexp.MustCompile(`^[\w@+:,./-][\w@%+:,./=-]*$`)
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		if assignment := i == 0 && strings.Contains(word, "="); assignment || !plain.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

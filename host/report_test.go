@@ -1,0 +1,142 @@
+package host_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+
+	"wrun/host"
+)
+
+// browser is a tab of headless Chromium.
+type browser struct {
+	*testing.T
+	ctx context.Context
+}
+
+func newBrowser(t *testing.T) context.Context {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1300, 1400),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"),
+		chromedp.WSURLReadTimeout(2*time.Minute))
+	ctx, stop := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
+	t.Cleanup(stop)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	t.Cleanup(closeTab)
+	return ctx
+}
+
+func do[T any](b browser, action chromedp.Action[T]) T {
+	b.Helper()
+	value, err := chromedp.Run(b.ctx, action)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return value
+}
+
+func (b browser) await(condition string) {
+	b.Helper()
+	b.expect(`await (async () => {
+		for (const end = Date.now() + 60000; !(`+condition+`) && Date.now() < end;) await new Promise(requestAnimationFrame);
+		return `+condition+`;
+	})()`, "true")
+}
+
+// open shows a result's report, and waits until its scripts have drawn it or given up.
+func (b browser) open(result *host.Result, sources map[string][]byte) {
+	var page bytes.Buffer
+	path := filepath.Join(b.TempDir(), "report.html")
+	if err := errors.Join(result.WriteReport(&page, sources), os.WriteFile(path, page.Bytes(), 0o600)); err != nil {
+		b.Fatal(err)
+	}
+	do(b, chromedp.Navigate("file://"+path))
+	b.await(`!$('status').textContent.startsWith("Loading")`)
+}
+
+// expect evaluates an expression after the next frame, and looks for parts in its value.
+func (b browser) expect(expression string, parts ...string) {
+	b.Helper()
+	got := do(b, chromedp.Evaluate[string](`new Promise(requestAnimationFrame).then(async () => String(`+expression+`))`, chromedp.EvalAwaitPromise))
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			b.Errorf("%s is %q, which lacks %q", expression, got, part)
+		}
+	}
+}
+
+// point finds a point of an element, given as a JavaScript pair in terms of its box.
+func (b browser) point(id, offset string) (x, y float64) {
+	at := do(b, chromedp.Evaluate[[2]float64](fmt.Sprintf(`{ $('%s').scrollIntoView(); const box = $('%[1]s').getBoundingClientRect(), [x, y] = %s; [box.x + x, box.y + y] }`, id, offset)))
+	return at[0], at[1]
+}
+
+func (b browser) hover(id, offset string) {
+	x, y := b.point(id, offset)
+	do(b, chromedp.MouseEvent(chromedp.MouseMoved, x, y))
+}
+
+func TestReport(t *testing.T) {
+	t.Parallel()
+	const source = "testdata/traced.c"
+	jobs, tab := jobsOf(t, source), newBrowser(t)
+
+	t.Run("traffic", func(t *testing.T) {
+		b, j := browser{t, tab}, jobs(4, "")
+		j.Cluster.Nodes = 2
+		b.open(runTraced(t, j, host.OK), nil)
+		b.expect(`$('status').textContent`, "ranks 0 to 3", "6 arrows")
+		for cell, want := range map[[2]int]string{
+			{0, 3}: "1,000 bytes in 1 transfer", {1, 3}: "50 bytes in 1", {2, 3}: "107 bytes in 2", {2, 0}: "7 bytes in 1", {3, 1}: "0 bytes in 0",
+		} {
+			b.hover("traffic", fmt.Sprintf("[LEFT + 70 * %d.5, TOP + 70 * %d.5]", cell[1], cell[0]))
+			b.expect(`$('tip').textContent`, fmt.Sprintf("rank %d to rank %d\n%s", cell[0], cell[1], want))
+		}
+		b.hover("spent", "[box.width - 20, 100]")
+		b.expect(`$('tip').textContent`, "rank 3", "computing: ", "window sync: ")
+	})
+
+	t.Run("findings and text", func(t *testing.T) {
+		const markup = `</script><img/src=x/onerror=document.title='run'><!--`
+		b, j := browser{t, tab}, jobs(3, "1 "+markup)
+		j.Seed = new(uint64(1))
+		result := runTraced(t, j, host.Deadlock)
+		text, err := os.ReadFile(source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		b.open(result, map[string][]byte{"traced.c": []byte("\uFEFF" + strings.ReplaceAll(string(text), "\n", "\r\n"))})
+		b.expect(`$('findings').querySelector('.message').textContent`, "no rank can go on", "traced.c:41")
+		b.expect(`[...document.querySelectorAll('.named')].map(line => line.textContent).join('|') + '|'`,
+			`41    MPI_Recv(`, `</code><img src=x onerror="document.title='run'"> */|43  return MPI_Finalize();|`)
+		b.expect(`$('output').textContent + $('title').textContent.repeat(2)`, "0"+markup, markup+"program")
+		b.expect(`[document.images.length, document.scripts.length, document.title]`, "0,2,program")
+		b.hover("timeline", "[box.width - 2, AXIS + 10]")
+		b.expect(`$('tip').textContent`, "MPI_Recv  traced.c:41", "never returned")
+		do(b, chromedp.Click(chromedp.CSS(".named")))
+		b.expect(`$('status').textContent`, "marked: traced.c:41")
+		b.open(result, nil)
+		b.expect(`$('findings').textContent`, "No source for traced.c:41, traced.c:43")
+	})
+
+	t.Run("a million events", func(t *testing.T) {
+		b := browser{t, tab}
+		b.open(runTraced(t, jobs(256, "1302"), host.OK), nil)
+		b.expect(`$('calls').textContent + $('status').textContent`, "334,336", "ranks 0 to 255", "333,312 arrows: zoom in")
+		x, y := b.point("timeline", "[box.width / 2, AXIS]")
+		wheel := func(p *input.DispatchMouseEventParams) { p.DeltaX, p.DeltaY = 1, -9000 }
+		do(b, chromedp.MouseEvent(chromedp.MouseWheel, x, y, wheel))
+		do(b, chromedp.MouseEvent(chromedp.MouseWheel, x, y, wheel, chromedp.ButtonModifiers(chromedp.ModifierShift)))
+		b.await(`$('status').textContent.startsWith("100 ns of ranks 0 to 1")`)
+		do(b, chromedp.Click(chromedp.CSS("#reset")))
+		b.expect(`$('status').textContent`, "ranks 0 to 255")
+	})
+}

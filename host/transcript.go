@@ -1,0 +1,50 @@
+package host
+
+import (
+	"bytes"
+	"hash/crc64"
+
+	"wrun/host/internal/job"
+	"wrun/host/internal/report"
+)
+
+// transcript keeps the start of a job's output, and a checksum of all of it.
+type transcript struct {
+	room    int // bytes that may still be kept
+	writes  []report.Printed
+	cut     bool
+	sums    map[rankStream]uint64
+	inOrder uint64 // of all ranks' output as it came
+}
+
+// rankStream is a rank's stdout or stderr.
+type rankStream struct {
+	rank job.Rank
+	fd   int
+}
+
+func newTranscript(room int) *transcript {
+	return &transcript{room: room, sums: map[rankStream]uint64{}}
+}
+
+func (t *transcript) add(rank job.Rank, fd int, text []byte) {
+	const overhead = 48 // of a write that is kept
+	table, s := crc64.MakeTable(crc64.ISO), rankStream{rank, fd}
+	t.sums[s], t.inOrder = crc64.Update(t.sums[s], table, text), crc64.Update(t.inOrder, table, text)
+	kept := text[:min(len(text), t.room)]
+	if t.cut = t.cut || len(kept) < len(text); len(kept) > 0 {
+		t.writes = append(t.writes, report.Printed{Rank: rank, FD: fd, Text: bytes.Clone(kept)})
+		t.room = max(t.room-len(kept)-overhead, 0)
+	}
+}
+
+// lines returns what has been kept of one stream.
+func (t *transcript) lines(s rankStream) [][]byte {
+	var text []byte
+	for _, w := range t.writes {
+		if w.Rank == s.rank && w.FD == s.fd {
+			text = append(text, w.Text...)
+		}
+	}
+	return bytes.Split(text, []byte{'\n'})
+}
