@@ -94,6 +94,9 @@ static void hints(void) {
   snprintf(text, sizeof text, "%d", size);
   MPI_Info_set(info, "thread_level", "many");
   FAILS(INFO_VALUE, MPI_Session_init(info, MPI_ERRORS_RETURN, &(MPI_Session){0}));
+  MPI_Comm host;
+  MPI_Comm_split_type(WORLD, MPI_COMM_TYPE_HW_UNGUIDED, 0, info, &host);
+  CHECK(says(info, "mpi_hw_resource_type", host == MPI_COMM_NULL ? NULL : "mpi_shared_memory"));
   CHECK(says(MPI_INFO_ENV, "maxprocs", text));
   CHECK(MPI_Abi_get_info(&info) == MPI_SUCCESS && says(info, "mpi_aint_size", "4"));
 }
