@@ -30,7 +30,7 @@ linters:
         guest-sdk-is-self-contained:
           files: ["**/guest-sdk/go/**", "!$test"]
           list-mode: strict
-          allow: [$gostd]
+          allow: [$gostd, wrun/guest-sdk/go]
         toolchain-knows-no-host:
           files: ["**/toolchain/**", "!$test"]
           deny:

@@ -61,7 +61,7 @@ var (
 		`-x(Host|HOST)`, `-f(no-)?(pic|PIC|pie|PIE|plt|lto.*|common|stack-protector.*|stack-clash-protection|cf-protection.*|opt-info.*)`,
 		`-f(tree-(loop-|vectorizer-).*|no-tree-loop-.*|ipa-.*|loop-.*|graphite.*|vect-cost-model.*)`,
 		`-(no-)?pie`, `-pthread`, `-static.*`, `-rdynamic`, `-s`, `-g0`, `-pg`, `-z.*`, `--param.*`,
-		`-l(mpi|mpich|mpicxx|mpi_cxx|mpifort|gomp|omp|gfortran|stdc\+\+)`,
+		`-l(mpi|mpich|mpicxx|mpi_cxx|mpifort|gomp|omp|gfortran)`,
 	)
 	ignoredByLinker = oneOf(`--?(no-)?as-needed`, `--(start|end)-group`, `--(en|dis)able-new-dtags`, `--?export-dynamic`,
 		`-B(static|dynamic)`, `--?rpath(-link)?=.*`, `-s`, `--strip-.*`, `-O\d`)
@@ -139,6 +139,8 @@ func (inv *invocation) addFlag(flag string, words []string) error {
 		inv.addLinkerFlags(words[1:])
 	case strings.HasPrefix(flag, "-z"):
 		inv.addLinkerFlags([]string{"-z", flag[len("-z"):]})
+	case flag == "-lstdc++":
+		inv.inputs = append(inv.inputs, input{arg: "-lc++"}, input{arg: "-lc++abi"})
 	case strings.HasPrefix(flag, "-l"), strings.HasPrefix(flag, "-L"), words[0] == "-u":
 		inv.inputs = append(inv.inputs, input{arg: flag})
 	default:

@@ -65,6 +65,7 @@ func (d *driver) fortranOptions(u unit) (fortranOptions, error) {
 		o.Columns = columns
 	}
 	o.IncludeDirs = append(o.IncludeDirs, filepath.Join(d.sdk, "fortran"))
+	o.Header = filepath.Join(d.sdk, "fortran", "mpif.h")
 	return o, nil
 }
 

@@ -27,6 +27,7 @@ func TestMain(m *testing.M) {
 // TestScripts runs testdata/*.txtar in parallel, with one build cache among them all. A script has:
 //
 //	$REPO, $EXAMPLES     the repository, and its examples
+//	$REAL_HOME           the home folder, under which LFortran is installed
 //	$NODES               1; a script that mentions it runs again with 2, so write "wrun --nodes $NODES ..."
 //	[one-node]           a condition that tells those two runs apart
 //	status N COMMAND...  like exec, for a command that must exit with status N
@@ -74,7 +75,7 @@ func scriptEnv(t *testing.T) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	env := []string{"REPO=" + repo, "EXAMPLES=" + filepath.Join(repo, "examples"), "XDG_CACHE_HOME=" + t.TempDir()}
+	env := []string{"REPO=" + repo, "EXAMPLES=" + filepath.Join(repo, "examples"), "XDG_CACHE_HOME=" + t.TempDir(), "REAL_HOME=" + os.Getenv("HOME")}
 	names := []string{"GOCACHE", "GOMODCACHE", "GOPATH"}
 	values, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
 	if err != nil {

@@ -4,10 +4,12 @@
 
 #include "fortran.h"
 
-/* The variables of mpif.h that stand for special addresses. */
-int wrun_mpi_bottom, wrun_mpi_in_place, wrun_mpi_buffer_automatic;
-int wrun_mpi_status_ignore[MPI_F_STATUS_SIZE], wrun_mpi_statuses_ignore[MPI_F_STATUS_SIZE];
-int wrun_mpi_unweighted, wrun_mpi_weights_empty, wrun_mpi_errcodes_ignore;
+/* Whether an argument is one of the mpi module's variables that stand for special addresses. */
+#define IS(argument, name)                \
+  ({                                      \
+    extern int __module_mpi_mpi_##name;   \
+    argument == &__module_mpi_mpi_##name; \
+  })
 
 /* No text that MPI returns starts with this byte, which UTF-8 never uses. */
 static const char UNWRITTEN = (char)0xff;
@@ -25,13 +27,13 @@ void *wrun_f_allocate(size_t size) {
 }
 
 void *wrun_f_address(void *argument) {
-  if (argument == &wrun_mpi_in_place) return MPI_IN_PLACE;
-  if (argument == &wrun_mpi_bottom) return MPI_BOTTOM;
-  if (argument == &wrun_mpi_buffer_automatic) return MPI_BUFFER_AUTOMATIC;
-  if (argument == wrun_mpi_status_ignore || argument == wrun_mpi_statuses_ignore) return MPI_STATUS_IGNORE;
-  if (argument == &wrun_mpi_unweighted) return MPI_UNWEIGHTED;
-  if (argument == &wrun_mpi_weights_empty) return MPI_WEIGHTS_EMPTY;
-  if (argument == &wrun_mpi_errcodes_ignore) return MPI_ERRCODES_IGNORE;
+  if (IS(argument, in_place)) return MPI_IN_PLACE;
+  if (IS(argument, bottom)) return MPI_BOTTOM;
+  if (IS(argument, buffer_automatic)) return MPI_BUFFER_AUTOMATIC;
+  if (IS(argument, status_ignore) || IS(argument, statuses_ignore)) return MPI_STATUS_IGNORE;
+  if (IS(argument, unweighted)) return MPI_UNWEIGHTED;
+  if (IS(argument, weights_empty)) return MPI_WEIGHTS_EMPTY;
+  if (IS(argument, errcodes_ignore)) return MPI_ERRCODES_IGNORE;
   return argument;
 }
 
@@ -95,3 +97,7 @@ SUBROUTINE(sizeof, const int *element, int *size, int *ierror) {
 SUBROUTINE(f_sync_reg, void *buffer) { (void)buffer; }
 
 SUBROUTINE(pcontrol, const int *level) { MPI_Pcontrol(*level); }
+
+MPI_Aint mpi_aint_add_(const MPI_Aint *base, const MPI_Aint *disp) { return MPI_Aint_add(*base, *disp); }
+
+MPI_Aint mpi_aint_diff_(const MPI_Aint *a, const MPI_Aint *b) { return MPI_Aint_diff(*a, *b); }

@@ -289,7 +289,8 @@
       integer, parameter :: MPI_OFFSET_KIND = 8, MPI_COUNT_KIND = 8
       logical, parameter :: MPI_SUBARRAYS_SUPPORTED = .false.
       logical, parameter :: MPI_ASYNC_PROTECTS_NONBLOCKING = .false.
-! wrun fc gives each of these one address in the whole program.
+! wrun fc takes this file from the mpi module, so each of these has
+! one address in the whole program.
       integer :: MPI_BOTTOM, MPI_IN_PLACE, MPI_BUFFER_AUTOMATIC
       integer :: MPI_STATUS_IGNORE(8), MPI_STATUSES_IGNORE(8,1)
       integer :: MPI_UNWEIGHTED(1), MPI_WEIGHTS_EMPTY(1)
@@ -304,10 +305,10 @@
         end function
         real(8) function PMPI_Wtick() bind(c,name="PMPI_Wtick")
         end function
-        integer function MPI_Aint_add(a,b) bind(c,name="MPI_Aint_add")
-          integer, value :: a, b
+        integer function MPI_Aint_add(a,b)
+          integer, intent(in) :: a, b
         end function
-        integer function MPI_Aint_diff(a,b) bind(c,name="MPI_Aint_diff")
-          integer, value :: a, b
+        integer function MPI_Aint_diff(a,b)
+          integer, intent(in) :: a, b
         end function
       end interface

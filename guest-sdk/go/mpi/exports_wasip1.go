@@ -2,6 +2,9 @@ package mpi
 
 import "unsafe"
 
+// The host calls these, which the linter cannot know.
+var _ = []any{allocate, release, callback}
+
 // lent holds the memory that MPI has asked for, by address, so that the garbage
 // collector leaves it alone.
 var lent = map[unsafe.Pointer][]byte{}

@@ -50,7 +50,7 @@ func (t *dwarfTable) positions(_ int, offset uint32) []position {
 	if lines == nil {
 		return nil
 	}
-	at := findLine(lines, uint64(offset))
+	at := findLine(lines, uint64(offset), unit.Val(dwarf.AttrLanguage) != languageFortran95)
 	if len(scopes) == 0 {
 		return []position{at}
 	}
@@ -142,10 +142,13 @@ func (t *dwarfTable) name(e *dwarf.Entry) string {
 	return ""
 }
 
+// In Fortran only MPI calls have lines, so a neighbour's would be another statement's.
+const languageFortran95 = int64(0x0e)
+
 // findLine gives the row that holds an address. Code that the optimiser made from several lines,
 // or from none, has line 0; it gets the next line of its function, or failing that the one before.
 // LineReader.SeekPC will not do, as it expects sequences in the order of their addresses.
-func findLine(lines *dwarf.LineReader, address uint64) position {
+func findLine(lines *dwarf.LineReader, address uint64, mayBorrow bool) position {
 	var row, last dwarf.LineEntry
 	var before position
 	found, inSequence, skipped := false, false, false
@@ -156,6 +159,9 @@ func findLine(lines *dwarf.LineReader, address uint64) position {
 			found = true
 			if last.Line != 0 {
 				return before
+			}
+			if !mayBorrow {
+				return position{}
 			}
 		}
 		if found && row.EndSequence {

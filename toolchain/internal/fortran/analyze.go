@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"wrun/toolchain/internal/llvmir"
@@ -19,6 +20,12 @@ type program struct {
 	captured map[*node]bool
 	// located gives the rank of each array with a descriptor that c_loc is applied to.
 	located map[string]int
+	// conjugates is set if some dot_product is more than a sum of products.
+	conjugates bool
+	// strings holds the names of the character variables that are read as files.
+	strings map[string]bool
+	// lengths holds the element lengths of the arrays of strings with each name.
+	lengths map[string][]int
 }
 
 type scoped struct {
@@ -27,7 +34,10 @@ type scoped struct {
 }
 
 func readProgram(tree string) *program {
-	p := &program{scopes: map[string]*scope{}, captured: map[*node]bool{}, located: map[string]int{}}
+	p := &program{
+		scopes: map[string]*scope{}, captured: map[*node]bool{},
+		located: map[string]int{}, strings: map[string]bool{}, lengths: map[string][]int{},
+	}
 	parseTree(tree).walk(nil, p.scopes, func(n *node, in *scope) {
 		switch n.kind {
 		case "SubroutineCall":
@@ -36,6 +46,16 @@ func readProgram(tree string) *program {
 			p.procedures = append(p.procedures, scoped{n, in})
 		case "GetPointer":
 			p.noteLocated(n.at(0), n.at(1))
+		case "IntrinsicArrayFunction":
+			p.conjugates = p.conjugates || n.at(0).is("DotProduct") && n.at(-2).is("Complex", "Logical")
+		case "FileRead":
+			if unit := n.at(1); unit.is("Var") && element(p.symbol(unit).firstOf("String", "Allocatable")).is("String") {
+				p.strings[unit.at(1).kind] = true
+			}
+		case "Variable":
+			if length := n.firstOf("Array").firstOf("String").firstOf("IntegerConstant"); !length.isEmpty() && !in.isImported() {
+				p.lengths[n.at(1).kind] = append(p.lengths[n.at(1).kind], max(length.at(0).number(), 0))
+			}
 		case "Var":
 			if home := p.scopes[n.at(0).kind]; home != nil && home != in && home.owner.is("Function") && in.owner.is("Function") {
 				p.captured[p.symbol(n)] = true
@@ -81,6 +101,8 @@ func (s *Source) Analyze(tree string) (llvmir.Plan, error) {
 	p := readProgram(tree)
 	plan := llvmir.Plan{Sites: map[string]llvmir.Site{}, Symbols: s.symbols(p)}
 	var problems []error
+	line := func(call scoped) int { return s.sites[call.at(1).kind].place.Line }
+	slices.SortStableFunc(p.calls, func(a, b scoped) int { return line(a) - line(b) })
 	for _, call := range p.calls {
 		name := call.at(1).kind
 		// A module that another file compiled brings its own sites along.
@@ -92,7 +114,8 @@ func (s *Source) Analyze(tree string) (llvmir.Plan, error) {
 	}
 	s.locateFirstElements(p.located)
 	s.separateDefinitions(p, plan.Symbols)
-	return plan, errors.Join(problems...)
+	s.mendArrayIntrinsics(!p.conjugates)
+	return plan, errors.Join(append(problems, s.checkInternalReads(p.strings), s.padData(p.lengths))...)
 }
 
 func (s *scope) isImported() bool {

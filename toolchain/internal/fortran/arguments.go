@@ -84,8 +84,10 @@ func (p *program) planBuffer(routine abi.Call, index int, given actual) (llvmir.
 	argument := llvmir.Argument{Size: byteSize(scalar)}
 	switch {
 	case routine.Name == "Sizeof":
-		argument.Passing = llvmir.SizeOnly
-		return argument, unless(argument.Size > 0, "must be a number or a logical")
+		if argument.Passing = llvmir.SizeOnly; scalar.is("String") {
+			argument.Size = scalar.at(1).at(0).number()
+		}
+		return argument, unless(argument.Size > 0, "must have an intrinsic type of constant size")
 	case scalar.is("StructType") && scalar.at(0).contains("String"):
 		return argument, errors.New("has a character component, which LFortran keeps outside the variable: send that component by itself")
 	case scalar.is("String") && isArray:
@@ -146,7 +148,7 @@ func hasGaps(value *node) bool {
 func (p *program) checkStaysPut(given actual) error {
 	value := given.value
 	if rank(given.typ) == 0 {
-		isCopied := value.is("Var") && p.captured[p.symbol(value)] && !strings.HasPrefix(value.at(1).kind, "mpi_")
+		isCopied := value.is("Var") && p.captured[p.symbol(value)] && p.symbol(value).is("Variable")
 		return unless(!isCopied, "is a scalar that a procedure shares with one inside it, which LFortran copies to and fro: make it an array of one element")
 	}
 	if value.is("ArraySection") {

@@ -63,7 +63,7 @@ var (
 // for an explicit-shape dummy. It writes a(i,j) as a(i:i,j), which has the same
 // address, in every call like the one refused. It reports whether the text changed.
 func (s *Source) PassElementsAsArrays(diagnostics string) bool {
-	found := diagnostic.FindStringSubmatch(diagnostics)
+	found := diagnostic.FindStringSubmatch(advice.ReplaceAllString(diagnostics, ""))
 	if found == nil || !elementRefused.MatchString(found[4]) || s.statementAt(found[1]) == nil {
 		return false
 	}

@@ -97,12 +97,20 @@ func inOrder(routine abi.Call, arguments []string) ([]string, error) {
 	return ordered, nil
 }
 
-// splitArguments splits a list at the commas outside brackets and quotes.
 func splitArguments(list string) []string {
-	var items []string
+	items, _ := splitList(list)
+	return items
+}
+
+// splitList splits at the commas outside brackets and quotes. The list ends with
+// the text, or at a bracket that it did not open.
+func splitList(text string) (items []string, length int) {
 	var quote rune
-	depth, start := 0, 0
-	for i, c := range list {
+	depth, start, list := 0, 0, text
+	for i, c := range text {
+		if depth < 0 {
+			break
+		}
 		switch {
 		case quote != 0:
 			if c == quote {
@@ -113,7 +121,9 @@ func splitArguments(list string) []string {
 		case c == '(' || c == '[':
 			depth++
 		case c == ')' || c == ']':
-			depth--
+			if depth--; depth < 0 {
+				list = text[:i]
+			}
 		case c == ',' && depth == 0:
 			items, start = append(items, strings.TrimSpace(list[start:i])), i+1
 		}
@@ -121,5 +131,5 @@ func splitArguments(list string) []string {
 	if last := strings.TrimSpace(list[start:]); last != "" || len(items) > 0 {
 		items = append(items, last)
 	}
-	return items
+	return items, len(list)
 }

@@ -8,6 +8,7 @@
 package fortran
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -37,6 +38,8 @@ type Options struct {
 	Dir string
 	// IncludeDirs are searched after the including file's own folder.
 	IncludeDirs []string
+	// Header is the path of mpif.h.
+	Header string
 }
 
 // A Source is one file with all that it includes.
@@ -64,7 +67,11 @@ func Read(name, text string, options Options) (*Source, error) {
 	if err := s.add(name, text, 0); err != nil {
 		return nil, err
 	}
-	return s, s.nameSites()
+	s.nameMainProgram()
+	s.useModuleForHeader()
+	s.declareTypesFirst()
+	s.runDataOnce()
+	return s, errors.Join(s.checkImplicitTypes(), s.nameSites())
 }
 
 func (s *Source) add(name, text string, depth int) error {
@@ -146,9 +153,12 @@ func (s *Source) DefinesModules() bool {
 // A diagnostic in LFortran's short format starts with the lines and columns that it spans.
 var diagnostic = regexp.MustCompile(`(?m)^[^:\n]*:(\d+)-\d+:(\d+)-(\d+): (.*)$`)
 
+// No flag turns off all of LFortran's advice.
+var advice = regexp.MustCompile(`(?m)^.*: (style suggestion|warning): .*\n`)
+
 // Explain rewrites LFortran's diagnostics in terms of the user's own files.
 func (s *Source) Explain(diagnostics string) string {
-	explained := diagnostic.ReplaceAllStringFunc(diagnostics, func(line string) string {
+	explained := diagnostic.ReplaceAllStringFunc(advice.ReplaceAllString(diagnostics, ""), func(line string) string {
 		found := diagnostic.FindStringSubmatch(line)
 		st := s.statementAt(found[1])
 		if st == nil {

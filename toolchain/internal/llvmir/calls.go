@@ -72,6 +72,10 @@ func rewriteCalls(body []string, sites map[string]Site) []located {
 		if found := assignment.FindStringSubmatch(line); found != nil {
 			e.definitions[found[1]] = found[2]
 		}
+		if before, operands, stops := strings.Cut(line, "@_lcompilers_print_error("); stops {
+			out = append(out, e.narrowLengths(before+"@_lcompilers_print_error(", operands)...)
+			continue
+		}
 		call := callLine.FindStringSubmatch(line)
 		if call == nil || strings.HasPrefix(call[2], "@llvm.") || strings.HasPrefix(call[2], "@_l") {
 			out = append(out, located{text: line})
@@ -100,6 +104,20 @@ func rewriteCalls(body []string, sites map[string]Site) []located {
 		slots = append(slots, located{text: slot})
 	}
 	return slices.Insert(out, entryIndex(body), slots...)
+}
+
+// narrowLengths mends the message of a stop statement, which gives printf a length
+// of 64 bits. Registers forgive that, and WebAssembly's variable arguments do not.
+func (e *callEditor) narrowLengths(call, list string) []located {
+	var out []located
+	operands := splitOperands(list)
+	for i, operand := range operands {
+		if strings.HasPrefix(operand, "i64 ") {
+			name := e.newName()
+			out, operands[i] = append(out, located{text: fmt.Sprintf("  %s = trunc %s to i32", name, operand)}), "i32 "+name
+		}
+	}
+	return append(out, located{text: call + strings.Join(operands, ", ")})
 }
 
 // pass rewrites arguments[0], and for Described the two after it.

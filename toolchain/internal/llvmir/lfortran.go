@@ -37,12 +37,7 @@ type Site struct {
 var (
 	functionName = regexp.MustCompile(`^(?:define|declare) [^@]*@([\w.]+)\(`)
 	globalName   = regexp.MustCompile(`@[\w.]+`)
-	// Of the variables in mpif.h that stand for addresses, each scope has its own copy.
-	sentinels      = []string{"bottom", "in_place", "buffer_automatic", "status_ignore", "statuses_ignore", "unweighted", "weights_empty", "errcodes_ignore"}
-	sentinelName   = `(mpi_(?:` + strings.Join(sentinels, "|") + `))`
-	localSentinel  = regexp.MustCompile(`(?m)^(  %` + sentinelName + `) = alloca (?:i32|\[\d x i32\]).*$`)
-	globalSentinel = regexp.MustCompile(`(?m)^(@(?:[\w.]*[_.])?` + sentinelName + `) = .*global (?:i32|\[\d x i32\]).*\n`)
-	wideMember     = regexp.MustCompile(`(?m)^%\S+ = type \{.*\bi64\b`)
+	wideMember   = regexp.MustCompile(`(?m)^%\S+ = type \{.*\bi64\b`)
 )
 
 // FromLFortran makes LFortran's IR link against the SDK and behave as Fortran should.
@@ -53,15 +48,6 @@ func FromLFortran(ir string, plan Plan) string {
 			renames["@"+name] = "@" + symbol
 		}
 	}
-	for _, found := range globalSentinel.FindAllStringSubmatch(ir, -1) {
-		renames[found[1]] = "@wrun_" + found[2]
-	}
-	declarations := helperDeclarations
-	for _, name := range sentinels {
-		declarations += fmt.Sprintf("@wrun_mpi_%s = external global [0 x i32]\n", name)
-	}
-	ir = globalSentinel.ReplaceAllString(ir, "")
-	ir = localSentinel.ReplaceAllString(ir, "$1 = getelementptr i8, ptr @wrun_$2, i32 0")
 	// WebAssembly has no common symbols. BLOCK DATA's definition overrides a weak one.
 	ir = strings.ReplaceAll(ir, " = common global ", " = weak global ")
 	if wideMember.MatchString(ir) {
@@ -80,8 +66,9 @@ func FromLFortran(ir string, plan Plan) string {
 		case slices.Contains(plan.Stubs, name):
 			return []string{"declare" + strings.TrimSuffix(strings.TrimPrefix(body[0], "define"), "{")}
 		}
-		return lines.annotate(name, rewriteCalls(hoistTemporaries(body), plan.Sites))
+		return lines.annotate(name, rewriteCalls(skipDataAfterFirstCall(hoistTemporaries(body)), plan.Sites))
 	})
+	declarations := helperDeclarations
 	for _, name := range slices.Sorted(maps.Keys(plan.Sites)) {
 		site := plan.Sites[name]
 		declarations += fmt.Sprintf("declare void @%s(ptr%s)\n", site.Symbol, strings.Repeat(", ptr", len(site.Arguments)-1))
@@ -151,4 +138,32 @@ func entryIndex(body []string) int {
 		return 2
 	}
 	return 1
+}
+
+// DataBegin and DataEnd name the saved variables whose assignments enclose those
+// that LFortran makes of a procedure's data statements.
+const (
+	DataBegin = "wrun_data_begin"
+	DataEnd   = "wrun_data_end"
+)
+
+var dataMarker = regexp.MustCompile(`^  store i32 0, ptr (@\S*)(` + DataBegin + "|" + DataEnd + `),`)
+
+func skipDataAfterFirstCall(body []string) []string {
+	var out []string
+	for _, line := range body {
+		switch marker := dataMarker.FindStringSubmatch(line); {
+		case marker == nil:
+			out = append(out, line)
+		case marker[2] == DataBegin:
+			out = append(out,
+				"  %data.done = load i1, ptr "+marker[1]+DataBegin,
+				"  store i1 true, ptr "+marker[1]+DataBegin,
+				"  br i1 %data.done, label %data.end, label %data.begin",
+				"data.begin:")
+		default:
+			out = append(out, "  br label %data.end", "data.end:")
+		}
+	}
+	return out
 }

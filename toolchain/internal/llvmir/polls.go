@@ -17,6 +17,7 @@ var (
 	// A step is a store to a variable, or a call of an iterator's operator++.
 	step       = regexp.MustCompile(`^\s+(?:store .*, ptr|.*call .*@_Z\w*pp\w*\(ptr[^%]*) ([%@][\w.]+)`)
 	firstStep  = regexp.MustCompile(`^.*\n.* = load i\d+, ptr ([%@][\w.]+).*\n(?:.* = load .*\n)?.* = add `)
+	comparison = regexp.MustCompile(`= [if]cmp `)
 	arithmetic = regexp.MustCompile(`= (add|sub|getelementptr|.*call .*@_Z\w*pp)`)
 )
 
@@ -115,10 +116,14 @@ func isCountedFor(blocks []block, head, latch int) bool {
 	if !strings.HasPrefix(increment.name, "for.inc") || !slices.ContainsFunc(increment.lines, arithmetic.MatchString) {
 		return false
 	}
-	if len(blocks[head].targets) != 2 {
-		return false
+	// A test with && or || goes on in other blocks, and so its first does not leave the loop.
+	leaves := func(target int) bool {
+		return target > latch || strings.HasPrefix(blocks[target].name, "for.cond.cleanup")
 	}
 	test := blocks[head].text()
+	if !slices.ContainsFunc(blocks[head].targets, leaves) || len(comparison.FindAllString(test, 2)) > 1 {
+		return false
+	}
 	for _, variable := range stepped(increment) {
 		steps := func(b block) bool { return slices.Contains(stepped(b), variable) }
 		isTested := strings.Contains(test, variable+",") || strings.Contains(test, variable+")")
