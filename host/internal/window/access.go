@@ -47,6 +47,9 @@ func (h *Handle) Do(a *Access) error {
 	t := &h.targets[a.Target]
 	switch atomic := a.Action >= wire.Accumulate; {
 	case there.Mem == nil || atomic && t.local == nil:
+		if err := h.verify(a, there); err != nil {
+			return err
+		}
 		h.send(a, there)
 	case atomic:
 		h.update(a, there, t.local.owner)

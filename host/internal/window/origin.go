@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"wrun/abi"
 	"wrun/host/internal/datatype"
 	"wrun/host/internal/job"
 	"wrun/host/internal/sched"
@@ -91,6 +92,16 @@ func (h *Handle) link(node job.NodeID) *link {
 func (h *Handle) ask(l *link) wire.Ticket {
 	l.unconfirmed = false
 	return h.table.expect(answer{from: l.node, task: h.task, counted: [2]*Request{&l.Request}})
+}
+
+// verify has a dynamic window's target check the whole of an access that takes several records,
+// so that a wrong one does not write its first part.
+func (h *Handle) verify(a *Access, there datatype.Buffer) error {
+	if h.flavor != abi.WinFlavorDynamic || h.cut(there, 0, a.Size, 1) == a.Size {
+		return nil
+	}
+	h.send(&Access{Action: wire.Verify, Target: a.Target, Size: a.Size}, there)
+	return h.settle(h.targets[a.Target].node, true)
 }
 
 // send passes an access to the target's node, in as many records as it takes.

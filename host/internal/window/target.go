@@ -46,6 +46,7 @@ func (t *Table) OnAccess(from job.NodeID, r *wire.Access, body []byte) error {
 	}
 	var result []byte
 	switch {
+	case r.Action == wire.Verify:
 	case r.Action == wire.Put && len(body) == size:
 		scatter(memory, r.Runs, body)
 	case r.Action == wire.Get && len(r.Runs) == 1 && r.Runs[0].Count == 1:

@@ -11,10 +11,11 @@ const MaxRuns = 2048
 // Action is what an Access does to the bytes that it names.
 type Action uint8
 
-// The body of a Swap is the new value followed by the one to compare with.
+// Verify only asks whether the bytes are attached. The body of a Swap is the new value followed by the one to compare with.
 const (
 	Put Action = iota
 	Get
+	Verify
 	Accumulate
 	Swap
 )

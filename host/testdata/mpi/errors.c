@@ -95,23 +95,24 @@ static void accesses(MPI_Win win, int *cells) {
   MPI_Win_free(&win);
 }
 
-/* Only its own node knows what a rank has attached, so the error may come with the unlock. */
+/* Only its own node knows what a rank has attached, so the error of a small access may come with the unlock. */
 static void dynamic(void) {
-  static int cells[2];
+  static int cells[30000], ones[30000] = {1};
   MPI_Win win;
   MPI_Aint at;
   int target = (rank + 1) % size;
   MPI_Win_create_dynamic(MPI_INFO_NULL, WORLD, &win);
   MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
-  MPI_Win_attach(win, cells, sizeof *cells);
+  MPI_Win_attach(win, cells, sizeof cells - sizeof *cells);
   FAILS(RMA_ATTACH, MPI_Win_attach(win, cells, sizeof cells));
   MPI_Get_address(cells, &at);
   MPI_Barrier(WORLD);
   MPI_Win_lock(MPI_LOCK_SHARED, target, 0, win);
-  int code = MPI_Put(y, 2, MPI_INT, target, at, 2, MPI_INT, win);
+  FAILS(RMA_RANGE, MPI_Put(ones, LENGTH(ones), MPI_INT, target, at, LENGTH(ones), MPI_INT, win));
+  int code = MPI_Put(y, 2, MPI_INT, target, at + sizeof cells - sizeof y, 2, MPI_INT, win);
   FAILS(RMA_RANGE, code + MPI_Win_unlock(target, win));
   MPI_Win_free(&win);
-  CHECK(cells[0] == 0 && cells[1] == 0);
+  CHECK(cells[0] == 0 && cells[LENGTH(cells) - 2] == 0);
 }
 
 int main(void) {
