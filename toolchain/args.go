@@ -30,6 +30,7 @@ type input struct {
 
 // An invocation is a compiler's command line, sorted out.
 type invocation struct {
+	exact     bool // see Toolchain.Exact
 	language  Language
 	stage     stage
 	show      string // the flag that asked for stageShow

@@ -54,7 +54,7 @@ func (t *Toolchain) buildSource(ctx context.Context, source input) (string, erro
 		return "", err
 	}
 	// The name as typed is in the key because it is the program's __FILE__.
-	key := []string{t.path(source.arg), source.arg, os.Getenv("CPATH"), os.Getenv("C_INCLUDE_PATH"), os.Getenv("CPLUS_INCLUDE_PATH")}
+	key := []string{t.path(source.arg), source.arg, fmt.Sprint(t.Exact), os.Getenv("CPATH"), os.Getenv("C_INCLUDE_PATH"), os.Getenv("CPLUS_INCLUDE_PATH")}
 	if found, err := findLFortran(); err == nil && source.language == Fortran {
 		key = append(key, fileIdentity(found.path))
 	}
@@ -68,7 +68,7 @@ func (t *Toolchain) buildSource(ctx context.Context, source input) (string, erro
 			output:   module,
 			depFlags: []string{"-MMD", "-MF", rule, "-MT", "module"},
 		}
-		if source.language == Fortran {
+		if inv.exact = t.Exact; source.language == Fortran {
 			inv.flags = []string{"-J", dir}
 		}
 		if err := d.compile(ctx, inv); err != nil || source.language == Fortran {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"wrun/toolchain/internal/llvmir"
 )
 
 // Compile does what mpicc, mpicxx or mpif90 would do with the arguments.
@@ -84,8 +86,14 @@ func (d *driver) compile(ctx context.Context, inv *invocation) error {
 	return d.link(ctx, inv, linked, scratch)
 }
 
+// keepLinesApart stops the optimiser from making one instruction of like ones in two branches, which has neither's line.
+var keepLinesApart = []string{"-mllvm", "-simplifycfg-hoist-common=false", "-mllvm", "-simplifycfg-sink-common=false", "-mllvm", "-enable-tail-merge=false"}
+
 // assemble optimises a unit's IR and writes its output.
 func (d *driver) assemble(ctx context.Context, u unit, ir string, flags []string) error {
+	if u.inv.exact {
+		ir, flags = llvmir.KeepAccesses(ir), slices.Concat(flags, keepLinesApart)
+	}
 	if err := os.WriteFile(u.scratch+".ll", []byte(ir), 0o644); err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func run(ctx context.Context, o *options) (int, error) {
 		if p.Ranks == 0 {
 			p.Ranks = slots
 		}
-		if p.Module, err = load(ctx, locate(p.Name, o.workDir)); err != nil {
+		if p.Module, err = load(ctx, locate(p.Name, o.workDir), o.job.Check); err != nil {
 			return 0, err
 		}
 	}
@@ -87,12 +87,12 @@ func locate(program, workDir string) string {
 }
 
 // load returns a program's module, building it first if it is source.
-func load(ctx context.Context, program string) ([]byte, error) {
+func load(ctx context.Context, program string, checked bool) ([]byte, error) {
 	if _, err := os.Stat(program); err != nil {
 		return nil, fmt.Errorf("%s: %w", program, errors.Unwrap(err))
 	}
 	// What a compiler prints is no part of the job's output.
-	path, err := toolchain.Toolchain{Stdout: os.Stderr, Stderr: os.Stderr}.Build(ctx, program)
+	path, err := toolchain.Toolchain{Stdout: os.Stderr, Stderr: os.Stderr, Exact: checked}.Build(ctx, program)
 	if err != nil {
 		return nil, err
 	}

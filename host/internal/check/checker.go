@@ -33,7 +33,9 @@ type rank struct {
 	clock     clock
 	now       *moment // the present one, shared by all that happens in it
 	listening clock   // at its last receive
+	regions   index[region]
 	memory    space
+	deeds     [37]*deed // see intern
 	loans     map[uint64]*loan
 	finalized bool
 }
@@ -50,7 +52,7 @@ func New(ranks int, place func(job.Rank, job.Site) string) *Checker {
 	return c
 }
 
-var handlers = map[observe.Kind]func(*Checker, *rank, *observe.Event){
+var handlers = [1 << 8]func(*Checker, *rank, *observe.Event){
 	observe.Touch:     (*Checker).touch,
 	observe.Lend:      (*Checker).lend,
 	observe.Return:    (*Checker).giveBack,

@@ -86,24 +86,30 @@ func (c *Checker) sameCall(a, b *arrival) bool {
 // checkData compares what each rank sends with what each expects. Those with one signature for all peers
 // agree with each other if they all agree with one.
 func (c *Checker) checkData(arrivals []arrival) {
-	var uniformSenders, uniformReceivers [3]*arrival // the first of each side
+	var uniformSenders, uniformReceivers [3]bool // of each side
+	var all, telling []*arrival                  // receivers; the second has only one uniform one of each side
 	for i := range arrivals {
-		if a := &arrivals[len(arrivals)-1-i]; len(a.In) == 1 {
-			uniformReceivers[a.Side] = a
+		a := &arrivals[i]
+		if len(a.In) > 0 {
+			all = append(all, a)
+		}
+		if len(a.In) > 1 || len(a.In) == 1 && !uniformReceivers[a.Side] {
+			telling, uniformReceivers[a.Side] = append(telling, a), uniformReceivers[a.Side] || len(a.In) == 1
 		}
 	}
 	for i := range arrivals {
-		from := &arrivals[i]
-		if len(from.Out) == 1 && uniformSenders[from.Side] == nil {
-			uniformSenders[from.Side] = from
+		from, receivers := &arrivals[i], all
+		if len(from.Out) == 0 {
+			continue
 		}
-		for j := 0; j < len(arrivals) && len(from.Out) > 0; j++ {
-			to := &arrivals[j]
-			implied := len(from.Out) == 1 && len(to.In) == 1 && from != uniformSenders[from.Side] && to != uniformReceivers[to.Side]
-			if len(to.In) == 0 || implied || from.Side != 0 && from.Side == to.Side {
-				continue
+		if len(from.Out) == 1 {
+			if uniformSenders[from.Side] {
+				receivers = telling
 			}
-			if out, in := from.Out[to.Index%len(from.Out)], to.In[from.Index%len(to.In)]; !out.Matches(in) {
+			uniformSenders[from.Side] = true
+		}
+		for _, to := range receivers {
+			if out, in := from.Out[to.Index%len(from.Out)], to.In[from.Index%len(to.In)]; (from.Side == 0 || from.Side != to.Side) && !out.Matches(in) {
 				c.findings.add(mismatchKind, "the ranks of a collective disagree on its data", "what one rank sends must be, in types and amount, exactly what the other expects",
 					from.says("gives "+out.String()), to.says("expects "+in.String()))
 				return

@@ -80,6 +80,14 @@ func (f *findings) placeOf(p party) string {
 	return f.place(p.rank, p.site)
 }
 
+// from names the line that made something, to go after that thing's name.
+func (f *findings) from(made party) string {
+	if place := f.placeOf(made); place != "" {
+		return " from " + place
+	}
+	return ""
+}
+
 // add reports a fault that two parties have a part in.
 func (f *findings) add(kind, title, fix string, a, b line) {
 	if !f.seen(kind+title, a.site, b.site) {
@@ -100,7 +108,7 @@ func (f *findings) report(kind, title, fix string, a, b line) {
 			max(len(places[0]), len(places[1])), places[i], strings.TrimSpace(l.call+" "+l.text))
 	}
 	f.faults = append(f.faults, job.Finding{
-		Kind: kind, Message: text + "\n  to fix it: " + fix,
+		Kind: kind, Message: text + "\n  to fix it: " + strings.ReplaceAll(fix, "\n", "\n             "),
 		Ranks: slices.Compact([]job.Rank{a.rank, b.rank}), Places: slices.Compact(slices.DeleteFunc(places, func(p string) bool { return p == "" })),
 	})
 }

@@ -2,89 +2,138 @@ package check
 
 import "slices"
 
-// index finds the records whose bounds overlap some bytes. A record is filed by its size and its start,
-// in a bucket at least as wide as itself, so only the buckets at those bytes and the one before can hold it.
-type index struct {
-	levels [len(levelShifts)]map[int][]*record
+// entry is a value with the bytes that it is about.
+type entry[T any] struct {
+	extent
+	value T
 }
 
-var levelShifts = [...]int{7, 11, 15, 19, 23, 27, 40}
+// index finds the entries whose bounds overlap some bytes. The first few lie in one list. Each of the others is filed
+// by its size and its start, in a bucket at least as wide as itself, so only the buckets at those bytes and
+// the one before can hold it.
+type index[T any] struct {
+	few    []entry[T]
+	levels []level[T] // nil until there are more
+}
 
-func (x *index) bucket(e extent) (level map[int][]*record, key int) {
+type level[T any] struct {
+	buckets   map[int][]entry[T]
+	overhangs bool // some entry has reached into the next bucket
+}
+
+const fewEntries = 12
+
+var levelShifts = [...]int{4, 7, 10, 13, 17, 21, 25, 40}
+
+// home returns the level and the key of the bucket for an extent.
+func (x *index[T]) home(e extent) (*level[T], int) {
+	if x.levels == nil {
+		x.levels = make([]level[T], len(levelShifts))
+	}
 	i := 0
 	for e.hi-e.lo > 1<<levelShifts[i] {
 		i++
 	}
-	if x.levels[i] == nil {
-		x.levels[i] = map[int][]*record{}
-	}
-	return x.levels[i], e.lo >> levelShifts[i]
+	l, key := &x.levels[i], e.lo>>levelShifts[i]
+	l.overhangs = l.overhangs || (e.hi-1)>>levelShifts[i] != key
+	return l, key
 }
 
-// put files a copy of r, in place of one that it makes needless. It reports whether the index grew.
-func (x *index) put(r *record) bool {
-	level, key := x.bucket(r.extent)
-	for _, old := range level[key] {
-		if r.replaces(old) {
-			*old = *r
-			return false
-		}
+func (x *index[T]) add(e entry[T]) {
+	if len(x.few) < fewEntries {
+		x.few = append(x.few, e)
+		return
 	}
-	level[key] = append(level[key], new(*r))
-	return true
+	l, key := x.home(e.extent)
+	if l.buckets == nil {
+		l.buckets = map[int][]entry[T]{}
+	}
+	l.buckets[key] = append(l.buckets[key], e)
 }
 
-// near visits the records whose bounds overlap those of e.
-func (x *index) near(e extent, visit func(*record)) {
-	search := func(bucket []*record) {
-		for _, r := range bucket {
-			if r.lo < e.hi && e.lo < r.hi {
-				visit(r)
-			}
+// near visits the entries whose bounds overlap those of e, in an order that is the same in every run.
+// visit may change an entry's value, and nothing else.
+func (x *index[T]) near(e extent, visit func(*entry[T])) {
+	search(x.few, e, visit)
+	for i := range x.levels {
+		l := &x.levels[i]
+		if len(l.buckets) == 0 {
+			continue
 		}
-	}
-	for i, level := range x.levels {
-		first, last := e.lo>>levelShifts[i]-1, (e.hi-1)>>levelShifts[i]
-		if len(level) > last-first {
+		first, last := e.lo>>levelShifts[i], (e.hi-1)>>levelShifts[i]
+		if l.overhangs {
+			first--
+		}
+		if last-first < 4*len(l.buckets) {
 			for key := first; key <= last; key++ {
-				search(level[key])
+				search(l.buckets[key], e, visit)
 			}
 			continue
 		}
-		// In order, so that which race is reported first does not change from run to run.
-		var room [8]int
-		keys := room[:0]
-		for key := range level {
+		var keys []int
+		for key := range l.buckets {
 			if key >= first && key <= last {
 				keys = append(keys, key)
 			}
 		}
 		slices.Sort(keys)
 		for _, key := range keys {
-			search(level[key])
+			search(l.buckets[key], e, visit)
 		}
 	}
 }
 
-// remove drops the records in the bucket of e for which gone is true.
-func (x *index) remove(e extent, gone func(*record) bool) {
-	level, key := x.bucket(e)
-	sweepBucket(level, key, gone)
-}
-
-// sweep drops the records for which gone is true, and returns how many are left.
-func (x *index) sweep(gone func(*record) bool) (left int) {
-	for _, level := range x.levels {
-		for key := range level {
-			left += sweepBucket(level, key, gone)
+func search[T any](bucket []entry[T], e extent, visit func(*entry[T])) {
+	for i := range bucket {
+		if other := &bucket[i]; other.lo < e.hi && e.lo < other.hi {
+			visit(other)
 		}
 	}
-	return left
 }
 
-func sweepBucket(level map[int][]*record, key int, gone func(*record) bool) int {
-	if level[key] = slices.DeleteFunc(level[key], gone); len(level[key]) == 0 {
-		delete(level, key)
+// remove drops the entries with exactly that extent for which gone is true.
+func (x *index[T]) remove(e extent, gone func(*T) bool) {
+	match := func(other *entry[T]) bool { return other.extent == e && gone(&other.value) }
+	if x.few = without(x.few, match); x.levels != nil {
+		l, key := x.home(e)
+		l.sweep(key, match)
 	}
-	return len(level[key])
+}
+
+// sweep drops the entries for which gone is true.
+func (x *index[T]) sweep(gone func(*entry[T]) bool) {
+	x.few = without(x.few, gone)
+	for i := range x.levels {
+		l := &x.levels[i]
+		for key := range l.buckets {
+			l.sweep(key, gone)
+		}
+		if len(l.buckets) == 0 {
+			*l = level[T]{} // a map keeps its room
+		}
+	}
+}
+
+func (l *level[T]) sweep(key int, gone func(*entry[T]) bool) {
+	bucket := l.buckets[key]
+	if left := without(bucket, gone); len(left) == 0 {
+		delete(l.buckets, key)
+	} else if len(left) < len(bucket) {
+		l.buckets[key] = left
+	}
+}
+
+// without is slices.DeleteFunc, but does not copy each entry to ask about it.
+func without[T any](entries []entry[T], gone func(*entry[T]) bool) []entry[T] {
+	kept := 0
+	for i := range entries {
+		if !gone(&entries[i]) {
+			if kept < i {
+				entries[kept] = entries[i]
+			}
+			kept++
+		}
+	}
+	clear(entries[kept:])
+	return entries[:kept]
 }

@@ -78,7 +78,7 @@ func (c *Checker) checkUncontended(r *rank, h *hold, l *lock) {
 func (c *Checker) unlock(r *rank, e *observe.Event) {
 	w := c.windows[e.Context]
 	l := w.lock(e.Peer)
-	w.member(r.id).finish(r, e.Peer, true)
+	c.finish(r, w.member(r.id), e.Peer, true)
 	w.member(r.id).stored = 0
 	for _, h := range l.holds {
 		if h.rank != r.id || h.done.past() {

@@ -1,15 +1,13 @@
 package check
 
 import (
-	"slices"
-
 	"wrun/abi"
 	"wrun/host/internal/datatype"
 	"wrun/host/internal/job"
 	"wrun/host/internal/observe"
 )
 
-// role is what a record stands for.
+// role is what an access stands for.
 type role uint8
 
 const (
@@ -17,144 +15,206 @@ const (
 	lent                 // a buffer that an unfinished operation uses
 	incoming             // a lent buffer that is written only once another rank has sent
 	remote               // a one-sided operation at its target
-
-	part   // of a window
-	shared // a shared window, mapped
-	guard  // the bytes after a block
 )
 
-// record is an access to some bytes, or a region.
-type record struct {
-	extent
+// deed is what one line of one rank does to memory.
+type deed struct {
+	party
 	observe.Effect
 	role   role
 	epoch  observe.Epoch
-	rank   job.Rank
-	site   job.Site
-	call   string
-	done   *moment
+	window *window // of a one-sided operation
+}
+
+// access is one doing of a deed.
+type access struct {
+	*deed
+	done     *moment
+	released *clock // an atomic write: what its origin knew, which passes to those who fetch the value
+	serial   uint64 // in the order of recording
+}
+
+// record is an access with its bytes.
+type record = entry[access]
+
+// intern returns a lasting copy of a deed, which a loop's accesses share.
+func (r *rank) intern(d *deed) *deed {
+	slot := &r.deeds[(uint(d.site)*3+uint(d.role)*2+uint(toInt(d.Writes)))%uint(len(r.deeds))]
+	if *slot == nil || **slot != *d {
+		*slot = new(*d)
+	}
+	return *slot
+}
+
+func toInt(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// region is a stretch of a rank's memory that means something to MPI.
+type region struct {
+	kind   regionKind
 	window *window
-	block  int    // guard: the size of the block
-	serial uint64 // in the order of recording
+	made   party // guard: who allocated the block
+	block  int   // guard: its size
 }
 
-// replaces reports whether any access that races with old must also race with r.
-func (r *record) replaces(old *record) bool {
-	return r.extent == old.extent && r.rank == old.rank && r.Effect == old.Effect && r.role == old.role &&
-		r.window == old.window && r.role < part && (old.done == r.done || old.done.past() && old.done.rank == r.rank)
-}
+type regionKind uint8
 
-// space is a rank's memory, or a shared window's.
+const (
+	part   regionKind = iota // of a window
+	shared                   // a shared window, mapped
+	guard                    // the bytes after a block
+)
+
+// space holds the accesses to a rank's memory, or to a shared window's.
 type space struct {
-	regions index
-	direct  index // only within windows
-	pending index // all else
+	direct index[access] // only within windows
+	lent   index[access]
+	remote index[access]
 }
 
-// history bounds the records that are kept.
-type history struct {
-	serial  uint64
-	records int
-	sweepAt int
-}
-
-// maxRecords is how many accesses are remembered that some rank does not yet know to be over.
-// Past it the older half is forgotten, and races with those go unseen.
-const maxRecords = 1 << 20
-
-// observer is who makes an access, with all that it is known to come after.
-type observer struct {
+// actor is who makes an access, with all that it is known to come after.
+type actor struct {
 	*rank
 	also clock // the target's post, for an access in an epoch of MPI_Win_start
 }
 
-func (o observer) knows(m *moment) bool { return o.clock.knows(m) || o.also.knows(m) }
+func (a actor) knows(m *moment) bool { return a.clock.knows(m) || a.also.knows(m) }
 
 // record checks an access to a rank's memory against the earlier ones, and keeps it.
-func (c *Checker) record(by observer, owner *rank, r *record) {
+func (c *Checker) record(by actor, owner *rank, r *record) {
 	c.history.serial++
-	r.serial = c.history.serial
+	r.value.serial = c.history.serial
 	inWindow, private := false, true
-	owner.memory.regions.near(r.extent, func(region *record) {
+	owner.regions.near(r.extent, func(region *entry[region]) {
 		_, hi, ok := overlap(r.extent, region.extent)
-		switch {
+		switch w := region.value.window; {
 		case !ok:
-		case region.role == guard:
-			c.overrun(owner, r, region, hi)
-		case region.role == shared:
-			moved := *r
-			moved.extent = r.shifted(-region.lo)
-			c.recordIn(&region.window.memory, by, &moved, true, where{window: region.window})
+		case region.value.kind == guard:
+			c.overrun(r, region, hi)
+		case region.value.kind == shared:
+			c.recordIn(where{window: w}, by, &record{r.shifted(-region.lo), r.value}, true)
 			private = private && (r.lo < region.lo || r.hi > region.hi)
 		default:
-			if inWindow = true; r.role != remote && r.Writes {
-				region.window.member(owner.id).stored = r.site
+			if inWindow = true; r.value.role != remote && r.value.Writes {
+				w.member(owner.id).stored = r.value.site
 			}
 		}
 	})
 	if private {
-		c.recordIn(&owner.memory, by, r, inWindow, where{owner: owner})
+		c.recordIn(where{owner: owner}, by, r, inWindow)
 	}
 }
 
-func (c *Checker) recordIn(s *space, by observer, r *record, inWindow bool, at where) {
+// where is a rank's memory, or else a shared window's.
+type where struct {
+	owner  *rank
+	window *window
+}
+
+func (at where) space() *space {
+	if at.owner != nil {
+		return &at.owner.memory
+	}
+	return &at.window.memory
+}
+
+func (c *Checker) recordIn(at where, by actor, r *record, inWindow bool) {
+	s, now := at.space(), &r.value
+	var needless *record // an older access: whatever races with that must race with r too
 	compare := func(old *record) {
-		if !old.Writes && !r.Writes || by.knows(old.done) || old.rank != r.rank && (old.role == incoming || r.role == incoming) {
+		was := &old.value
+		if old.extent == r.extent && (was.deed == now.deed || *was.deed == *now.deed) && (was.done == now.done || by.clock.knows(was.done)) {
+			needless = old
+		}
+		if !was.Writes && !now.Writes || by.knows(was.done) || was.rank != now.rank && (was.role == incoming || now.role == incoming) {
 			return
 		}
-		if lo, hi, ok := overlap(old.extent, r.extent); ok && !atomicWith(old, r) {
+		if lo, hi, ok := overlap(old.extent, r.extent); ok && !atomicWith(old, r, lo) {
 			c.race(old, r, at, lo, hi)
 		}
 	}
-	s.pending.near(r.extent, compare)
-	// In a rank's own memory all direct accesses are its own.
-	if r.role == remote || at.owner == nil {
+	home := &s.lent
+	if s.lent.near(r.extent, compare); inWindow {
+		s.remote.near(r.extent, compare)
+	}
+	// In a rank's own memory all direct accesses are its own, so one that it lends cannot race with them.
+	if inWindow && (now.role == direct || now.role == remote || at.owner == nil) {
 		s.direct.near(r.extent, compare)
 	}
-	if r.role != direct && s.pending.put(r) || r.role == direct && inWindow && s.direct.put(r) {
-		c.history.records++
+	switch {
+	case now.role == direct && !inWindow:
+		return
+	case needless != nil:
+		needless.value = *now
+		return
+	case now.role == direct:
+		home = &s.direct
+	case now.role == remote:
+		home = &s.remote
 	}
+	home.add(*r)
+	c.history.weight += now.weight()
 }
 
-// atomicWith reports whether MPI makes two accesses to the same bytes atomic, or orders them.
-func atomicWith(a, b *record) bool {
-	return sameElements(a, b) && (a.rank == b.rank && a.window == b.window || !a.Writes || !b.Writes || a.Op == b.Op || replaces(a) && replaces(b))
-}
-
-func sameElements(a, b *record) bool {
+// atomicWith reports whether MPI makes two accesses that meet at an address atomic, or orders them.
+func atomicWith(x, y *record, at int) bool {
+	a, b := x.value.deed, y.value.deed
 	if !a.Atomic || !b.Atomic || a.Element != b.Element {
 		return false
 	}
-	element := datatype.Predefined(a.Element)
-	lo, _, _ := overlap(a.extent, b.extent)
-	// An element with gaps has no simple boundaries.
-	return element.Size() != element.Extent() || (a.blockAfter(lo)-b.blockAfter(lo))%element.Size() == 0
+	if x.extent != y.extent {
+		// An element with gaps has no simple boundaries.
+		element := datatype.Predefined(a.Element)
+		if element.Size() == element.Extent() && (x.blockAfter(at)-y.blockAfter(at))%element.Size() != 0 {
+			return false
+		}
+	}
+	return a.Op == b.Op || !a.Writes || !b.Writes || a.rank == b.rank && a.window == b.window || a.swaps() && b.swaps()
 }
 
-// replaces is true for the operations that locks are made of: MPI_REPLACE and compare-and-swap.
-func replaces(r *record) bool { return r.Op == abi.OpReplace || r.Op == 0 }
+// swaps is true for the operations that locks are made of: MPI_REPLACE and compare-and-swap.
+func (d *deed) swaps() bool { return d.Op == abi.OpReplace || d.Op == 0 }
 
 // use records the buffers of an event, in the rank's own memory.
-func (c *Checker) use(r *rank, e *observe.Event, model record, writeRole role) {
-	model.rank, model.site, model.call, model.epoch = r.id, e.Site, e.Call, e.Epoch
-	for _, run := range e.Reads {
-		model.extent = extentOf(run)
-		c.record(observer{rank: r}, r, &model)
-	}
-	model.Writes, model.role = true, writeRole
-	for _, run := range e.Writes {
-		model.extent = extentOf(run)
-		c.record(observer{rank: r}, r, &model)
+func (c *Checker) use(r *rank, e *observe.Event, done *moment, w *window, readRole, writeRole role) {
+	d := deed{party: party{r.id, e.Site, e.Call}, role: readRole, epoch: e.Epoch, window: w}
+	for _, runs := range [...][]datatype.Run{e.Reads, e.Writes} {
+		for _, run := range runs {
+			c.record(actor{rank: r}, r, &record{extentOf(run), access{deed: r.intern(&d), done: done}})
+		}
+		d.Writes, d.role = true, writeRole
 	}
 }
 
-func (c *Checker) touch(r *rank, e *observe.Event) { c.use(r, e, record{done: r.now}, direct) }
+func (c *Checker) touch(r *rank, e *observe.Event) { c.use(r, e, r.now, nil, direct, direct) }
 
-// loan is an operation's use of its rank's buffers.
+func guardAfter(block observe.Region) extent {
+	return solid(block.Addr+block.Size, block.Addr+block.Size+observe.Guard)
+}
+
+func (c *Checker) allocate(r *rank, e *observe.Event) {
+	r.regions.add(entry[region]{guardAfter(e.Region), region{kind: guard, made: partyOf(e), block: e.Region.Size}})
+}
+
+func (c *Checker) free(r *rank, e *observe.Event) {
+	r.regions.remove(guardAfter(e.Region), func(old *region) bool { return old.kind == guard })
+}
+
+// loan is the use of a rank's buffers by an operation, or by several that complete together.
 type loan struct {
-	done    *moment
+	done    *moment        // nil while there is no operation
 	written *observe.Event // to record again at the end, when the data has come
-	learns  []*clock       // atomic cells whose value it fetches
+	fetches []fetch
+}
+
+// fetch is where an atomic operation takes a value from.
+type fetch struct {
+	target job.Rank
+	extent
 }
 
 func newLoan(r *rank) *loan { return &loan{done: &moment{rank: r.id}} }
@@ -164,76 +224,43 @@ func (c *Checker) lend(r *rank, e *observe.Event) {
 	if r.loans[e.Token] = l; len(e.Writes) > 0 {
 		l.written = &observe.Event{Site: e.Site, Call: e.Call, Writes: e.Writes}
 	}
-	c.use(r, e, record{role: lent, done: l.done}, incoming)
+	c.use(r, e, l.done, nil, lent, incoming)
 }
 
 func (c *Checker) giveBack(r *rank, e *observe.Event) {
 	if l := r.loans[e.Token]; l != nil {
 		delete(r.loans, e.Token)
-		if l.end(r); l.written != nil {
+		if c.endLoan(r, l); l.written != nil {
 			c.touch(r, l.written)
 		}
 	}
 }
 
-func (l *loan) end(r *rank) {
-	if l.done.past() {
+// endLoan lets atomic operations order ranks: who fetches a value learns all that its writers had done.
+// The fetch happened at some time up to now, so every write so far counts.
+func (c *Checker) endLoan(r *rank, l *loan) {
+	if l.done == nil {
 		return
+	}
+	for _, f := range l.fetches {
+		target := c.ranks[f.target]
+		r.learnFrom(&target.memory, f.extent)
+		target.regions.near(f.extent, func(region *entry[region]) {
+			if region.value.kind == shared {
+				r.learnFrom(&region.value.window.memory, f.shifted(-region.lo))
+			}
+		})
 	}
 	*l.done = *r.now
-	for _, cell := range l.learns {
-		r.clock.join(*cell)
-	}
+	l.done, l.fetches = nil, l.fetches[:0]
 }
 
-func guardAfter(block observe.Region) extent {
-	return solid(block.Addr+block.Size, block.Addr+block.Size+observe.Guard)
-}
-
-func (c *Checker) allocate(r *rank, e *observe.Event) {
-	r.memory.regions.put(&record{extent: guardAfter(e.Region), role: guard, site: e.Site, call: e.Call, block: e.Region.Size})
-}
-
-func (c *Checker) free(r *rank, e *observe.Event) {
-	after := guardAfter(e.Region)
-	r.memory.regions.remove(after, func(region *record) bool { return region.role == guard && region.extent == after })
-}
-
-// forgetOld drops, each time that the records have doubled, those that every rank knows to be over.
-func (c *Checker) forgetOld() {
-	const fewest = 1 << 12
-	h := &c.history
-	if h.records < max(h.sweepAt, fewest) {
-		return
-	}
-	known := slices.Clone(c.ranks[0].clock)
-	for _, r := range c.ranks {
-		for i := 0; i < len(known) && (!r.finalized || r.id == 0); i++ {
-			known[i] = min(known[i], r.clock[i])
+func (r *rank) learnFrom(s *space, e extent) {
+	s.remote.near(e, func(old *record) {
+		if a := &old.value; a.released != nil && (*a.released)[a.rank] > r.clock[a.rank] {
+			if _, _, ok := overlap(old.extent, e); ok {
+				r.clock.join(*a.released)
+			}
 		}
-	}
-	var serials []uint64
-	h.records = c.sweep(func(r *record) bool {
-		gone := known.knows(r.done) || r.role == incoming && r.done.past()
-		if !gone {
-			serials = append(serials, r.serial)
-		}
-		return gone
 	})
-	if h.records > maxRecords/2 {
-		slices.Sort(serials)
-		oldest := serials[len(serials)-maxRecords/2]
-		h.records = c.sweep(func(r *record) bool { return r.serial < oldest })
-	}
-	h.sweepAt = 2 * h.records
-}
-
-func (c *Checker) sweep(gone func(*record) bool) (left int) {
-	for _, r := range c.ranks {
-		left += r.memory.direct.sweep(gone) + r.memory.pending.sweep(gone)
-	}
-	for _, w := range c.windows {
-		left += w.memory.direct.sweep(gone) + w.memory.pending.sweep(gone)
-	}
-	return left
 }

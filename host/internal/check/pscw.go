@@ -90,7 +90,7 @@ func (c *Checker) postOf(w *window, r *rank, target job.Rank) *posted {
 func (c *Checker) complete(r *rank, e *observe.Event) {
 	w := c.windows[e.Context]
 	m := w.member(r.id)
-	m.finish(r, observe.Everyone, false)
+	c.finish(r, m, observe.Everyone, false)
 	var mine clock
 	r.release(&mine)
 	for _, id := range m.targets {
@@ -98,15 +98,14 @@ func (c *Checker) complete(r *rank, e *observe.Event) {
 			m.unseen[id]++
 		}
 		done := completion{mine, new(moment)}
-		if s := m.streams[id]; s != nil {
-			done.atTarget = s.atTarget
+		if s := m.streams[id]; s != nil && s.atTarget != nil {
+			done.atTarget, s.atTarget = s.atTarget, nil
 		}
 		target := w.member(id).prepare()
 		target.completed[r.id] = append(target.completed[r.id], done)
 	}
 	m.targets = nil
 	clear(m.posts)
-	clear(m.streams)
 }
 
 func (c *Checker) waited(r *rank, e *observe.Event) {

@@ -102,12 +102,16 @@ func (t *goTable) function(i int) int {
 	return table + t.u32(table+8*i+4)
 }
 
+func (t *goTable) name(function int) string {
+	return t.text(headerNames, t.u32(t.function(function)+funcName))
+}
+
 func (t *goTable) positions(function int, offset uint32) []position {
 	if !t.open() {
 		return nil
 	}
 	f := t.function(function)
-	place, known := t.callPlace(function, offset)
+	place, known := t.place(function, offset)
 	var positions []position
 	const maxInlining = 100
 	for range maxInlining {
@@ -129,27 +133,6 @@ func (t *goTable) positions(function int, offset uint32) []position {
 		}
 	}
 	return positions
-}
-
-// callPlace finds the place of the call at an offset. Go stores the return address, a constant,
-// just before each call. Other instructions have no place that is sure to give their own line.
-func (t *goTable) callPlace(function int, offset uint32) (place int, known bool) {
-	var body wasm.Body
-	if t.module.Body(function, &body) != nil {
-		return 0, false
-	}
-	for _, in := range body.Code {
-		isCall := in.Op == wasm.Call || in.Op == wasm.CallIndirect
-		switch {
-		case in.At >= offset:
-			return place, known && isCall
-		case in.Op == wasm.I64Const && in.Value>>goPlaceBits == int64(goFirstFunction+function):
-			place, known = int(uint16(in.Value))-1, true
-		case isCall:
-			known = false
-		}
-	}
-	return 0, false
 }
 
 // inlinedCall returns the address of the inlined call that holds a place in the function f, or 0.

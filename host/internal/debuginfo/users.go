@@ -71,6 +71,6 @@ func (t *goTable) markUsers(users []bool) {
 		return
 	}
 	for i := range users {
-		users[i] = !isGoLibrary(t.text(headerNames, t.u32(t.function(i)+funcName)))
+		users[i] = !isGoLibrary(t.name(i))
 	}
 }

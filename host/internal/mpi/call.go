@@ -47,7 +47,7 @@ func (c *call) invoke(r *Rank, stack []uint64) {
 	}
 	r.call, r.owner = c, nil
 	if r.seen != nil {
-		r.seen.emit(observe.Event{Kind: observe.Enter})
+		r.seen.mark(observe.Enter)
 	}
 	done := false
 	defer func() {
@@ -55,7 +55,7 @@ func (c *call) invoke(r *Rank, stack []uint64) {
 			stack[0] = uint64(uint32(r.handleError(recover())))
 		}
 		if r.seen != nil {
-			r.seen.emit(observe.Event{Kind: observe.Leave})
+			r.seen.mark(observe.Leave)
 		}
 	}()
 	c.run(r, stack)

@@ -23,41 +23,56 @@ type observer struct {
 	sinks    observe.Sinks
 	recorder Recorder // nil unless the rank is checked
 	tokens   uint64
-	loans    map[loan]bool // while there are any, the buffers that were lent stay watched
-}
+	loans    int // while there are any, the buffers that were lent stay watched
 
-// loan is an operation's token, or else a window and a target.
-type loan struct {
-	token  uint64
-	win    *win
-	target job.Rank
+	// These spare allocations.
+	event   observe.Event
+	scratch []datatype.Run
+	touch   func(site job.Site, write bool, runs []datatype.Run)
 }
 
 // Observe adds a sink for the rank's events. Call it before the rank runs.
 func (r *Rank) Observe(sink observe.Sink) {
 	if r.seen == nil {
-		r.seen = &observer{r: r, loans: map[loan]bool{}}
+		r.seen = &observer{r: r}
 	}
 	r.seen.sinks = append(r.seen.sinks, sink)
 }
 
 // Record gives a checked rank the recorder of its loads and stores. Call it before the rank's first MPI call.
-func (r *Rank) Record(recorder Recorder) { r.seen.recorder = recorder }
+func (r *Rank) Record(recorder Recorder) { r.seen.recorder, r.seen.touch = recorder, r.seen.touched }
 
-// ReportAccesses passes on what the rank's recorder holds. Every MPI call does so too.
+// ReportAccesses passes on what the rank's recorder holds. That comes before each event too.
 func (r *Rank) ReportAccesses() {
-	o := r.seen
-	if o.recorder == nil {
-		return
+	if o := r.seen; o.recorder != nil {
+		o.recorder.Drain(o.touch)
 	}
-	o.recorder.Drain(func(site job.Site, write bool, runs []datatype.Run) {
-		e := observe.Event{Kind: observe.Touch, Rank: r.id, Site: site, Reads: runs}
-		if write {
-			e.Reads, e.Writes = nil, runs
-		}
-		o.sinks.Observe(&e)
-	})
 }
+
+func (o *observer) touched(site job.Site, write bool, runs []datatype.Run) {
+	e := &o.event
+	if *e = (observe.Event{}); write {
+		e.Writes = runs
+	} else {
+		e.Reads = runs
+	}
+	e.Kind, e.Rank, e.Site = observe.Touch, o.r.id, site
+	o.sinks.Observe(e)
+}
+
+// begin returns an event of the current call, to be filled in and passed to the sinks before the next.
+func (o *observer) begin(kind observe.Kind) *observe.Event {
+	if kind != observe.Enter && kind != observe.Leave { // these order nothing, so accesses may go on merging
+		o.r.ReportAccesses()
+	}
+	e := &o.event
+	*e = observe.Event{}
+	e.Kind, e.Rank, e.Site, e.Call = kind, o.r.id, o.r.guest.Site(), o.r.call.Name
+	return e
+}
+
+// mark reports that a call begins or ends.
+func (o *observer) mark(kind observe.Kind) { o.sinks.Observe(o.begin(kind)) }
 
 // ReportLastAccesses is ReportAccesses for a rank that has ended. It returns once the checker has them.
 func (r *Rank) ReportLastAccesses() {
@@ -75,25 +90,36 @@ func (o *observer) stamp(e observe.Event) observe.Event {
 // emit reports an event: of the current call, unless an earlier one has stamped it.
 func (o *observer) emit(e observe.Event) {
 	o.r.ReportAccesses() // even within a call, the guest's allocator and callbacks make some
-	if e.Call == "" {
-		e = o.stamp(e)
+	if o.event = e; e.Call == "" {
+		o.event.Rank, o.event.Site, o.event.Call = o.r.id, o.r.guest.Site(), o.r.call.Name
 	}
-	o.sinks.Observe(&e)
+	o.sinks.Observe(&o.event)
 }
 
-func runsOf(b datatype.Buffer, size int) (runs []datatype.Run) {
-	if size > 0 {
+// appendRuns adds where the first size bytes of a buffer lie.
+func appendRuns(runs []datatype.Run, b *datatype.Buffer, size int) []datatype.Run {
+	switch t := b.Type; {
+	case size == 0:
+	case t.Handle() != 0 && t.Size() == t.Extent():
+		return append(runs, datatype.Run{Addr: b.Addr, Len: size, Count: 1})
+	default:
 		b.Runs(0, size, func(run datatype.Run) { runs = append(runs, run) })
+	}
+	return runs
+}
+
+// appendOwn adds where a buffer lies, if that is in the rank's own memory.
+func (o *observer) appendOwn(runs []datatype.Run, b *datatype.Buffer) []datatype.Run {
+	if b.Type != nil && len(b.Mem) > 0 && &b.Mem[0] == &o.r.memory.Bytes()[0] {
+		return appendRuns(runs, b, b.Size())
 	}
 	return runs
 }
 
 // runs returns where the buffers that are in the rank's own memory lie.
 func (o *observer) runs(buffers ...datatype.Buffer) (runs []datatype.Run) {
-	for _, b := range buffers {
-		if b.Type != nil && len(b.Mem) > 0 && &b.Mem[0] == &o.r.memory.Bytes()[0] {
-			runs = append(runs, runsOf(b, b.Size())...)
-		}
+	for i := range buffers {
+		runs = o.appendOwn(runs, &buffers[i])
 	}
 	return runs
 }
@@ -114,10 +140,9 @@ func (o *observer) watch(region observe.Region, lasting bool) {
 	}
 }
 
-// watchLoan has an event's buffers watched until a loan ends.
-func (o *observer) watchLoan(l loan, e *observe.Event) {
-	o.loans[l] = true
-	for _, runs := range [][]datatype.Run{e.Reads, e.Writes} {
+// watchLent has buffers watched until there is no loan left.
+func (o *observer) watchLent(buffers ...[]datatype.Run) {
+	for _, runs := range buffers {
 		for _, run := range runs {
 			reach := (run.Count - 1) * run.Stride
 			o.watch(observe.Region{Addr: run.Addr + min(reach, 0), Size: max(reach, -reach) + run.Len}, false)
@@ -125,8 +150,8 @@ func (o *observer) watchLoan(l loan, e *observe.Event) {
 	}
 }
 
-func (o *observer) endLoan(l loan) {
-	if delete(o.loans, l); len(o.loans) == 0 && o.recorder != nil {
+func (o *observer) endLoans(n int) {
+	if o.loans -= n; o.loans == 0 && o.recorder != nil {
 		o.recorder.Unwatch()
 	}
 }
@@ -137,12 +162,13 @@ func (o *observer) lend(reads, writes []datatype.Run) (giveBack func()) {
 		return func() {}
 	}
 	o.tokens++
-	e := observe.Event{Kind: observe.Lend, Token: o.tokens, Reads: reads, Writes: writes}
-	o.emit(e)
-	o.watchLoan(loan{token: e.Token}, &e)
+	o.loans++
+	token := o.tokens
+	o.emit(observe.Event{Kind: observe.Lend, Token: token, Reads: reads, Writes: writes})
+	o.watchLent(reads, writes)
 	return func() {
-		o.emit(observe.Event{Kind: observe.Return, Token: e.Token})
-		o.endLoan(loan{token: e.Token})
+		o.emit(observe.Event{Kind: observe.Return, Token: token})
+		o.endLoans(1)
 	}
 }
 

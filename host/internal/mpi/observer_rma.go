@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"wrun/abi"
+	"wrun/host/internal/job"
 	"wrun/host/internal/observe"
 	"wrun/host/internal/window"
 	"wrun/host/internal/wire"
@@ -18,13 +19,11 @@ func (r *Rank) synchronised(w *win, kind observe.Kind, target int, e observe.Eve
 	if kind != observe.Flush && kind != observe.Unlock && kind != observe.Fence && kind != observe.Complete {
 		return
 	}
-	if o.endLoan(loan{win: w, target: e.Peer}); e.Peer == observe.Everyone {
-		for l := range o.loans {
-			if l.win == w {
-				o.endLoan(l)
-			}
-		}
+	loans := len(w.lentTo)
+	if delete(w.lentTo, e.Peer); e.Peer == observe.Everyone {
+		clear(w.lentTo)
 	}
+	o.endLoans(loans - len(w.lentTo))
 }
 
 // block returns the memory that MPI allocated for a window, or an empty region at 0.
@@ -65,11 +64,13 @@ func (o *observer) accessing(w *win, a *window.Access) (requestEnded func()) {
 	if err != nil || a.Size == 0 {
 		return nil
 	}
-	e := observe.Event{
-		Kind: observe.Access, Context: w.comm.context, Peer: w.worldRank(a.Target), Epoch: observe.Fenced,
-		Target: runsOf(there, a.Size), Reads: o.runs(a.Data, a.Compare), Writes: o.runs(a.Result),
-		Effect: observe.Effect{Writes: a.Data.Type != nil, Fetches: a.Result.Type != nil, Atomic: a.Action >= wire.Accumulate},
-	}
+	e := o.begin(observe.Access)
+	e.Context, e.Peer, e.Epoch = w.comm.context, w.worldRank(a.Target), observe.Fenced
+	e.Effect = observe.Effect{Writes: a.Data.Type != nil, Fetches: a.Result.Type != nil, Atomic: a.Action >= wire.Accumulate}
+	target := appendRuns(o.scratch[:0], &there, a.Size)
+	reads := o.appendOwn(o.appendOwn(target, &a.Data), &a.Compare)
+	o.scratch = o.appendOwn(reads, &a.Result)
+	e.Target, e.Reads, e.Writes = target, reads[len(target):], o.scratch[len(reads):]
 	if e.Effect.Atomic {
 		e.Effect.Op, e.Effect.Element = a.Op, a.Type.Element().Handle()
 	}
@@ -82,7 +83,16 @@ func (o *observer) accessing(w *win, a *window.Access) (requestEnded func()) {
 		o.tokens++
 		e.Token = o.tokens
 	}
-	o.emit(e)
-	o.watchLoan(loan{win: w, target: e.Peer}, &e)
-	return func() { o.emit(observe.Event{Kind: observe.Return, Token: e.Token}) }
+	o.sinks.Observe(e)
+	if w.lentTo == nil {
+		w.lentTo = map[job.Rank]struct{}{}
+	}
+	loans := len(w.lentTo)
+	w.lentTo[e.Peer] = struct{}{}
+	o.loans += len(w.lentTo) - loans
+	if o.watchLent(e.Reads, e.Writes); a.Request == nil {
+		return nil
+	}
+	token := e.Token
+	return func() { o.emit(observe.Event{Kind: observe.Return, Token: token}) }
 }

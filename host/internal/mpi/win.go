@@ -15,7 +15,8 @@ import (
 type win struct {
 	object
 	*window.Handle
-	comm    *comm // the window's own, for its collective calls
+	comm    *comm                 // the window's own, for its collective calls
+	lentTo  map[job.Rank]struct{} // the targets of unfinished operations, if the rank is observed
 	flavor  int
 	base    memory.Ptr
 	segment *memory.Segment // that it lies in, if any

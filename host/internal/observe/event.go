@@ -12,7 +12,7 @@ import (
 )
 
 // Sink takes the events of one rank, in that rank's task. It may keep an event's slices, but for those of a
-// Touch, and not the event.
+// Touch or an Access, and not the event.
 type Sink interface{ Observe(*Event) }
 
 // Kind says what happened, and so which of an Event's fields are set.

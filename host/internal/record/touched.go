@@ -12,7 +12,7 @@ import (
 // touched is the bytes that each source has accessed. Short and scattered accesses set bits in pages, where they
 // merge whatever their order. Long runs are kept as they are, so that they cost the same at any length.
 type touched struct {
-	pages  map[pageKey]*page
+	pages  map[pageKey]*page // but for the first few
 	recent [64]*page
 	used   []*page
 	spare  []*page
@@ -25,7 +25,8 @@ type touched struct {
 const (
 	pageSize  = 64 * 64
 	longBlock = 2 * pageSize // bytes
-	longRun   = 32           // blocks
+	fewPages  = 4
+	longRun   = 32 // blocks
 
 	// So many pages, or long runs, take about a megabyte.
 	maxPages, maxLong = 1 << 11, 1 << 13
@@ -107,15 +108,30 @@ func (t *touched) page(key pageKey) *page {
 		return p
 	}
 	p := t.pages[key]
-	if p == nil {
-		if n := len(t.spare); n > 0 {
-			p, t.spare = t.spare[n-1], t.spare[:n-1]
-		} else if p = new(page); t.pages == nil {
-			t.pages = map[pageKey]*page{}
+	for i := 0; p == nil && i < min(len(t.used), fewPages); i++ {
+		if t.used[i].pageKey == key {
+			p = t.used[i]
 		}
-		p.pageKey, t.pages[key], t.used = key, p, append(t.used, p)
+	}
+	if p == nil {
+		p = t.newPage(key)
 	}
 	*recent = p
+	return p
+}
+
+func (t *touched) newPage(key pageKey) (p *page) {
+	if n := len(t.spare); n > 0 {
+		p, t.spare = t.spare[n-1], t.spare[:n-1]
+	} else {
+		p = new(page)
+	}
+	if p.pageKey, t.used = key, append(t.used, p); len(t.used) > fewPages {
+		if t.pages == nil {
+			t.pages = map[pageKey]*page{}
+		}
+		t.pages[key] = p
+	}
 	return p
 }
 
@@ -144,8 +160,9 @@ func (t *touched) drain(yield func(site job.Site, write bool, runs []datatype.Ru
 	pieces := t.pieces[:0]
 	slices.SortFunc(t.used, func(a, b *page) int { return cmp.Or(a.compare(b.source), a.number-b.number) })
 	for _, p := range t.used {
-		pieces = p.empty(pieces)
-		delete(t.pages, p.pageKey)
+		if pieces = p.empty(pieces); len(t.pages) > 0 {
+			delete(t.pages, p.pageKey)
+		}
 	}
 	t.spare, t.used = append(t.spare, t.used...), t.used[:0]
 	if len(t.long) > 0 {

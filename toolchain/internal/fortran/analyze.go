@@ -99,7 +99,7 @@ func (p *program) noteLocated(target, pointer *node) {
 // LFortran would mistranslate it.
 func (s *Source) Analyze(tree string) (llvmir.Plan, error) {
 	p := readProgram(tree)
-	plan := llvmir.Plan{Sites: map[string]llvmir.Site{}, Symbols: s.symbols(p)}
+	plan := llvmir.Plan{Sites: map[string]llvmir.Site{}, Symbols: s.symbols(p), Places: s.places}
 	var problems []error
 	line := func(call scoped) int { return s.sites[call.at(1).kind].place.Line }
 	slices.SortStableFunc(p.calls, func(a, b scoped) int { return line(a) - line(b) })

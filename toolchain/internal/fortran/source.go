@@ -48,6 +48,7 @@ type Source struct {
 	Files []string
 
 	statements []statement
+	places     []llvmir.Place // of the marked statements
 	sites      map[string]site
 	options    Options
 }
@@ -71,6 +72,7 @@ func Read(name, text string, options Options) (*Source, error) {
 	s.useModuleForHeader()
 	s.declareTypesFirst()
 	s.runDataOnce()
+	s.markLines()
 	return s, errors.Join(s.checkImplicitTypes(), s.nameSites())
 }
 

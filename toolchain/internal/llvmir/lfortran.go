@@ -23,6 +23,8 @@ type Plan struct {
 	Sites map[string]Site
 	// Symbols holds the names that procedures have for the linker.
 	Symbols map[string]string
+	// Places holds the place that each argument of LineMarker stands for.
+	Places []Place
 	// Stubs are procedures that were defined only to give them an interface.
 	Stubs []string
 }
@@ -66,7 +68,7 @@ func FromLFortran(ir string, plan Plan) string {
 		case slices.Contains(plan.Stubs, name):
 			return []string{"declare" + strings.TrimSuffix(strings.TrimPrefix(body[0], "define"), "{")}
 		}
-		return lines.annotate(name, rewriteCalls(skipDataAfterFirstCall(hoistTemporaries(body)), plan.Sites))
+		return lines.annotate(name, followMarkers(rewriteCalls(skipDataAfterFirstCall(hoistTemporaries(body)), plan.Sites), plan.Places))
 	})
 	declarations := helperDeclarations
 	for _, name := range slices.Sorted(maps.Keys(plan.Sites)) {

@@ -1,11 +1,36 @@
 package llvmir
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 )
 
-// A lineTable builds the debug information that places MPI calls. LFortran's own
+// LineMarker is a subroutine whose calls only say where the statement after them stands.
+const LineMarker = "wrun_line"
+
+var markerArgument = regexp.MustCompile(`^  store i32 (\d+), `)
+
+// followMarkers drops the calls of LineMarker, and gives their places to the instructions that follow.
+func followMarkers(body []located, places []Place) []located {
+	var out []located
+	var current Place
+	for _, line := range body {
+		if !strings.HasPrefix(line.text, "  call void @"+LineMarker+"(") {
+			line.place = cmp.Or(line.place, current)
+			out = append(out, line)
+		} else if found := markerArgument.FindStringSubmatch(out[len(out)-1].text); found != nil {
+			if i, _ := strconv.Atoi(found[1]); i < len(places) {
+				current, out = places[i], out[:len(out)-1]
+			}
+		}
+	}
+	return out
+}
+
+// A lineTable builds the debug information that places statements. LFortran's own
 // has wrong lines after an include, and fails on any program that uses a module.
 type lineTable struct {
 	nodes []string

@@ -1,0 +1,96 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+)
+
+// history bounds the records that are kept.
+type history struct {
+	serial  uint64
+	weight  int // of all of them
+	sweepAt int
+}
+
+// maxWeight bounds the accesses that are remembered because some rank does not yet know them to be over.
+// Past it the older half is forgotten, and races with those go unseen.
+const maxWeight = 1 << 21
+
+// weight is the room that an access takes, in units of a plain one's.
+func (a *access) weight() int {
+	if a.released == nil {
+		return 1
+	}
+	return 1 + len(*a.released)/8
+}
+
+// forgetOld drops, each time that the records have doubled, those that every rank knows to be over.
+func (c *Checker) forgetOld() {
+	const fewest = 1 << 12
+	h := &c.history
+	if h.weight < max(h.sweepAt, fewest, len(c.ranks)*len(c.ranks)/64) {
+		return
+	}
+	known := c.commonKnowledge()
+	c.sweep(func(a *access) bool { return known.knows(a.done) || a.role == incoming && a.done.past() })
+	if h.weight > maxWeight/2 {
+		oldest := c.serialOfNewest(maxWeight / 2)
+		c.sweep(func(a *access) bool { return a.serial < oldest })
+	}
+	h.sweepAt = 2 * h.weight
+}
+
+// commonKnowledge returns what all ranks that may still access anything know.
+func (c *Checker) commonKnowledge() (known clock) {
+	for _, r := range c.ranks {
+		if known == nil && !r.finalized {
+			known = slices.Clone(r.clock)
+		}
+		for i := 0; i < len(known) && !r.finalized; i++ {
+			known[i] = min(known[i], r.clock[i])
+		}
+	}
+	return known
+}
+
+// serialOfNewest returns the serial from which on the records weigh so much.
+func (c *Checker) serialOfNewest(weight int) uint64 {
+	type aged struct {
+		serial uint64
+		weight int
+	}
+	var all []aged
+	c.sweep(func(a *access) bool {
+		all = append(all, aged{a.serial, a.weight()})
+		return false
+	})
+	slices.SortFunc(all, func(a, b aged) int { return cmp.Compare(b.serial, a.serial) })
+	for _, a := range all {
+		if weight -= a.weight; weight <= 0 {
+			return a.serial
+		}
+	}
+	return 0
+}
+
+func (c *Checker) sweep(gone func(*access) bool) {
+	c.history.weight = 0
+	weigh := func(r *record) bool {
+		if gone(&r.value) {
+			return true
+		}
+		c.history.weight += r.value.weight()
+		return false
+	}
+	sweepSpace := func(s *space) {
+		s.direct.sweep(weigh)
+		s.lent.sweep(weigh)
+		s.remote.sweep(weigh)
+	}
+	for _, r := range c.ranks {
+		sweepSpace(&r.memory)
+	}
+	for _, w := range c.windows {
+		sweepSpace(&w.memory)
+	}
+}
