@@ -24,7 +24,7 @@ func (a *access) weight() int {
 	return 1 + len(*a.released)/8
 }
 
-// forgetOld drops, each time that the records have doubled, those that every rank knows to be over.
+// forgetOld drops, each time that the records have multiplied, those that every rank knows to be over.
 func (c *Checker) forgetOld() {
 	const fewest = 1 << 12
 	h := &c.history
@@ -37,7 +37,7 @@ func (c *Checker) forgetOld() {
 		oldest := c.serialOfNewest(maxWeight / 2)
 		c.sweep(func(a *access) bool { return a.serial < oldest })
 	}
-	h.sweepAt = 2 * h.weight
+	h.sweepAt = min(4*h.weight, maxWeight)
 }
 
 // commonKnowledge returns what all ranks that may still access anything know.

@@ -27,8 +27,19 @@ func Wat(t testing.TB, text string) []byte {
 // Build builds a source file or a Go package, as `wrun PROGRAM` would.
 func Build(t testing.TB, program string) []byte {
 	t.Helper()
+	return build(t, program, false)
+}
+
+// BuildExact builds a program as `wrun --check PROGRAM` would.
+func BuildExact(t testing.TB, program string) []byte {
+	t.Helper()
+	return build(t, program, true)
+}
+
+func build(t testing.TB, program string, exact bool) []byte {
+	t.Helper()
 	var said bytes.Buffer
-	path, err := toolchain.Toolchain{Stdout: &said, Stderr: &said}.Build(t.Context(), program)
+	path, err := toolchain.Toolchain{Stdout: &said, Stderr: &said, Exact: exact}.Build(t.Context(), program)
 	if err != nil {
 		t.Fatalf("build %s: %v\n%s", program, err, &said)
 	}
