@@ -19,9 +19,11 @@ const (
 	mismatchKind  = "collective"
 	assertionKind = "assertion"
 	leakKind      = "leak"
+	limitKind     = "check-limit"
 )
 
-// IsFault reports whether a kind of finding is the checker's, and decides a job's verdict. A leak does not.
+// IsFault reports whether a kind of finding is the checker's, and decides a job's verdict. A leak does not,
+// nor word that the checker reached a limit.
 func IsFault(kind string) bool {
 	return slices.Contains([]string{raceKind, overlapKind, overrunKind, typesKind, mismatchKind, assertionKind}, kind)
 }
@@ -53,6 +55,8 @@ type findings struct {
 	places map[string]bool
 	faults []job.Finding
 	leaks  map[leakKey]*leak
+
+	forgot, unlisted bool // accesses, and faults
 }
 
 type siteKey struct {
@@ -98,7 +102,10 @@ func (f *findings) add(kind, title, fix string, a, b line) {
 func (f *findings) report(kind, title, fix string, a, b line) {
 	places := []string{f.placeOf(a.party), f.placeOf(b.party)}
 	key := kind + slices.Min(places) + " " + slices.Max(places)
-	if f.places[key] || len(f.faults) == maxFindings {
+	if f.places[key] {
+		return
+	} else if len(f.faults) == maxFindings {
+		f.unlisted = true
 		return
 	}
 	f.places[key] = true
@@ -148,5 +155,13 @@ func (f *findings) all() []job.Finding {
 		leaks = append(leaks, job.Finding{Kind: leakKind, Message: text, Ranks: l.ranks, Places: []string{key.place}})
 	}
 	slices.SortFunc(leaks, func(a, b job.Finding) int { return strings.Compare(a.Message, b.Message) })
-	return slices.Concat(f.faults, leaks)
+	all := slices.Concat(f.faults, leaks)
+	if f.unlisted {
+		all = append(all, job.Finding{Kind: limitKind, Message: fmt.Sprintf("--check found more than the %d faults that it lists", maxFindings)})
+	}
+	if f.forgot {
+		all = append(all, job.Finding{Kind: limitKind, Message: "--check may have missed races: ranks made so many scattered accesses " +
+			"without all synchronising that it forgot the oldest; a smaller input, or a barrier now and then, avoids that"})
+	}
+	return all
 }

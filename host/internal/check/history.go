@@ -10,6 +10,7 @@ type history struct {
 	serial  uint64
 	weight  int // of all of them
 	sweepAt int
+	limit   int // maxWeight, but for tests
 }
 
 // maxWeight bounds the accesses that are remembered because some rank does not yet know them to be over.
@@ -33,11 +34,12 @@ func (c *Checker) forgetOld() {
 	}
 	known := c.commonKnowledge()
 	c.sweep(func(a *access) bool { return known.knows(a.done) || a.role == incoming && a.done.past() })
-	if h.weight > maxWeight/2 {
-		oldest := c.serialOfNewest(maxWeight / 2)
+	if h.weight > h.limit/2 {
+		oldest := c.serialOfNewest(h.limit / 2)
+		c.findings.forgot = true
 		c.sweep(func(a *access) bool { return a.serial < oldest })
 	}
-	h.sweepAt = min(4*h.weight, maxWeight)
+	h.sweepAt = min(4*h.weight, h.limit)
 }
 
 // commonKnowledge returns what all ranks that may still access anything know.

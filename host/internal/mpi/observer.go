@@ -71,8 +71,12 @@ func (o *observer) begin(kind observe.Kind) *observe.Event {
 	return e
 }
 
-// mark reports that a call begins or ends.
-func (o *observer) mark(kind observe.Kind) { o.sinks.Observe(o.begin(kind)) }
+// mark reports that a call begins or ends, which matters only to a trace.
+func (o *observer) mark(kind observe.Kind) {
+	if o.r.track != nil {
+		o.sinks.Observe(o.begin(kind))
+	}
+}
 
 // ReportLastAccesses is ReportAccesses for a rank that has ended. It returns once the checker has them.
 func (r *Rank) ReportLastAccesses() {

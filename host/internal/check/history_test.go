@@ -1,0 +1,98 @@
+package check
+
+import (
+	"runtime"
+	"strconv"
+	"testing"
+
+	"wrun/abi"
+	"wrun/host/internal/datatype"
+	"wrun/host/internal/job"
+	"wrun/host/internal/observe"
+)
+
+// pair is two ranks with a window.
+type pair struct {
+	*Checker
+	rounds uint64
+}
+
+func newPair() *pair {
+	p := &pair{Checker: New(2, func(_ job.Rank, site job.Site) string { return strconv.Itoa(int(site)) })}
+	p.both(observe.Event{Kind: observe.Expose, Region: observe.Region{Addr: 64, Size: 1 << 30}})
+	return p
+}
+
+func (p *pair) both(e observe.Event) {
+	for e.Rank = 0; e.Rank < 2; e.Rank++ {
+		p.Observe(&e)
+	}
+}
+
+func (p *pair) barrier() {
+	p.rounds++
+	for _, kind := range []observe.Kind{observe.Arrive, observe.Depart} {
+		p.both(observe.Event{Kind: kind, Round: p.rounds, Collective: &observe.Collective{Size: 2, Gives: true, Gets: true}})
+	}
+}
+
+func cell(i int) []datatype.Run { return []datatype.Run{{Addr: 64 + 4*i, Len: 4, Count: 1}} }
+
+// add has rank 0 fetch and add at a cell of rank 1's.
+func (p *pair) add(site job.Site, i int) {
+	p.Observe(&observe.Event{
+		Kind: observe.Access, Site: site, Call: "MPI_Fetch_and_op", Peer: 1, Target: cell(i - 16), Epoch: observe.Locked,
+		Effect: observe.Effect{Writes: true, Fetches: true, Atomic: true, Op: abi.OpSum, Element: abi.TypeInt},
+	})
+	p.Observe(&observe.Event{Kind: observe.Flush, Peer: 1, AtTarget: true})
+}
+
+func (p *pair) store(site job.Site, i int) {
+	p.Observe(&observe.Event{Kind: observe.Touch, Rank: 1, Site: site, Writes: cell(i)})
+}
+
+func heapInUse() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
+
+func TestMemoryIsFlatOverALongRun(t *testing.T) {
+	p, next := newPair(), 0
+	run := func(steps int) int {
+		for range steps {
+			next += 2 // no access is like an earlier one
+			p.add(1, next)
+			p.store(2, next+1)
+			p.Observe(&observe.Event{Kind: observe.Send, Number: uint64(next)})
+			p.Observe(&observe.Event{Kind: observe.Received, Rank: 1, Number: uint64(next)})
+			if next%200 == 0 {
+				p.barrier()
+			}
+		}
+		return heapInUse()
+	}
+	if early, late := run(5_000), run(50_000); late-early > 1<<20 {
+		t.Errorf("the heap grew from %d to %d bytes", early, late)
+	}
+	if found := p.Findings(); len(found) > 0 {
+		t.Error(found)
+	}
+}
+
+func TestOnlyTheOldestAccessesAreForgotten(t *testing.T) {
+	p := newPair()
+	p.history.limit = 1 << 13
+	const stores = 1 << 15
+	for i := range stores {
+		if p.store(1, i); p.history.weight > p.history.limit {
+			t.Fatalf("%d accesses are kept", p.history.weight)
+		}
+	}
+	p.add(2, 0)
+	p.add(3, stores-p.history.limit/2)
+	if found := p.Findings(); len(found) != 2 || found[0].Places[1] != "3" || IsFault(found[1].Kind) {
+		t.Errorf("want the race with the later store, and a note that others may be missed; got %v", found)
+	}
+}
