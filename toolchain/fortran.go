@@ -152,6 +152,7 @@ func (d *driver) translateFortran(ctx context.Context, u unit, compiler *lfortra
 
 // fortranIR runs LFortran's passes on the source as it stands at each moment.
 func fortranIR(source *fortran.Source, name string, lfortran func(flags ...string) (string, error)) (string, error) {
+	source.MarkLines()
 	tree, err := lfortran("--show-asr", "--no-indent")
 	if err != nil {
 		return "", err

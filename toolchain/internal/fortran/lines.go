@@ -16,16 +16,16 @@ var (
 	// This may also define a statement function, if it looks like the next.
 	elementAssignment = regexp.MustCompile(statementStart + `\w+\s*[(%][^=]*=`)
 	statementFunction = regexp.MustCompile(statementStart + `\w+\s*\(\s*(?:[a-z]\w*[\s,]*)*\)\s*=`)
-	declaration       = regexp.MustCompile(`(?i)::|^(?:parameter|implicit|character|integer|real|complex|logical|type|class|procedure|bind|data|equivalence|namelist|common|dimension|doubleprecision|\d+\s+format)\b`)
+	noAssignment      = regexp.MustCompile(`(?i)::|^(?:parameter|implicit|character|integer|real|complex|logical|type|class|procedure|bind|data|equivalence|namelist|common|dimension|doubleprecision|\d+\s+format)\b`)
 	scopeBoundary     = regexp.MustCompile(`(?i)^(?:\d+\s+)?(?:end|contains|(?:\w+\s*:\s*)?block|end\s*(?:subroutine|function|program|procedure)\b.*)$`)
 	// Only assignments may stand in these.
 	maskedStart = regexp.MustCompile(statementStart + `(?:where|forall)\s*(\(.*\))$`)
 	maskedEnd   = regexp.MustCompile(`(?i)^(?:\d+\s+)?end\s*(?:where|forall)\b`)
 )
 
-// markLines puts a call of llvmir.LineMarker before each statement that may load or store, with the index of its
+// MarkLines puts a call of llvmir.LineMarker before each statement that may load or store, with the index of its
 // place. LFortran's own line tables are unusable, and the calls are taken out of the IR again.
-func (s *Source) markLines() {
+func (s *Source) MarkLines() {
 	var marked []statement
 	executing, masked := false, 0
 	for _, st := range s.statements {
@@ -41,7 +41,7 @@ func (s *Source) markLines() {
 		case surelyExecutable.MatchString(st.text):
 			mark, executing = true, true
 		default:
-			mark = elementAssignment.MatchString(st.text) && !declaration.MatchString(st.text) && (executing || !statementFunction.MatchString(st.text))
+			mark = elementAssignment.MatchString(st.text) && !noAssignment.MatchString(st.text) && (executing || !statementFunction.MatchString(st.text))
 			executing = executing || mark
 		}
 		if mark {

@@ -72,7 +72,6 @@ func Read(name, text string, options Options) (*Source, error) {
 	s.useModuleForHeader()
 	s.declareTypesFirst()
 	s.runDataOnce()
-	s.markLines()
 	return s, errors.Join(s.checkImplicitTypes(), s.nameSites())
 }
 
