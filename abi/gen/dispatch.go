@@ -62,6 +62,9 @@ func decodeAndCall(c abi.Call) string {
 		if lookup == "" && p.Direction == abi.ByValue && !p.Nullable && slices.Contains(owners, p.Type) {
 			lookup = fmt.Sprintf("owner := r.%s(handle(%s))\n", strings.ToLower(p.Type), slot)
 			args = append(args, "owner")
+		} else if p.Type == "Errhandler" && strings.Contains(c.Name, "_from_group") {
+			lookup = fmt.Sprintf("owner := r.futureHandler(handle(%s))\n", slot)
+			args = append(args, "owner")
 		} else {
 			args = append(args, decode(p, slot))
 		}

@@ -150,9 +150,14 @@ func (r *Rank) mpiCommCreateGroup(c *comm, h handle, tag int, result out) {
 	result.setHandle(r.addChild(c, child))
 }
 
-func (r *Rank) mpiCommCreateFromGroup(h handle, tag string, infoHandle, handler handle, result out) {
+// futureHandler looks up the error handler for a communicator that has no parent. The current call answers to it too.
+func (r *Rank) futureHandler(handler handle) *errhandler {
 	e := r.errhandlerFor(commKind, handler)
 	r.own(&object{handle: abi.CommNull, errhandler: e})
+	return e
+}
+
+func (r *Rank) mpiCommCreateFromGroup(h handle, tag string, infoHandle handle, e *errhandler, result out) {
 	r.owner.session = r.heldGroup(h).session
 	g, hints := r.group(h), r.hints(infoHandle)
 	if g.Find(r.id) < 0 {

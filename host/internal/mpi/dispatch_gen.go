@@ -198,7 +198,8 @@ var calls = [...]entry{
 		r.mpiCommCreate(owner, handle(s[1]), r.out(ptr(s[2]), 4, "newcomm"))
 	}},
 	{"MPI_Comm_create_from_group", "iiiii", "i", false, func(r *Rank, s []uint64) {
-		r.mpiCommCreateFromGroup(handle(s[0]), r.cString(ptr(s[1]), "stringtag"), handle(s[2]), handle(s[3]), r.out(ptr(s[4]), 4, "newcomm"))
+		owner := r.futureHandler(handle(s[3]))
+		r.mpiCommCreateFromGroup(handle(s[0]), r.cString(ptr(s[1]), "stringtag"), handle(s[2]), owner, r.out(ptr(s[4]), 4, "newcomm"))
 	}},
 	{"MPI_Comm_create_group", "iiii", "i", false, func(r *Rank, s []uint64) {
 		owner := r.comm(handle(s[0]))
@@ -281,7 +282,8 @@ var calls = [...]entry{
 		r.mpiIntercommCreate(owner, int(int32(s[1])), handle(s[2]), int(int32(s[3])), int(int32(s[4])), r.out(ptr(s[5]), 4, "newintercomm"))
 	}},
 	{"MPI_Intercomm_create_from_groups", "iiiiiiii", "i", false, func(r *Rank, s []uint64) {
-		r.mpiIntercommCreateFromGroups(handle(s[0]), int(int32(s[1])), handle(s[2]), int(int32(s[3])), r.cString(ptr(s[4]), "stringtag"), handle(s[5]), handle(s[6]), r.out(ptr(s[7]), 4, "newintercomm"))
+		owner := r.futureHandler(handle(s[6]))
+		r.mpiIntercommCreateFromGroups(handle(s[0]), int(int32(s[1])), handle(s[2]), int(int32(s[3])), r.cString(ptr(s[4]), "stringtag"), handle(s[5]), owner, r.out(ptr(s[7]), 4, "newintercomm"))
 	}},
 	{"MPI_Intercomm_merge", "iii", "i", false, func(r *Rank, s []uint64) {
 		owner := r.comm(handle(s[0]))

@@ -66,9 +66,7 @@ func (r *Rank) connect(local, remote *group.Group, tag uint64) *comm {
 }
 
 func (r *Rank) mpiIntercommCreateFromGroups(localHandle handle, leader int, remoteHandle handle, remoteLeader int,
-	tag string, infoHandle, handler handle, result out) {
-	e := r.errhandlerFor(commKind, handler)
-	r.own(&object{handle: abi.CommNull, errhandler: e})
+	tag string, infoHandle handle, e *errhandler, result out) {
 	r.owner.session = r.heldGroup(localHandle).session
 	local, hints := r.group(localHandle), r.hints(infoHandle)
 	if local.Find(r.id) < 0 || remoteHandle == abi.GroupEmpty {

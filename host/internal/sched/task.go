@@ -19,15 +19,15 @@ type Condition interface {
 	Ready() bool
 }
 
-// Flag is a Condition that is raised once.
-type Flag struct{ raised atomic.Bool }
+// Flag is a Condition that is raised once. Until it is in use it may be copied, with whatever it is part of.
+type Flag struct{ raised uint32 }
 
 // Ready reports whether the flag has been raised.
-func (f *Flag) Ready() bool { return f.raised.Load() }
+func (f *Flag) Ready() bool { return atomic.LoadUint32(&f.raised) != 0 }
 
 // Raise sets the flag and wakes the task that waits for it.
 func (f *Flag) Raise(waiter *Task) {
-	f.raised.Store(true)
+	atomic.StoreUint32(&f.raised, 1)
 	waiter.Wake()
 }
 

@@ -143,8 +143,8 @@ func (h *Handle) update(a *Access, there datatype.Buffer, owner *Owner) {
 			return
 		}
 	}
-	for offset, n := 0, 0; offset < a.Size; offset += n {
-		n = h.cut(there, offset, a.Size, c.element.Size())
+	for offset := 0; offset < a.Size; {
+		n := h.cut(there, offset, a.Size, c.element.Size())
 		c.data, c.result = h.outgoing(a.Data, offset, n), nil
 		if a.Result.Type != nil {
 			h.scratch.result = grown(h.scratch.result, n)
@@ -154,6 +154,7 @@ func (h *Handle) update(a *Access, there datatype.Buffer, owner *Owner) {
 		if c.result != nil {
 			a.Result.Unpack(c.result, offset)
 		}
+		offset += n
 	}
 }
 

@@ -112,12 +112,12 @@ func (h *Handle) send(a *Access, there datatype.Buffer) {
 	if a.Action >= wire.Accumulate {
 		r.Element, unit = a.Type.Element().Handle(), a.Type.Element().Size()
 	}
-	for offset, n := 0, 0; offset < a.Size; offset += n {
+	for offset := 0; offset < a.Size; {
 		net.WaitRoom(h.task, l.node)
 		if h.fetching.Load() > maxFetching {
 			h.task.Wait(sched.Func(func() bool { return h.fetching.Load() <= maxFetching/2 }))
 		}
-		n = h.cut(there, offset, a.Size, unit)
+		n := h.cut(there, offset, a.Size, unit)
 		if a.Result.Type != nil {
 			h.fetching.Add(int64(n + fetchOverhead))
 			r.Ticket = h.table.expect(answer{l.node, h.task, [2]*Request{&l.Request, a.Request}, &h.fetching, a.Result, offset, n})
@@ -129,6 +129,7 @@ func (h *Handle) send(a *Access, there datatype.Buffer) {
 		}
 		r.Runs = h.scratch.runs
 		net.Send(l.node, r, body)
+		offset += n
 	}
 	// A change to a mirrored window is complete only once it has reached the other copies.
 	l.unconfirmed = a.Result.Type == nil || h.mirror != nil && (l.unconfirmed || a.Data.Type != nil)
