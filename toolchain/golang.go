@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"go/version"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,10 +37,12 @@ func (t *Toolchain) buildGo(ctx context.Context, program string) (string, error)
 		return "", err
 	}
 	source := t.path(program)
-	folder, target := source, "."
+	folder, targets := source, []string{"."}
+	files, _ := fs.Glob(os.DirFS(source), "*.go")
 	if filepath.Ext(source) == ".go" {
-		folder, target = filepath.Dir(source), "./"+filepath.Base(source)
-	} else if files, _ := filepath.Glob(filepath.Join(source, "*.go")); len(files) == 0 {
+		folder, files = filepath.Dir(source), []string{"./" + filepath.Base(source)}
+		targets = files
+	} else if len(files) == 0 {
 		return "", fmt.Errorf("%s is a folder with no Go files: name a module, a source file or a Go package", program)
 	}
 	goTool := func(args ...string) *exec.Cmd {
@@ -61,8 +64,11 @@ func (t *Toolchain) buildGo(ctx context.Context, program string) (string, error)
 		if err != nil {
 			return err
 		}
+		if strings.HasPrefix(modules.String(), "command-line-arguments\t") {
+			targets = files // outside any module, the go command takes files and no folder
+		}
 		// Build mode exe makes an error of a package that is not a program.
-		build := goTool("build", "-buildvcs=false", "-buildmode=exe", "-o", module, target)
+		build := goTool(append([]string{"build", "-buildvcs=false", "-buildmode=exe", "-o", module}, targets...)...)
 		if workspace != "" {
 			build.Env = append(build.Env, "GOWORK="+workspace)
 		}
