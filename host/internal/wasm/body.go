@@ -73,6 +73,9 @@ func (m *Module) Body(i int, body *Body) error {
 	if d.More() {
 		d.broken("code follows the function's end")
 	}
+	if body.Labels*d.locals > MaxLoopPressure && d.Err() == nil {
+		d.limit(loopPressure(body.Code), MaxLoopPressure, "pairs of a loop and a live local in one function")
+	}
 	if d.Err() != nil {
 		index := len(m.Imports) + i
 		if name := m.FunctionNames()[index]; name != "" {

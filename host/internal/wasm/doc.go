@@ -30,6 +30,7 @@ const (
 	MaxLocals       = 50_000    // of one function
 	MaxTotalLocals  = 4_000_000 // of all functions
 	MaxNesting      = 20_000    // Go nests one block for each call in a function
+	MaxLoopPressure = 500_000   // of one function: see loopPressure
 	MaxTables       = 16
 	MaxTableSize    = 1 << 20 // entries of all tables, also after table.grow
 	MaxEntries      = 200_000 // imports, exports, tags, element segments or data segments

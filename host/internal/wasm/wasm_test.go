@@ -79,6 +79,27 @@ func TestTruncation(t *testing.T) {
 	}
 }
 
+// loopsAndLocals is a function that reads all its locals after all its loops.
+func loopsAndLocals(loops, locals int) string {
+	function := "(func (local" + strings.Repeat(" i32", locals) + ")" + strings.Repeat("(loop)", loops)
+	for i := range locals {
+		function += fmt.Sprintf("(drop (local.get %d))", i)
+	}
+	return function + ")"
+}
+
+// Unoptimised code has a local for each value, but few of them outlive a loop.
+func TestShortLivedLocalsAreNoPressure(t *testing.T) {
+	const n = 1000
+	function := "(func (local" + strings.Repeat(" i32", n) + ")"
+	for i := range n {
+		function += fmt.Sprintf("(loop (local.set %d (i32.const 1)) (drop (local.get %[1]d)))", i)
+	}
+	if _, err := decodeAll(wasmtest.Text(t, "(module "+function+"))")); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	text := func(fields string) []byte { return wasmtest.Text(t, "(module "+fields+")") }
 	executable, err := os.ReadFile(os.Args[0])
@@ -116,13 +137,14 @@ func TestRefusals(t *testing.T) {
 		`an imported memory ("env.memory")`: text(`(import "env" "memory" (memory 1))`),
 		"2 memories; the limit is 1":        text(`(memory 1) (memory 1)`),
 
-		"bytes; the limit":         huge,
-		"4294967295 functions":     []byte(header + "\x03\x05\xff\xff\xff\xff\x0f"),
-		"table entries; the limit": text(`(table 1000000 funcref) (table 1000000 funcref)`),
-		"nested blocks; the limit": withCode(bytes.Repeat([]byte{0x02, 0x40}, wasm.MaxNesting+1)...),
-		"bytes in one function":    withCode(make([]byte, wasm.MaxFunctionSize)...),
-		"locals in one function":   withFunction(wasm.Function{Locals: []wasm.Locals{{Count: 1<<32 - 1, Type: wasm.I32}}}),
-		"locals; the limit":        (&wasm.Module{Types: []wasm.FuncType{{}}, Functions: slices.Repeat([]wasm.Function{manyLocals}, 100)}).Encode(),
+		"bytes; the limit":                         huge,
+		"4294967295 functions":                     []byte(header + "\x03\x05\xff\xff\xff\xff\x0f"),
+		"table entries; the limit":                 text(`(table 1000000 funcref) (table 1000000 funcref)`),
+		"nested blocks; the limit":                 withCode(bytes.Repeat([]byte{0x02, 0x40}, wasm.MaxNesting+1)...),
+		"1000000 pairs of a loop and a live local": text(loopsAndLocals(1000, 1000)),
+		"bytes in one function":                    withCode(make([]byte, wasm.MaxFunctionSize)...),
+		"locals in one function":                   withFunction(wasm.Function{Locals: []wasm.Locals{{Count: 1<<32 - 1, Type: wasm.I32}}}),
+		"locals; the limit":                        (&wasm.Module{Types: []wasm.FuncType{{}}, Functions: slices.Repeat([]wasm.Function{manyLocals}, 100)}).Encode(),
 	} {
 		if _, err := decodeAll(data); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
