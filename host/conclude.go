@@ -63,7 +63,7 @@ func conclude(spec *job.Spec, reports []job.Report, failure *job.Failure, cause 
 	for _, r := range ranks {
 		result.Ranks = append(result.Ranks, RankResult{
 			Rank: int(r.Rank), Node: int(spec.Placement[r.Rank]), Outcome: Verdict(r.Outcome), Code: r.Code,
-			Place: r.Place, Call: r.Call, Steps: r.Steps, PeakMemory: r.PeakMemory,
+			Place: r.Place, Call: r.Call, Steps: r.Steps, PeakMemory: r.PeakMemory, Calls: r.Calls,
 		})
 	}
 	return result, nil
@@ -92,6 +92,7 @@ func stoppedBy(cause error, ranks []job.RankReport) *job.Failure {
 // fail gives the result its verdict, and a first finding that names the ranks which share it.
 func (result *Result) fail(failure *job.Failure, ranks []job.RankReport) {
 	result.Verdict, result.Code, result.Message = Verdict(failure.Verdict), failure.Code, failure.Message
+	result.MachineShort = failure.Machine
 	finding := job.Finding{Kind: string(failure.Verdict), Message: failure.Message}
 	for i := range ranks {
 		r := &ranks[i]

@@ -45,6 +45,9 @@ type Job struct {
 	// ShareAcrossHosts lets a shared window span nodes.
 	ShareAcrossHosts bool
 
+	// ListCalls fills in RankResult.Calls. One-sided calls then always go through the host.
+	ListCalls bool
+
 	// Check looks for races and other faults, and gives the verdict Check if it finds any.
 	// Standard sends then wait for their receives.
 	Check bool
@@ -103,6 +106,7 @@ func (j *Job) spec() (*job.Spec, error) {
 	l := j.Limits
 	spec := &job.Spec{
 		Env:              j.Env,
+		ListCalls:        j.ListCalls,
 		ShareAcrossHosts: j.ShareAcrossHosts,
 		Check:            j.Check,
 		Trace:            j.Trace,

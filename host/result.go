@@ -30,6 +30,9 @@ const (
 	Stopped = Verdict(job.Stopped)
 )
 
+// Refusal is the error of a job on one node whose module is to blame: it is broken, or past a limit.
+type Refusal = job.Refusal
+
 // SummaryVersion is the version of the JSON that [Result.WriteSummary] writes.
 const SummaryVersion = 1
 
@@ -43,6 +46,8 @@ type Result struct {
 	Seconds  float64      `json:"seconds"`
 	Ranks    []RankResult `json:"ranks"` // by rank
 	Findings []Finding    `json:"findings"`
+	// MachineShort says that the verdict Memory is for the machine or its cgroup, and not for a rank's limit.
+	MachineShort bool `json:"machine_short,omitempty"`
 
 	traced *traced // nil without Job.Trace
 }
@@ -60,6 +65,8 @@ type RankResult struct {
 	Steps uint64 `json:"steps"`
 	// PeakMemory is in bytes, counted as for Limits.Memory.
 	PeakMemory uint64 `json:"peak_memory"`
+	// Calls holds each MPI call that the rank made, and the place at which it first did. See Job.ListCalls.
+	Calls map[string]string `json:"calls,omitempty"`
 }
 
 // Finding is a fault or an oddity of the program.

@@ -76,6 +76,7 @@ func resolve(module, name string) (api.GoFunc, signature, error) {
 			}
 			g.offerTurn()
 			call(g.rank, stack)
+			g.chargeCall()
 			g.offerTurn()
 		}, signature{f.Params, f.Results}, nil
 	case strings.HasPrefix(module, "wrun_mpi_"):

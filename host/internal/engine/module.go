@@ -16,6 +16,7 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 
 	"wrun/host/internal/debuginfo"
+	"wrun/host/internal/job"
 	"wrun/host/internal/memory"
 	"wrun/host/internal/record"
 	"wrun/host/internal/rewrite"
@@ -42,7 +43,7 @@ func Compile(binary []byte, cacheDir string, recorded bool) (_ *Module, err erro
 	store := cache{cacheDir}
 	rewritten, err := rewriteCached(binary, store, recorded)
 	if err != nil {
-		return nil, err
+		return nil, &job.Refusal{Err: err}
 	}
 	ctx := context.Background()
 	m := &Module{code: store.forWazero(), debug: debuginfo.New(binary, rewritten)}
@@ -53,6 +54,8 @@ func Compile(binary []byte, cacheDir string, recorded bool) (_ *Module, err erro
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("cannot compile the module: %s", firstLine(fmt.Sprint(p)))
+		} else if err != nil {
+			err = &job.Refusal{Err: err}
 		}
 		if err != nil {
 			m.Close()

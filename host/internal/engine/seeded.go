@@ -22,8 +22,14 @@ func (g *Guest) Now() time.Duration {
 	return g.seeded.Now()
 }
 
+// chargeCall takes the steps for an MPI call of a seeded run, with one more for each byte of its buffers.
+// Steps then measure a rank's work even where the host does it, and their limit soon ends a loop of calls.
+func (g *Guest) chargeCall() {
+	thread{g}.Spend(int(callTime/time.Nanosecond) + g.rank.TakeBytes())
+}
+
 // offerTurn comes before and after each MPI call of a seeded run.
 func (g *Guest) offerTurn() {
-	g.passTime(callTime / 2)
+	g.passTime(0)
 	g.seeded.Offer(g.task)
 }

@@ -25,6 +25,7 @@ type Failure struct {
 	Verdict Verdict
 	Code    int    // the rank's own code, for Exit and Abort
 	Message string // whole, with rank and place, but without the "wrun: " prefix
+	Machine bool   // the machine ran short, which need not be the job's doing
 }
 
 func (f *Failure) Error() string { return f.Message }

@@ -24,7 +24,8 @@ type RankReport struct {
 	Place      string // where it was, unless it returned from main: ring.c:31
 	Call       string // the call it was stopped in; empty if it was computing
 	Steps      uint64
-	PeakMemory uint64 // bytes: its linear memory, and what the host held for it
+	PeakMemory uint64            // bytes: its linear memory, and what the host held for it
+	Calls      map[string]string // where it first made each MPI call, if the job lists them
 }
 
 // Who names the rank and, if it is known, its place: "rank 1 at ring.c:31".

@@ -34,6 +34,7 @@ type Spec struct {
 	Env              []string // KEY=VALUE, the same for every rank
 	Grants           []Grant
 	Limits           Limits
+	ListCalls        bool
 	ShareAcrossHosts bool
 	Check            bool
 	Trace            bool

@@ -36,7 +36,8 @@ func (r *Rank) layout(count int, h handle) datatype.Buffer {
 
 // buffer returns count elements of a datatype at p, checked to lie in memory.
 func (r *Rank) buffer(p memory.Ptr, count int, h handle) datatype.Buffer {
-	if r.plain(p, count, h) != nil {
+	if data := r.plain(p, count, h); data != nil {
+		r.named += len(data)
 		return datatype.Buffer{Mem: r.memory.Bytes(), Addr: int(p), Count: count, Type: datatype.Predefined(int32(h))}
 	}
 	return r.bufferAt(p, 0, r.layout(count, h))
@@ -55,7 +56,7 @@ func (r *Rank) bufferAt(p memory.Ptr, offset int, b datatype.Buffer) datatype.Bu
 	if !ok || p == abi.InPlace || b.Addr+lo < nullPage || b.Addr+hi > len(b.Mem) {
 		r.badBuffer(p, b)
 	}
-	if b.Size() > len(b.Mem) {
+	if r.named += b.Size(); b.Size() > len(b.Mem) {
 		r.guest.Need(b.Size()) // the type repeats bytes, and the host may have to pack them all
 	}
 	return b

@@ -46,6 +46,9 @@ func (c *call) invoke(r *Rank, stack []uint64) {
 		r.memory = r.guest.Memory()
 	}
 	r.call, r.owner = c, nil
+	if r.made != nil {
+		r.noteCall(c)
+	}
 	if r.seen != nil {
 		r.seen.mark(observe.Enter)
 	}

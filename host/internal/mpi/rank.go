@@ -51,6 +51,8 @@ type Rank struct {
 	delay     *window.Delay // nil unless the run is seeded
 	inOp      bool          // within a user's reduction function
 	lastError *mpierr.Error
+	made      callSites // nil unless the job lists calls
+	named     int       // bytes of buffers, since TakeBytes
 
 	initialized, finalized bool
 	threadLevel            int
@@ -115,6 +117,9 @@ func (n *Node) NewRank(id job.Rank, t *sched.Task, g Guest) *Rank {
 	if seeded := n.net.Scheduler.Seeded(); seeded != nil {
 		r.delay = window.NewDelay(seeded, t)
 		n.delays = append(n.delays, r.delay)
+	}
+	if n.spec.ListCalls {
+		r.made = callSites{}
 	}
 	n.guests.LoadOrStore(n.spec.ProgramOf(id), g)
 	return r

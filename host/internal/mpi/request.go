@@ -30,6 +30,9 @@ func (r *Rank) addRequest(variable out, owner *object, op operation) {
 }
 
 func (r *Rank) addPersistent(variable out, owner *object, start func() operation) {
+	if named, uncounted := r.named, start; r.delay != nil {
+		start = func() operation { r.named += named; return uncounted() }
+	}
 	variable.setHandle(r.requests.add(r, &request{owner: owner, start: start}))
 }
 

@@ -43,7 +43,7 @@ func (s *shortcut) available(r *Rank) bool {
 	}
 	s.asked = true
 	p := r.guest.Shortcut()
-	if mem := r.memory.Bytes(); p == 0 || r.seen != nil || r.delay != nil || int(p)+shortcutSize > len(mem) {
+	if mem := r.memory.Bytes(); p == 0 || r.seen != nil || r.delay != nil || r.made != nil || int(p)+shortcutSize > len(mem) {
 		return false
 	}
 	s.bytes, s.slots = r.memory.Bytes()[p:][:shortcutSize], new([shortcutTargets]listing)

@@ -46,7 +46,7 @@ func compile(module []byte, cacheDir string, recorded bool) (*engine.Module, err
 		}
 		// The clock alone would blame a busy machine, and processor time alone the process's other work.
 		if min(time.Since(started), processorTime()-spent) > limit {
-			return nil, fmt.Errorf("the module takes more than %v to compile: split its largest function", limit)
+			return nil, &job.Refusal{Err: fmt.Errorf("the module takes more than %v to compile: split its largest function", limit)}
 		}
 		now := readGauge()
 		if first == 0 {

@@ -92,7 +92,7 @@ func (r *rank) run(t *sched.Task) {
 	}
 	r.report = job.RankReport{
 		Rank: r.report.Rank, Outcome: e.Verdict, Code: e.Code, Place: e.Place, Call: e.Call,
-		Steps: r.guest.Steps(), PeakMemory: r.guest.PeakMemory(),
+		Steps: r.guest.Steps(), PeakMemory: r.guest.PeakMemory(), Calls: r.mpi.Calls(),
 	}
 	r.guest.Close(e)
 	r.ended = true
