@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wrun/host"
+	"wrun/internal/quantity"
 )
 
 // flag is one flag, under all its spellings. Each may be typed with one dash or two.
@@ -39,15 +40,15 @@ var sections = []struct {
 	}},
 	{"Limits", []flag{
 		{names: "timeout", values: "10s", help: "end the job after this long",
-			set: func(o *options, v string) error { return parseDuration(&o.job.Limits.Timeout, v) }},
+			set: func(o *options, v string) error { return quantity.ParseDuration(&o.job.Limits.Timeout, v) }},
 		{names: "memory", values: "256M", help: "most memory for a rank",
-			set: func(o *options, v string) error { return parseSize(&o.job.Limits.Memory, v) }},
+			set: func(o *options, v string) error { return quantity.ParseSize(&o.job.Limits.Memory, v) }},
 		{names: "max-steps", values: "N", help: "most steps for a rank, about one an instruction",
-			set: func(o *options, v string) error { return parseSteps(&o.job.Limits.Steps, v) }},
+			set: func(o *options, v string) error { return quantity.ParseSteps(&o.job.Limits.Steps, v) }},
 		{names: "max-output", values: "1M", help: "most output for the job",
-			set: func(o *options, v string) error { return parseSize(&o.job.Limits.Output, v) }},
+			set: func(o *options, v string) error { return quantity.ParseSize(&o.job.Limits.Output, v) }},
 		{names: "max-write", values: "1G", help: "most bytes that a rank may write to files",
-			set: func(o *options, v string) error { return parseSize(&o.job.Limits.Write, v) }},
+			set: func(o *options, v string) error { return quantity.ParseSize(&o.job.Limits.Write, v) }},
 		{names: "no-confine", help: "leave Landlock and seccomp off",
 			set: func(o *options, _ string) error { o.unconfined = true; return nil }},
 	}},

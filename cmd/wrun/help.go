@@ -10,6 +10,8 @@ const usage = `wrun runs WebAssembly modules as the ranks of an MPI job.
 Usage:
   wrun [flags] PROGRAM [args] [: [-n N] PROGRAM [args]]...
   wrun cc|c++|fc ARGS    compile and link, like mpicc, mpicxx and mpif90
+  wrun grade EXERCISE SUBMISSION...
+                         score submissions: see wrun grade --help
   wrun doctor            say which toolchains were found, and how to install the rest
 
 PROGRAM is a .wasm file, or C, C++ or Fortran source or a Go package, which is built first.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"wrun/grade"
 	"wrun/host"
 	"wrun/toolchain"
 )
@@ -56,6 +57,10 @@ func dispatch(ctx context.Context, name string, args []string) (status int, err 
 	switch args[0] {
 	case "doctor":
 		return 0, doctor(ctx, tools)
+	case "grade":
+		return gradeCommand(ctx, args[1:])
+	case grade.WorkerSubcommand:
+		return 0, grade.ServeWorker(ctx, os.Stdin, os.Stdout)
 	case "node":
 		return 0, host.ServeNode(ctx, os.Stdin, os.Stdout)
 	case "help":

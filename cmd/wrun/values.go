@@ -4,12 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/kballard/go-shellquote"
 
@@ -23,45 +20,6 @@ func parseCount(count *int, text string) error {
 	}
 	*count = n
 	return nil
-}
-
-// parseDuration takes a bare number for seconds, as mpirun does.
-func parseDuration(duration *time.Duration, text string) error {
-	d, err := time.ParseDuration(text)
-	if err != nil && strings.Trim(text, "0123456789.") == "" {
-		d, err = time.ParseDuration(text + "s")
-	}
-	if err != nil || d <= 0 {
-		return fmt.Errorf("%q is not a length of time such as 500ms, 10s or 2m", text)
-	}
-	*duration = d
-	return nil
-}
-
-var sizeSyntax = regexp.MustCompile(`^([0-9.]+) ?(?:([KMGT])I?)?B?$`)
-
-// parseSize counts in powers of 1024, however the unit is spelled.
-func parseSize(size *uint64, text string) error {
-	if match := sizeSyntax.FindStringSubmatch(strings.ToUpper(text)); match != nil {
-		n, _ := strconv.ParseFloat(match[1], 64)
-		if match[2] != "" {
-			n = math.Ldexp(n, 10*(1+strings.Index("KMGT", match[2])))
-		}
-		if n >= 1 && n < math.MaxInt64 {
-			*size = uint64(n)
-			return nil
-		}
-	}
-	return fmt.Errorf("%q is not a size such as 4096, 64K, 256M or 1.5G", text)
-}
-
-func parseSteps(steps *uint64, text string) error {
-	n, _ := strconv.ParseFloat(text, 64)
-	if n >= 1 && n < math.MaxInt64 && n == math.Trunc(n) {
-		*steps = uint64(n)
-		return nil
-	}
-	return fmt.Errorf("%q is not a number of steps such as 5000000 or 1e9", text)
 }
 
 func parseGrant(grants *[]host.Grant, text string) error {

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+
+	"wrun/grade"
+	"wrun/grade/exercise"
+	"wrun/grade/pack"
+	"wrun/grade/report"
+	"wrun/grade/submission"
+)
+
+// gradeCommand is wrun grade. Its status is 0 if every submission got a score, however low.
+func gradeCommand(ctx context.Context, args []string) (int, error) {
+	o, err := parseGrade(args)
+	if err != nil {
+		return 0, usageError{err}
+	}
+	if o.help {
+		_, err := fmt.Print(gradeUsage, o.flags().FlagUsages())
+		return 0, err
+	}
+	e, err := exercise.Load(o.exercise)
+	if err != nil {
+		return 0, usageError{err}
+	}
+	if len(o.submissions) == 0 {
+		return 0, o.pack(e)
+	}
+	class, err := submission.Find(o.submissions, o.gradescope != "")
+	if err != nil {
+		return 0, usageError{err}
+	}
+	defer class.Close()
+	if err := o.checkOutputs(); err != nil {
+		return 0, err
+	}
+	results, err := o.batch(ctx, e, class.Submissions)
+	if err != nil {
+		return 0, err
+	}
+	err = errors.Join(o.save(e, results), o.print(e, results))
+	switch ungraded := report.Faults(os.Stderr, results); {
+	case ungraded == 0 || err != nil:
+		return 0, err
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "wrun: finished results are kept: the same command goes on from here")
+		return statusInterrupted, nil
+	}
+	return statusError, nil
+}
+
+func (o *gradeOptions) batch(ctx context.Context, e *exercise.Exercise, all []*submission.Submission) ([]*grade.Result, error) {
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		bar := &report.Progress{Terminal: os.Stderr, Total: len(all)}
+		bar.Advance(0)
+		defer bar.Clear()
+		o.Finished = func(*grade.Result) { bar.Advance(1) }
+	}
+	return grade.Batch(ctx, e, all, o.Options)
+}
+
+// checkOutputs comes before the batch, so that a wrong path costs no wait.
+func (o *gradeOptions) checkOutputs() error {
+	if o.html != "" {
+		if err := os.MkdirAll(o.html, 0o755); err != nil {
+			return err
+		}
+	}
+	for _, path := range []string{o.csv, o.junit, o.gradescope} {
+		if err := unix.Access(filepath.Dir(path), unix.F_OK); err != nil {
+			return fmt.Errorf("cannot write %s: %w", path, err)
+		}
+	}
+	return nil
+}
+
+func (o *gradeOptions) print(e *exercise.Exercise, results []*grade.Result) error {
+	if o.feedback || len(results) == 1 {
+		for _, r := range results {
+			if !o.showHidden {
+				r = r.ForStudent()
+			}
+			if err := report.Feedback(os.Stdout, e.Title, r); err != nil {
+				return err
+			}
+		}
+	}
+	if len(results) == 1 {
+		return nil
+	}
+	return report.Table(os.Stdout, results)
+}
+
+func (o *gradeOptions) save(e *exercise.Exercise, results []*grade.Result) error {
+	errs := []error{
+		writeFile(o.csv, func(w io.Writer) error { return report.Gradebook(w, e, results) }),
+		writeFile(o.junit, func(w io.Writer) error { return report.JUnit(w, e.Title, results) }),
+		writeFile(o.gradescope, func(w io.Writer) error { return report.Gradescope(w, results[0]) }),
+	}
+	if o.html != "" {
+		for i, name := range report.PageNames(results) {
+			errs = append(errs, writeFile(filepath.Join(o.html, name), func(w io.Writer) error { return report.Page(w, e.Title, results[i]) }))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (o *gradeOptions) pack(e *exercise.Exercise) (err error) {
+	if o.handout != "" {
+		if err := pack.Handout(e, o.handout); err != nil {
+			return err
+		}
+	}
+	if o.wrunPath == "" {
+		if o.wrunPath, err = os.Executable(); err != nil {
+			return err
+		}
+	}
+	return writeFile(o.autograder, func(w io.Writer) error { return pack.Autograder(w, e, o.wrunPath) })
+}
+
+// writeFile does nothing if there is no path, and leaves an older file alone if fill fails.
+func writeFile(path string, fill func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
+	var content bytes.Buffer
+	if err := fill(&content); err != nil {
+		return err
+	}
+	return os.WriteFile(path, content.Bytes(), 0o644)
+}

@@ -1,0 +1,222 @@
+package exercise
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"wrun/grade/internal/plain"
+	"wrun/grade/submission"
+)
+
+// maxFile bounds the file of cases, and each file that it names.
+const maxFile = 16 << 20
+
+// settings are the keys of one table, spelled canonically.
+type settings map[string]any
+
+// loader reads one exercise, and collects its mistakes.
+type loader struct {
+	dir, file string
+	lines     lines
+	mistakes  []mistake
+}
+
+type mistake struct {
+	line int
+	text string
+}
+
+// Load reads the exercise in a folder, given that folder or its file of cases.
+// The error has a line, starting FILE:LINE, for each mistake.
+func Load(dir string) (*Exercise, error) {
+	if strings.EqualFold(filepath.Base(dir), FileName) {
+		dir = filepath.Dir(dir)
+	}
+	l := &loader{dir: dir}
+	file, err := l.read(FileName)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not an exercise: %w", dir, err)
+	}
+	l.file, _ = Locate(dir, FileName)
+	var top map[string]any
+	if err := toml.Unmarshal(file, &top); err != nil {
+		line := 1
+		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ = syntax.Position()
+		}
+		return nil, fmt.Errorf("%s:%d: %s", l.file, line, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	var repeatedAt int
+	if l.lines, repeatedAt = findLines(file); repeatedAt > 0 {
+		return nil, fmt.Errorf("%s:%d: this key was given before, in another spelling", l.file, repeatedAt)
+	}
+	e := l.exercise(top)
+	return e, l.err()
+}
+
+func (l *loader) fail(at, format string, args ...any) {
+	l.mistakes = append(l.mistakes, mistake{l.lines.of(at), fmt.Sprintf(format, args...)})
+}
+
+func (l *loader) err() error {
+	slices.SortStableFunc(l.mistakes, func(a, b mistake) int { return cmp.Compare(a.line, b.line) })
+	var all []error
+	for _, m := range l.mistakes {
+		all = append(all, fmt.Errorf("%s:%d: %s", l.file, m.line, plain.Line(m.text)))
+	}
+	return errors.Join(all...)
+}
+
+func newSettings(table map[string]any) settings {
+	s := settings{}
+	for key, v := range table {
+		s[canonical(key)] = v
+	}
+	return s
+}
+
+func (l *loader) exercise(top map[string]any) *Exercise {
+	e := &Exercise{Dir: l.dir, Provided: submission.Files{}, settings: newSettings(top)}
+	if len(e.settings) < len(top) {
+		l.fail("case", "spell [[case]] the same way each time")
+	}
+	if version, given := e.settings["version"]; !given {
+		l.fail("version", "the file must start with: version = %d", Version)
+	} else if fmt.Sprint(version) != fmt.Sprint(Version) {
+		l.fail("version", "this wrun reads version %d of the format, not %v", Version, version)
+		return nil
+	}
+	cases, _ := e.settings["case"].([]any)
+	defaults := newCase()
+	if table, given := e.settings["defaults"]; given {
+		l.apply(defaults, "defaults", table)
+	}
+	delete(e.settings, "case")
+	delete(e.settings, "defaults")
+	for key, v := range e.settings {
+		if err := l.setExercise(e, key, v); err != nil {
+			l.fail(key, "%s: %v", key, err)
+		}
+	}
+	if e.Title == "" {
+		whole, _ := filepath.Abs(l.dir)
+		e.Title = filepath.Base(whole)
+	}
+	if len(cases) == 0 {
+		l.fail("case", "the exercise has no case: start each with [[case]]")
+	}
+	names := map[string]bool{}
+	for i, table := range cases {
+		at, c := fmt.Sprintf("case.%d", i+1), new(*defaults)
+		c.settings = maps.Clone(c.settings)
+		before := len(l.mistakes)
+		l.apply(c, at, table)
+		if c.Name = cmp.Or(c.Name, fmt.Sprintf("case %d", i+1)); names[c.Name] {
+			l.fail(at+".name", "another case is named %q too", c.Name)
+		}
+		names[c.Name] = true
+		if len(l.mistakes) == before {
+			l.complete(c, at)
+		}
+		e.Cases = append(e.Cases, c)
+	}
+	return e
+}
+
+// apply sets the keys of one table in a case.
+func (l *loader) apply(c *Case, at string, table any) {
+	keys, isTable := table.(map[string]any)
+	if !isTable {
+		l.fail(at, "write [defaults] once, and [[case]] before each case")
+	}
+	own := newSettings(keys)
+	for _, key := range []string{"input", "expected"} {
+		if own[key] != nil && own[key+"_file"] != nil {
+			l.fail(at+"."+key+"_file", "give %s or %[1]s_file, not both", key)
+		} else if own[key] != nil || own[key+"_file"] != nil {
+			delete(c.settings, key)
+			delete(c.settings, key+"_file")
+		}
+	}
+	for key, v := range own {
+		if err := l.setCase(c, key, v); err != nil {
+			l.fail(at+"."+key, "%s: %v", key, err)
+		}
+		c.settings[key] = v
+	}
+}
+
+// complete checks what depends on several keys.
+func (l *loader) complete(c *Case, at string) {
+	const checkedSeeds = 3
+	if c.Check {
+		c.Seeds = cmp.Or(c.Seeds, checkedSeeds)
+	}
+	c.Seeds = max(c.Seeds, 1)
+	switch {
+	case c.settings["ranks"] == nil:
+		l.fail(at, "the case needs ranks")
+	case c.settings["expected"] == nil && c.settings["expected_file"] == nil:
+		l.fail(at, "the case needs expected or expected_file")
+	case c.Ranks == 0: // a mistake in the defaults
+	case c.Nodes > c.Ranks:
+		l.fail(at+".nodes", "%d nodes need at least as many ranks, not %d", c.Nodes, c.Ranks)
+	case c.Speedup > 0 && c.Nodes > 1:
+		l.fail(at+".speedup", "a speed-up is judged on one node, where steps are repeatable")
+	case c.Speedup > float64(c.Ranks):
+		l.fail(at+".speedup", "%d ranks cannot be asked for a speed-up of %g", c.Ranks, c.Speedup)
+	case c.Speedup > 0 && c.SerialSteps == 0:
+		l.fail(at+".speedup", "speedup needs serial_steps, the most steps that one rank is credited with: "+
+			"try serial_steps = 1e12, grade your solution, and see how many it takes")
+	}
+	for _, set := range c.Calls.Require {
+		if len(set.Names) > 0 && !slices.ContainsFunc(set.Names, func(name string) bool { return !c.Calls.Forbids(name) }) {
+			l.fail(at+".require", "%s is both required and forbidden", set.Text)
+		}
+	}
+}
+
+// read returns one of the exercise's text files.
+func (l *loader) read(name string) ([]byte, error) {
+	path, err := Locate(l.dir, name)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxFile) {
+		return nil, fmt.Errorf("%s is not a file of at most %d MiB", name, maxFile>>20)
+	}
+	content, err := os.ReadFile(path)
+	return plain.Decode(content), err
+}
+
+// Locate returns the path of a file below a folder. As on the systems where many exercises are written,
+// the case of letters does not matter, and nor does the direction of slashes.
+func Locate(dir, name string) (string, error) {
+	name = strings.ReplaceAll(name, `\`, "/")
+	if !filepath.IsLocal(name) {
+		return "", fmt.Errorf("%s is not inside the exercise's folder", name)
+	}
+	for part := range strings.SplitSeq(filepath.Clean(name), "/") {
+		entries, err := os.ReadDir(dir)
+		if err != nil {
+			return "", err
+		}
+		at := slices.IndexFunc(entries, func(e os.DirEntry) bool { return e.Name() == part })
+		if at < 0 {
+			at = slices.IndexFunc(entries, func(e os.DirEntry) bool { return strings.EqualFold(e.Name(), part) })
+		}
+		if at < 0 {
+			return "", fmt.Errorf("there is no file %s", name)
+		}
+		dir = filepath.Join(dir, entries[at].Name())
+	}
+	return dir, nil
+}

@@ -1,0 +1,189 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"wrun/grade/submission"
+	"wrun/toolchain"
+)
+
+// Limits on each process of a build.
+const (
+	buildMemory = 2 << 30
+	buildFile   = 64 << 20
+	// buildPatience is how many times its processor time a build may take by the clock.
+	buildPatience = 30
+)
+
+// Build asks for one program to be compiled.
+type Build struct {
+	Program *submission.Program
+	// Time is the most processor time for each process.
+	Time time.Duration
+	// CacheDir holds wrun's SDK, compiled, and no one's program.
+	CacheDir string
+	// Confine leaves the compiler Readable, CacheDir and Dir. Of those it may write only to Dir and Go's cache.
+	Confine  bool
+	Readable []string
+	Dir      string
+}
+
+// SystemLibraries are what compilers need in order to start.
+var SystemLibraries = []string{"/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache"}
+
+func (b *Build) module() string  { return filepath.Join(b.Dir, "program.wasm") }
+func (b *Build) goCache() string { return filepath.Join(b.CacheDir, "go-build") }
+
+// Build returns the module, or else why the compiler refused the program.
+func (l Launcher) Build(ctx context.Context, b Build) (module []byte, refused string, err error) {
+	if b.Dir, err = os.MkdirTemp("", "wrun-grade-"); err != nil {
+		return nil, "", err
+	}
+	defer os.RemoveAll(b.Dir)
+	if err := l.Own(b.Dir); err != nil {
+		return nil, "", err
+	}
+	reply, err := l.do(ctx, request{Build: &b}, buildPatience*b.Time,
+		"HOME="+os.Getenv("HOME"), "TMPDIR="+b.Dir, "SOURCE_DATE_EPOCH=0", "LC_ALL=C", "CLANG_CRASH_DIAGNOSTICS_DIR="+os.DevNull,
+		"GOCACHE="+b.goCache(), "GOPATH="+b.Dir, "XDG_CONFIG_HOME="+b.Dir, "GOFLAGS=-trimpath", "GOPROXY=off", "GOTOOLCHAIN=local")
+	// The kernel counts in ticks, so a process that it ends may show a little less than its limit.
+	if failed := err != nil || reply.Refused != ""; failed && ctx.Err() == nil && reply.Spent >= b.Time*9/10 {
+		return nil, fmt.Sprintf("the compiler was stopped after %v of processor time", b.Time), nil
+	}
+	if err != nil || reply.Refused != "" {
+		return nil, reply.Refused, err
+	}
+	// Through a root, so that a compiler which has been taken over cannot leave a link to the teacher's files.
+	file, err := os.OpenInRoot(b.Dir, filepath.Base(b.module()))
+	if err != nil {
+		return nil, "", err
+	}
+	defer file.Close()
+	module, err = io.ReadAll(file)
+	return module, "", err
+}
+
+// Own gives a folder to the user that compilers run as.
+func (l Launcher) Own(dir string) error {
+	if l.User == nil {
+		return nil
+	}
+	return os.Chown(dir, int(l.User.Uid), int(l.User.Gid))
+}
+
+func (b *Build) serve(ctx context.Context) (refused string, err error) {
+	sources := filepath.Join(b.Dir, "src")
+	if err := b.unpack(sources); err != nil {
+		return "", err
+	}
+	if err := b.limit(); err != nil {
+		return "", err
+	}
+	var said clipped
+	err = b.compile(ctx, toolchain.Toolchain{CacheDir: b.CacheDir, Dir: sources, Stdout: &said, Stderr: &said})
+	if err == nil {
+		return "", nil
+	}
+	// The toolchain's other errors are about the program, unless they come from the system.
+	_, isFile := errors.AsType[*fs.PathError](err)
+	if isFile && !errors.Is(err, unix.EFBIG) || killedFromOutside(err) {
+		return "", err
+	}
+	if !errors.Is(err, toolchain.ErrFailed) || len(said.text) == 0 {
+		said.text = fmt.Appendln(said.text, err)
+	}
+	return strings.NewReplacer(sources+"/", "", b.Dir+"/", "", b.CacheDir+"/", "").Replace(string(said.text)), nil
+}
+
+func killedFromOutside(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	if !ok {
+		return false
+	}
+	signal := exit.Sys().(syscall.WaitStatus).Signal()
+	return signal == unix.SIGKILL || signal == unix.SIGTERM
+}
+
+func (b *Build) unpack(dir string) error {
+	files := b.Program.Files
+	if b.Program.Language == submission.Go && files["go.mod"] == nil {
+		files["go.mod"] = []byte("module program\n\ngo 1.24\n")
+	}
+	for name, content := range files {
+		if b.Program.Language == submission.Go && filepath.Ext(name) != ".go" && name != "go.mod" {
+			continue // the go command refuses a package with C in it
+		}
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, content, 0o644)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// limit binds this process, and so the compilers that it starts.
+func (b *Build) limit() error {
+	limits := map[int]uint64{unix.RLIMIT_CPU: uint64(b.Time / time.Second), unix.RLIMIT_FSIZE: buildFile, unix.RLIMIT_CORE: 0}
+	if runtime.GOOS == "linux" { // where it covers mapped memory, and leaves out what Go only reserves
+		limits[unix.RLIMIT_DATA] = buildMemory
+	}
+	for resource, most := range limits {
+		var limit unix.Rlimit
+		if err := unix.Getrlimit(resource, &limit); err != nil {
+			return err
+		}
+		most = min(most, limit.Max)
+		if err := unix.Setrlimit(resource, &unix.Rlimit{Cur: most, Max: most}); err != nil {
+			return fmt.Errorf("limit the compiler: %w", err)
+		}
+	}
+	if !b.Confine {
+		return nil
+	}
+	writable := []string{b.Dir}
+	if b.Program.Language == submission.Go {
+		// Go source cannot name a file outside its own folder, so submissions may share the compiled library.
+		writable = append(writable, b.goCache())
+	}
+	return confine(append(b.Readable, filepath.Join(b.CacheDir, "build")), writable)
+}
+
+func (b *Build) compile(ctx context.Context, tools toolchain.Toolchain) error {
+	if b.Program.Language == submission.Go {
+		tools.CacheDir = b.Dir // the module is built there
+		built, err := tools.Build(ctx, ".")
+		if err != nil {
+			return err
+		}
+		module, err := os.ReadFile(built) // Landlock's first version lets no file move between folders
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(b.module(), module, 0o644)
+	}
+	args := []string{"-o", b.module()}
+	for _, name := range b.Program.Sources {
+		if strings.ContainsAny(name[:1], "-@") {
+			name = "./" + name // or it would be a flag, or a file of flags
+		}
+		args = append(args, name)
+	}
+	for _, dir := range b.Program.IncludeDirs() {
+		args = append(args, "-I", filepath.Join(tools.Dir, dir))
+	}
+	// Each file's name tells its language.
+	return tools.Compile(ctx, toolchain.C, args)
+}

@@ -1,0 +1,109 @@
+// Package worker does each build and each run of a submission in a process of its own, which confines itself.
+// A worker is sent only what that one task needs: never an expected output, and never another case.
+package worker
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"wrun/grade/internal/plain"
+)
+
+// Subcommand is the argument with which a worker's executable is started. It must then call Serve.
+const Subcommand = "grade-worker"
+
+// request holds one task.
+type request struct {
+	Build *Build
+	Run   *Run
+}
+
+// Reply is a worker's answer.
+type Reply struct {
+	// Refused says why the compiler, or wrun, would not take the program.
+	Refused string
+	Ran     *Ran
+	// Spent is the processor time of the worker and of the processes that it started.
+	Spent time.Duration
+}
+
+// Serve does one task. The process is confined by then, and must exit.
+func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
+	var r request
+	if err := gob.NewDecoder(stdin).Decode(&r); err != nil {
+		return fmt.Errorf("%s is only for wrun grade to start: %w", Subcommand, err)
+	}
+	var reply Reply
+	var err error
+	if r.Build != nil {
+		reply.Refused, err = r.Build.serve(ctx)
+	} else {
+		reply, err = r.Run.serve(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return gob.NewEncoder(stdout).Encode(reply)
+}
+
+// Launcher starts workers.
+type Launcher struct {
+	Executable string
+	// User, if set, is whom compilers run as.
+	User *syscall.Credential
+}
+
+// do runs a worker to its end. Reply.Spent is valid even with an error.
+func (l Launcher) do(ctx context.Context, r request, patience time.Duration, env ...string) (Reply, error) {
+	var in, out bytes.Buffer
+	if err := gob.NewEncoder(&in).Encode(r); err != nil {
+		return Reply{}, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("there was no answer in %v: the machine may be too busy", patience))
+	defer cancel()
+	var said clipped
+	cmd := exec.CommandContext(ctx, l.Executable, Subcommand)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Dir, cmd.Env = &in, &out, &said, "/", env
+	// In a group of its own it does not see Ctrl-C, which it might report as the submission's doing.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if r.Build != nil {
+		cmd.SysProcAttr.Credential = l.User
+	}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	for _, name := range []string{"PATH", "WASI_SDK_PATH"} {
+		cmd.Env = append(cmd.Env, name+"="+os.Getenv(name))
+	}
+	var reply Reply
+	err := cmd.Run()
+	if err == nil {
+		err = gob.NewDecoder(&out).Decode(&reply)
+	}
+	if state := cmd.ProcessState; state != nil {
+		reply.Spent = state.UserTime() + state.SystemTime()
+	}
+	switch {
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
+	case err != nil && len(said.text) > 0:
+		const lines = 6
+		err = errors.New(plain.Excerpt(string(bytes.TrimPrefix(said.text, []byte("wrun: "))), lines))
+	}
+	return reply, err
+}
+
+// clipped keeps the start of what is written to it.
+type clipped struct{ text []byte }
+
+func (c *clipped) Write(p []byte) (int, error) {
+	const most = 32 << 10
+	c.text = append(c.text, p[:min(len(p), most-len(c.text))]...)
+	return len(p), nil
+}

@@ -1,0 +1,68 @@
+package submission
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"sync"
+)
+
+// sites are the ways in which course sites name the files of an export. An export that was unpacked
+// and zipped again has one more folder around it.
+var sites = sync.OnceValue(func() (patterns []*regexp.Regexp) {
+	for _, pattern := range []string{
+		// Moodle: Ada Lovelace_1234_assignsubmission_file_/ring.c, with or without the folder
+		`(?P<name>[^/]+)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.+)`,
+		// Blackboard: Lab 1_ada_attempt_2024-01-31-23-59-00_ring.c, and a receipt that ends in .txt
+		`[^/]*?_(?P<name>[^/]+)_attempt_(?P<id>\d{4}(?:-\d\d){5})_?(?P<file>.+)`,
+		// Brightspace: 1234-5678 - Ada Lovelace - Jan 31, 2024 1159 PM/ring.c, with or without the folder
+		`(?P<id>\d+-\d+) - (?P<name>[^/]+?) ?- [^/]*\d{4}[^/]*?(?:/| - )(?P<file>.+)`,
+		// Gradescope: submission_123456/ring.c
+		`(?P<name>submission_(?P<id>\d{5,}))/(?P<file>.+)`,
+		// Canvas: lovelaceada_LATE_1234_56789_ring-2.c, where -2 counts resubmissions
+		`(?P<name>[^/]+?)_(?:(?i:late)_)?(?P<id>\d{2,})_\d{5,}_(?P<file>[^/]+?)(?:-\d+)?(?P<extension>\.[^./]+)`,
+	} {
+		patterns = append(patterns, regexp.MustCompile(`^(?:[^/]+/)??`+pattern+`$`))
+	}
+	return patterns
+})
+
+// split returns a submission for each student in an export, or nil if s is not one.
+func split(s *Submission) []*Submission {
+	var site *regexp.Regexp
+	most := 0
+	for _, pattern := range sites() {
+		matches := 0
+		for _, e := range s.entries {
+			if pattern.MatchString(e.name) {
+				matches++
+			}
+		}
+		if matches > most {
+			site, most = pattern, matches
+		}
+	}
+	if site == nil || 2*most < len(s.entries) { // one student may give a file such a name by chance
+		return nil
+	}
+	type student struct{ name, id string }
+	students := map[student]*Submission{}
+	var all []*Submission
+	for _, e := range s.entries {
+		who := student{name: s.Name} // a program that belongs to no one still gets a row
+		if match := site.FindStringSubmatchIndex(e.name); match != nil {
+			part := func(name string) string { return string(site.ExpandString(nil, "$"+name, e.name, match)) }
+			who, e.name = student{part("name"), part("id")}, part("file")+part("extension")
+		} else if !isWanted(path.Base(e.name)) {
+			continue
+		}
+		if students[who] == nil {
+			students[who] = &Submission{Name: who.name, ID: who.id, Origin: s.Origin}
+			all = append(all, students[who])
+		}
+		students[who].entries = append(students[who].entries, e)
+	}
+	slices.SortFunc(all, func(a, b *Submission) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
+	return all
+}
