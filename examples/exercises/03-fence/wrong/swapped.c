@@ -1,0 +1,11 @@
+/* Each halo gets the cell from the far end.
+ * Verdict: wrong-output, with "expected: rank 0:"
+ */
+#include <mpi.h>
+
+void exchange(int *cells, int n, int left, int right, MPI_Win win) {
+  MPI_Win_fence(0, win);
+  MPI_Put(&cells[n], 1, MPI_INT, left, n + 1, 1, MPI_INT, win);
+  MPI_Put(&cells[1], 1, MPI_INT, right, 0, 1, MPI_INT, win);
+  MPI_Win_fence(0, win);
+}

@@ -1,0 +1,14 @@
+/* It does not notice that the key is there already.
+ * Verdict: wrong-output, with "inserts succeeded"
+ */
+#include <mpi.h>
+
+int insert(int key, int slots, int size, MPI_Win win) {
+  const int empty = 0;
+  for (int s = key % (slots * size);; s = (s + 1) % (slots * size)) {
+    int found;
+    MPI_Compare_and_swap(&key, &empty, &found, MPI_INT, s / slots, s % slots, win);
+    MPI_Win_flush(s / slots, win);
+    if (found == empty) return 1;
+  }
+}
