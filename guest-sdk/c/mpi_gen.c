@@ -359,8 +359,6 @@ int PMPI_Type_match_size(int typeclass, int size, MPI_Datatype *datatype) { retu
 WRUN_PROFILED(MPI_Type_match_size);
 int PMPI_Type_set_name(MPI_Datatype datatype, const char *type_name) { return wrun_MPI_Type_set_name(datatype, type_name); }
 WRUN_PROFILED(MPI_Type_set_name);
-int PMPI_Type_size(MPI_Datatype datatype, int *size) { return wrun_MPI_Type_size(datatype, size); }
-WRUN_PROFILED(MPI_Type_size);
 int PMPI_Type_size_c(MPI_Datatype datatype, MPI_Count *size) { return wrun_MPI_Type_size_c(datatype, size); }
 WRUN_PROFILED(MPI_Type_size_c);
 int PMPI_Type_size_x(MPI_Datatype datatype, MPI_Count *size) { return wrun_MPI_Type_size_x(datatype, size); }

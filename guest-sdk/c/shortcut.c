@@ -1,4 +1,4 @@
-/* One-sided calls on windows that are mapped into this rank, without leaving wasm.
+/* One-sided calls on windows that are mapped into this rank, and MPI_Type_size, without leaving wasm.
  *
  * The host lists a target in `targets` once a call to it has passed every check, and takes it out when the
  * epoch ends. Whatever is not plainly right goes to the host, which alone reports errors.
@@ -147,3 +147,18 @@ int PMPI_Win_flush_local(int rank, MPI_Win win) {
   return flushed_here(win, rank) ? MPI_SUCCESS : wrun_MPI_Win_flush_local(rank, win);
 }
 WRUN_PROFILED(MPI_Win_flush_local);
+
+/* Programs ask for the size of a predefined type in their inner loops, so the host is asked once. */
+int PMPI_Type_size(MPI_Datatype type, int *size) {
+  static uint8_t known[TYPES];
+  uintptr_t index = (uintptr_t)type - FIRST_TYPE;
+  uint64_t memory_size = (uint64_t)__builtin_wasm_memory_size(0) << 16;
+  if (index < TYPES && known[index] && (uintptr_t)size >= NULL_PAGE && (uintptr_t)size <= memory_size - sizeof *size) {
+    *size = known[index];
+    return MPI_SUCCESS;
+  }
+  int code = wrun_MPI_Type_size(type, size);
+  if (code == MPI_SUCCESS && index < TYPES) known[index] = (uint8_t)*size;
+  return code;
+}
+WRUN_PROFILED(MPI_Type_size);

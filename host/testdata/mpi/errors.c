@@ -18,6 +18,12 @@ static void messages(void) {
   FAILS(BUFFER, MPI_Bsend(&x, 1, MPI_INT, 0, 0, WORLD));
   FAILS(COUNT, MPI_Send_c(&x, INT64_MAX / 2, MPI_INT, 0, 0, WORLD));
   FAILS(ARG, MPI_Comm_rank(WORLD, NULL));
+  for (int bytes, round = 0; round < 2; round++) { /* in the second the SDK knows the size */
+    FAILS(ARG, MPI_Type_size(MPI_SHORT, NULL));
+    FAILS(ARG, MPI_Type_size(MPI_SHORT, beyond));
+    FAILS(TYPE, MPI_Type_size(MPI_DATATYPE_NULL, &bytes));
+    CHECK(MPI_Type_size(MPI_SHORT, &bytes) == MPI_SUCCESS && bytes == sizeof(short));
+  }
   FAILS(REQUEST, MPI_Wait(&request, MPI_STATUS_IGNORE));
   FAILS(UNSUPPORTED_OPERATION, MPI_Open_port(MPI_INFO_NULL, NULL));
   MPI_Type_contiguous(2, MPI_INT, &pair);
