@@ -74,7 +74,7 @@ func onOneNodeAndTwo(t *testing.T, program host.Program, cache string, check fun
 // wantFindings checks that the checker found each of some things once, and nothing else.
 func wantFindings(t *testing.T, result *host.Result, want map[string]*expected) {
 	t.Helper()
-	rest := slices.DeleteFunc(slices.Clone(result.Findings), func(f host.Finding) bool { return f.Kind == string(result.Verdict) })
+	rest := slices.Clone(result.Findings)
 	for name, e := range want {
 		if i := slices.IndexFunc(rest, e.matches); i >= 0 {
 			rest = slices.Delete(rest, i, i+1)
@@ -109,19 +109,20 @@ func TestCheckOfProgramsThatDoNotFinish(t *testing.T) {
 	t.Parallel()
 	const source = "testdata/check/endings.c"
 	module, marks, cache := guesttest.BuildExact(t, source), expectations(t, source), t.TempDir()
-	for name, verdict := range map[string]host.Verdict{
-		"call": host.Check, "root": host.Check, "op": host.Check, "count": host.Check,
-		"buffering": host.Deadlock, "spin": host.Steps, "trap": host.Trap,
+	for name, ending := range map[string]string{
+		"call": "", "root": "", "op": "", "count": "", "spin": "--max-steps", "trap": "out of bounds",
+		"buffering": "a standard send is never buffered",
 	} {
 		t.Run(name, func(t *testing.T) {
 			onOneNodeAndTwo(t, host.Program{Name: source, Module: module, Args: []string{name}}, cache, func(t *testing.T, result *host.Result) {
-				if result.Verdict != verdict {
-					t.Errorf("the verdict is %s, not %s: %s", result.Verdict, verdict, result.Message)
-				}
-				if e := marks[name]; e != nil && !slices.ContainsFunc(result.Findings, e.matches) {
+				verdict := host.Check
+				if e := marks[name]; e == nil {
+					verdict = host.Deadlock
+				} else if !slices.ContainsFunc(result.Findings, e.matches) {
 					t.Errorf("missing: %v in %s", *e, result.Message)
-				} else if e == nil && !strings.Contains(result.Message, "a standard send is never buffered") {
-					t.Errorf("no explanation in %s", result.Message)
+				}
+				if result.Verdict != verdict || !strings.Contains(result.Message, ending) {
+					t.Errorf("want %s and %q, got %s: %s", verdict, ending, result.Verdict, result.Message)
 				}
 			})
 		})

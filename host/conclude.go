@@ -110,8 +110,8 @@ func (result *Result) fail(failure *job.Failure, ranks []job.RankReport) {
 	result.Findings = slices.Insert(result.Findings, 0, newFinding(finding))
 }
 
-// addChecked puts the checker's faults before the message. They are the verdict, unless the job ended
-// in some way that they do not explain.
+// addChecked puts the checker's faults before the message. They are the verdict, since they may well be
+// why a rank then trapped or hung, unless the job was ended from outside.
 func (result *Result) addChecked() {
 	var texts []string
 	for _, f := range result.Findings {
@@ -125,7 +125,7 @@ func (result *Result) addChecked() {
 	if result.Verdict != OK {
 		texts = append(texts, result.Message)
 	}
-	if result.Message = strings.Join(texts, "\nwrun: "); slices.Contains([]Verdict{OK, Exit, Abort, MPIError}, result.Verdict) {
+	if result.Message = strings.Join(texts, "\nwrun: "); result.Verdict != Interrupted && result.Verdict != NodeLost {
 		result.Verdict, result.Code = Check, 0
 	}
 }

@@ -19,10 +19,10 @@ const maxWeight = 1 << 21
 
 // weight is the room that an access takes, in units of a plain one's.
 func (a *access) weight() int {
-	if a.released == nil {
+	if a.signal == nil {
 		return 1
 	}
-	return 1 + len(*a.released)/8
+	return 1 + len(a.signal.clock)/8
 }
 
 // forgetOld drops, each time that the records have multiplied, those that every rank knows to be over.

@@ -3,7 +3,6 @@ package check
 import (
 	"wrun/abi"
 	"wrun/host/internal/datatype"
-	"wrun/host/internal/job"
 	"wrun/host/internal/observe"
 )
 
@@ -29,9 +28,9 @@ type deed struct {
 // access is one doing of a deed.
 type access struct {
 	*deed
-	done     *moment
-	released *clock // an atomic write: what its origin knew, which passes to those who fetch the value
-	serial   uint64 // in the order of recording
+	done   *moment
+	signal *signal // if it is an atomic write
+	serial uint64  // in the order of recording
 }
 
 // record is an access with its bytes.
@@ -130,7 +129,7 @@ func (c *Checker) recordIn(at where, by actor, r *record, inWindow bool) {
 		if old.extent == r.extent && (was.deed == now.deed || *was.deed == *now.deed) && (was.done == now.done || by.clock.knows(was.done)) {
 			needless = old
 		}
-		if !was.Writes && !now.Writes || by.knows(was.done) || was.rank != now.rank && (was.role == incoming || now.role == incoming) {
+		if !was.Writes && !now.Writes || by.knows(was.done) || was.signal.seenBefore(by) || was.rank != now.rank && (was.role == incoming || now.role == incoming) {
 			return
 		}
 		if lo, hi, ok := overlap(old.extent, r.extent); ok && !atomicWith(old, r, lo) {
@@ -202,65 +201,4 @@ func (c *Checker) allocate(r *rank, e *observe.Event) {
 
 func (c *Checker) free(r *rank, e *observe.Event) {
 	r.regions.remove(guardAfter(e.Region), func(old *region) bool { return old.kind == guard })
-}
-
-// loan is the use of a rank's buffers by an operation, or by several that complete together.
-type loan struct {
-	done    *moment        // nil while there is no operation
-	written *observe.Event // to record again at the end, when the data has come
-	fetches []fetch
-}
-
-// fetch is where an atomic operation takes a value from.
-type fetch struct {
-	target job.Rank
-	extent
-}
-
-func newLoan(r *rank) *loan { return &loan{done: &moment{rank: r.id}} }
-
-func (c *Checker) lend(r *rank, e *observe.Event) {
-	l := newLoan(r)
-	if r.loans[e.Token] = l; len(e.Writes) > 0 {
-		l.written = &observe.Event{Site: e.Site, Call: e.Call, Writes: e.Writes}
-	}
-	c.use(r, e, l.done, nil, lent, incoming)
-}
-
-func (c *Checker) giveBack(r *rank, e *observe.Event) {
-	if l := r.loans[e.Token]; l != nil {
-		delete(r.loans, e.Token)
-		if c.endLoan(r, l); l.written != nil {
-			c.touch(r, l.written)
-		}
-	}
-}
-
-// endLoan lets atomic operations order ranks: who fetches a value learns all that its writers had done.
-// The fetch happened at some time up to now, so every write so far counts.
-func (c *Checker) endLoan(r *rank, l *loan) {
-	if l.done == nil {
-		return
-	}
-	for _, f := range l.fetches {
-		target := c.ranks[f.target]
-		r.learnFrom(&target.memory, f.extent)
-		target.regions.near(f.extent, func(region *entry[region]) {
-			if region.value.kind == shared {
-				r.learnFrom(&region.value.window.memory, f.shifted(-region.lo))
-			}
-		})
-	}
-	*l.done = *r.now
-	l.done, l.fetches = nil, l.fetches[:0]
-}
-
-func (r *rank) learnFrom(s *space, e extent) {
-	s.remote.near(e, func(old *record) {
-		if a := &old.value; a.released != nil && (*a.released)[a.rank] > r.clock[a.rank] {
-			if _, _, ok := overlap(old.extent, e); ok {
-				r.clock.join(*a.released)
-			}
-		}
-	})
 }

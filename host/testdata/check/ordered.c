@@ -49,6 +49,15 @@ static void spin_lock(void) {
   MPI_Win_unlock_all(win);
 }
 
+/* A rank that has fetched a value knows that its write is complete. */
+static void signal_and_reset(void) {
+  MPI_Win_lock_all(0, win);
+  if (rank == 0) ADD(MPI_INT, MPI_REPLACE, 2, 0);
+  for (int raised = rank != 2; !raised; MPI_Win_flush(2, win)) MPI_Fetch_and_op(NULL, &raised, MPI_INT, 2, 0, MPI_NO_OP, win);
+  cells[0] = 0;
+  MPI_Win_unlock_all(win);
+}
+
 static void put_and_flush(int from, int to, int at) {
   if (rank == from) PUT(to, at);
   MPI_Win_flush_all(win);
@@ -137,6 +146,6 @@ static void exact_fits(void) {
 }
 
 int main(void) {
-  return run((void (*const[])(void)){neighbours, exclusive_locks, spin_lock, messages, post_and_start, true_assertions,
-                                     other_windows, exact_fits, NULL});
+  return run((void (*const[])(void)){neighbours, exclusive_locks, spin_lock, signal_and_reset, messages,
+                                     post_and_start, true_assertions, other_windows, exact_fits, NULL});
 }
