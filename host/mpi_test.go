@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,15 +30,19 @@ var mpiClusters = map[string]host.Cluster{
 // wantsOneArray lists the programs that make a shared window on MPI_COMM_WORLD.
 var wantsOneArray = map[string]bool{"windows.c": true, "one_array.c": true, "errors.c": true}
 
-// onEveryCluster runs a program on each, and gives check what it printed.
+// onEveryCluster runs a program on each and under two seeds, and gives check what it printed.
 func onEveryCluster(t *testing.T, source string, check func(t *testing.T, stdout string)) {
 	module, cache := guesttest.Build(t, source), t.TempDir()
-	for name, cluster := range mpiClusters {
+	clusters, seeds := maps.Clone(mpiClusters), map[string]*uint64{"seed 1": new(uint64(1)), "seed 2": new(uint64(2))}
+	for name := range seeds {
+		clusters[name] = host.Cluster{}
+	}
+	for name, cluster := range clusters {
 		t.Run(name, func(t *testing.T) {
 			var stdout, stderr bytes.Buffer
 			result, err := host.Run(t.Context(), host.Job{
 				Programs: []host.Program{{Name: source, Module: module, Ranks: mpiRanks}},
-				Cluster:  cluster, CacheDir: cache, Stdout: &stdout, Stderr: &stderr,
+				Cluster:  cluster, Seed: seeds[name], CacheDir: cache, Stdout: &stdout, Stderr: &stderr,
 				Limits:           host.Limits{Timeout: 5 * time.Minute},
 				ShareAcrossHosts: wantsOneArray[filepath.Base(source)],
 				Grants:           []host.Grant{{Host: t.TempDir(), Guest: "/scratch"}},

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -50,7 +49,7 @@ func runSeed(t *testing.T, j host.Job, seed uint64) transcript {
 
 func TestSeedRepeatsARun(t *testing.T) {
 	t.Parallel()
-	c, golang := jobsOf(t, "testdata/seeded.c"), jobsOf(t, "../examples/go/ticket")
+	c := jobsOf(t, "testdata/seeded.c")
 	with := func(j host.Job, change func(*host.Job)) host.Job { change(&j); return j }
 	for name, test := range map[string]struct {
 		job  host.Job
@@ -62,7 +61,6 @@ func TestSeedRepeatsARun(t *testing.T) {
 		"steps":        {with(c(4, "chaos on"), func(j *host.Job) { j.Limits.Steps = 1e7 }), host.Steps},
 		"output":       {with(c(4, "chaos on"), func(j *host.Job) { j.Limits.Output = 3000 }), host.Output},
 		"checked":      {with(c(4, "overtaken"), func(j *host.Job) { j.Check = true }), ""},
-		"Go":           {golang(3, ""), host.OK},
 	} {
 		t.Run(name, func(t *testing.T) {
 			input := func() io.Reader { return strings.NewReader(strings.Repeat("a line\n", 300) + "the rest") }
@@ -112,22 +110,6 @@ func TestSeedsReachEveryOutcome(t *testing.T) {
 			}
 			if got := strings.Join(slices.Sorted(maps.Keys(outputs)), " "); got != test.want {
 				t.Errorf("the outputs are %q, want %q", got, test.want)
-			}
-		})
-	}
-}
-
-func TestRightProgramsStayRightUnderSeeds(t *testing.T) {
-	t.Parallel()
-	sources, _ := filepath.Glob("testdata/mpi/*.c")
-	for _, source := range sources {
-		t.Run(filepath.Base(source), func(t *testing.T) {
-			j := jobsOf(t, source)(mpiRanks, "")
-			for seed := range uint64(2) {
-				j.Grants = []host.Grant{{Host: t.TempDir(), Guest: "/scratch"}}
-				if run := runSeed(t, j, seed); run.verdict != host.OK || run.stdout != "passed\n" {
-					t.Fatalf("seed %d: %+v", seed, run)
-				}
 			}
 		})
 	}

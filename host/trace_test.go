@@ -97,6 +97,7 @@ func TestTrace(t *testing.T) {
 			lastIn, firstOut := int64(0), int64(math.MaxInt64)
 			for rank := range 4 {
 				calls := threads[fmt.Sprint("rank ", rank)]
+				calls = slices.DeleteFunc(calls, func(e traceEvent) bool { return e.Cat == "not running" })
 				last := calls[len(calls)-1]
 				if last.Name != "MPI_Finalize" || last.Args.Place != "traced.c:43" {
 					t.Errorf("rank %d's last call is %+v", rank, last)
@@ -107,5 +108,15 @@ func TestTrace(t *testing.T) {
 				t.Errorf("a rank left MPI_Finalize at %d ns, and one entered it at %d", firstOut, lastIn)
 			}
 		})
+	}
+}
+
+func TestTraceTellsSleepFromComputing(t *testing.T) {
+	t.Parallel()
+	j := jobsOf(t, "testdata/seeded.c")(1, "sleeper")
+	j.Seed = new(uint64(1))
+	threads, _ := readTrace(t, runTraced(t, j, host.OK))
+	if !slices.ContainsFunc(threads["rank 0"], func(e traceEvent) bool { return e.Name == "sleep or input" && math.Round(e.Dur/1e6) == 3600 }) {
+		t.Errorf("the hour's sleep is not among %+v", threads["rank 0"])
 	}
 }

@@ -34,9 +34,9 @@ func tellExploration(o *options, e *host.Exploration) {
 	first := e.Seed - uint64(e.Runs-1)
 	switch {
 	case e.Result.Verdict == host.Interrupted:
-		say("stopped in seed %d, after %d that passed", e.Seed, e.Runs-1)
+		say("stopped at seed %d, in run %d of %d", e.Seed, e.Runs, o.explore)
 	case e.Result.Verdict != host.OK:
-		say("seed %d failed, after %d that passed; this replays it%s", e.Seed, e.Runs-1, replay(e.Seed))
+		say("seed %d failed, in run %d of %d; this replays it%s", e.Seed, e.Runs, o.explore, replay(e.Seed))
 	case e.Difference != nil:
 		say("seeds %d to %d all passed; this replays seed %d%s", first, e.Seed, e.Difference.Seeds[1], replay(e.Difference.Seeds[1]))
 	case e.Reordered:

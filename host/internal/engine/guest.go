@@ -15,6 +15,7 @@ import (
 	"wrun/host/internal/rewrite"
 	"wrun/host/internal/sandbox"
 	"wrun/host/internal/sched"
+	"wrun/host/internal/trace"
 )
 
 // GuestConfig describes one rank to the engine.
@@ -172,10 +173,17 @@ func (g *Guest) CountWrite(bytes int64) { g.process.CountWrite(bytes) }
 // thread is the guest as its sandbox sees it.
 type thread struct{ *Guest }
 
-func (t thread) Memory() []byte        { return t.memory.Bytes() }
-func (t thread) Yield()                { t.waiter().Yield() }
-func (t thread) Sleep(d time.Duration) { t.waiter().Sleep(d) }
-func (t thread) Block(wait func())     { t.waiter().Block(wait) }
+func (t thread) Memory() []byte { return t.memory.Bytes() }
+func (t thread) Yield()         { t.rank.Pause(trace.ForCore, t.waiter().Yield) }
+func (t thread) Sleep(d time.Duration) {
+	task := t.waiter()
+	t.rank.Pause(trace.ForWorld, func() { task.Sleep(d) })
+}
+
+func (t thread) Block(wait func()) {
+	task := t.waiter()
+	t.rank.Pause(trace.ForWorld, func() { task.Block(wait) })
+}
 
 // waiter returns the task, unless the rank has ended and is only being flushed.
 func (t thread) waiter() *sched.Task {

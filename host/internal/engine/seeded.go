@@ -1,6 +1,10 @@
 package engine
 
-import "time"
+import (
+	"time"
+
+	"wrun/host/internal/trace"
+)
 
 // callTime is what an MPI call or a look at a clock takes in a seeded run, where a step takes a nanosecond.
 // Without it, a loop that polls for a second would make hundreds of millions of calls.
@@ -31,5 +35,5 @@ func (g *Guest) chargeCall() {
 // offerTurn comes before and after each MPI call of a seeded run.
 func (g *Guest) offerTurn() {
 	g.passTime(0)
-	g.seeded.Offer(g.task)
+	g.rank.Pause(trace.ForCore, func() { g.seeded.Offer(g.task) })
 }

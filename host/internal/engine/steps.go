@@ -5,6 +5,7 @@ import (
 
 	"wrun/host/internal/job"
 	"wrun/host/internal/sched"
+	"wrun/host/internal/trace"
 )
 
 const (
@@ -52,7 +53,7 @@ func (g *Guest) nextTurn() {
 			g.reportSometimes()
 		}
 		g.passTime(0)
-		g.task.Yield()
+		g.rank.Pause(trace.ForCore, g.task.Yield)
 	}
 }
 

@@ -15,6 +15,15 @@ func (r *Rank) Running() (ended func()) {
 	return r.track.Ended
 }
 
+// Pause calls wait, which may take the rank off its core for one of package trace's reasons.
+func (r *Rank) Pause(reason string, wait func()) {
+	if r.track == nil {
+		wait()
+		return
+	}
+	r.track.Pause(reason, wait)
+}
+
 // Trace returns what the node's ranks did, or nil if the job is not traced. They must have ended.
 func (n *Node) Trace() *job.Trace {
 	if n.tracer == nil {

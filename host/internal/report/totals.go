@@ -19,7 +19,7 @@ type totals struct {
 
 	lines  []*line
 	lineOf [][]int           // by rank: where each of its own lines is in lines
-	spent  [][]time.Duration // by rank: in each category, and last outside MPI
+	spent  [][]time.Duration // by rank: in each category, and last computing
 }
 
 // line is one function's calls from one place, on all ranks.
@@ -51,7 +51,9 @@ func addUp(timeline *trace.Timeline, source *sources) *totals {
 			}
 			lineOf[i], l.Count, l.Time = l.Index, l.Count+own.Count, l.Time+own.Time
 			spent[l.Category] += own.Time
-			t.Calls, inMPI, outside = t.Calls+own.Count, inMPI+own.Time, outside-own.Time
+			if outside -= own.Time; l.Category != trace.Paused {
+				t.Calls, inMPI = t.Calls+own.Count, inMPI+own.Time
+			}
 		}
 		spent[len(spent)-1] = max(outside, 0)
 		t.lineOf, t.spent = append(t.lineOf, lineOf), append(t.spent, spent)
@@ -59,6 +61,7 @@ func addUp(timeline *trace.Timeline, source *sources) *totals {
 	percent := func(d time.Duration) float64 { return 100 * float64(d) / float64(max(lived, 1)) }
 	t.InMPI = percent(inMPI)
 	t.Costliest = slices.SortedStableFunc(slices.Values(t.lines), func(a, b *line) int { return cmp.Compare(b.Time, a.Time) })
+	t.Costliest = slices.DeleteFunc(t.Costliest, func(l *line) bool { return l.Category == trace.Paused })
 	t.Costliest = t.Costliest[:min(len(t.Costliest), maxCostliest)]
 	for _, l := range t.Costliest {
 		l.Source, l.Share = source.line(l.Place), percent(l.Time)

@@ -20,10 +20,17 @@ const (
 	Requests
 	Files
 	Other
+	Paused // not a call: see Track.Pause
+)
+
+// The reasons for a pause.
+const (
+	ForCore  = "waiting for a core"
+	ForWorld = "sleep or input"
 )
 
 // CategoryNames has the name of each category.
-var CategoryNames = [...]string{"messages", "collectives", "one-sided", "window sync", "wait and test", "files", "other MPI"}
+var CategoryNames = [...]string{"messages", "collectives", "one-sided", "window sync", "wait and test", "files", "other MPI", "not running"}
 
 // categoryPatterns is a function so that a run without a trace does not compile them.
 var categoryPatterns = sync.OnceValue(func() (patterns [Other]*regexp.Regexp) {
@@ -42,6 +49,9 @@ var categoryPatterns = sync.OnceValue(func() (patterns [Other]*regexp.Regexp) {
 
 // CategoryOf returns the category of a call such as MPI_Put.
 func CategoryOf(name string) Category {
+	if name == ForCore || name == ForWorld {
+		return Paused
+	}
 	for category, pattern := range categoryPatterns() {
 		if pattern.MatchString(name) {
 			return Category(category)

@@ -10,8 +10,12 @@ import (
 	"wrun/host/internal/wire"
 )
 
-// pollGap is the longest pause between two calls that poll and are kept as one.
-const pollGap = 20 * time.Microsecond
+const (
+	// pollGap is the longest time between two calls that poll and are kept as one.
+	pollGap = 20 * time.Microsecond
+	// leastPause is more than a yield takes when no other rank wants the core.
+	leastPause = 2 * time.Microsecond
+)
 
 // Track is the observe.Sink of one rank.
 type Track struct {
@@ -53,12 +57,25 @@ func (t *Track) Began() { t.Start = t.now() }
 // Ended marks its end.
 func (t *Track) Ended() { t.End = t.now() }
 
+// Pause calls wait, in which the rank may not be running. Outside MPI calls, that time is recorded like a call,
+// so that it is not taken for computing.
+func (t *Track) Pause(reason string, wait func()) {
+	start := t.now()
+	defer func() { // the rank may be stopped meanwhile
+		if now := t.now(); t.depth == 0 && now-start >= leastPause {
+			t.current = job.Call{Line: t.line(lineKey{name: reason}), Count: 1, Start: start}
+			t.leave(now)
+		}
+	}()
+	wait()
+}
+
 // Observe records an event.
 func (t *Track) Observe(e *observe.Event) {
 	switch e.Kind {
 	case observe.Enter:
 		if t.depth++; t.depth == 1 {
-			t.current = job.Call{Line: t.line(e), Count: 1, Start: t.now()}
+			t.current = job.Call{Line: t.line(lineKey{e.Call, e.Site}), Count: 1, Start: t.now()}
 		}
 	case observe.Leave:
 		if t.depth--; t.depth == 0 {
@@ -78,12 +95,11 @@ func (t *Track) Observe(e *observe.Event) {
 	}
 }
 
-func (t *Track) line(e *observe.Event) uint32 {
-	key := lineKey{e.Call, e.Site}
+func (t *Track) line(key lineKey) uint32 {
 	i, known := t.lines[key]
 	if !known {
 		i = uint32(len(t.Lines))
-		t.lines[key], t.Lines = i, append(t.Lines, job.LineTotal{Name: e.Call})
+		t.lines[key], t.Lines = i, append(t.Lines, job.LineTotal{Name: key.name})
 	}
 	return i
 }

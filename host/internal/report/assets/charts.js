@@ -42,11 +42,13 @@ class Traffic {
     const cell = this.cell = side / blockCount, gap = cell > 6 ? 1 : 0;
     // The square root keeps light traffic in sight.
     const shade = share => `hsl(215 68% ${84 - 58 * Math.sqrt(share)}%)`;
+    // Whole pixels, or small cells would shimmer.
+    const extent = block => [Math.round(block * cell), Math.max(Math.round((block + 1) * cell) - Math.round(block * cell) - gap, 1)];
     g.translate(LEFT, TOP);
     if (!gap) box(g, '#f1f3f7', 0, 0, side, side);
     this.count.forEach((count, i) => {
-      const x = i % blockCount * cell, y = Math.floor(i / blockCount) * cell;
-      if (count || gap) box(g, count ? shade(this.bytes[i] / (most || 1)) : '#f1f3f7', x, y, cell - gap, cell - gap);
+      const [x, width] = extent(i % blockCount), [y, height] = extent(Math.floor(i / blockCount));
+      if (count || gap) box(g, count ? shade(this.bytes[i] / (most || 1)) : '#f1f3f7', x, y, width, height);
     });
     eachTick(cell, (rank, at) => {
       label(g, rank, -6, at, 'right');

@@ -89,7 +89,7 @@ function paintDetails(g, rank, top, view) {
     if (width < 6) continue;
     box(g, '#ffffff99', from, top, 1, height);
     const {name, place} = data.lines[calls.line[i]];
-    const text = height >= 12 && width > 30 && [`${name}  ${place}`, name, name.slice(4)].find(t => g.measureText(t).width < width - 8);
+    const text = height >= 12 && width > 30 && [`${name}  ${place}`, name, name.replace('MPI_', '')].find(t => g.measureText(t).width < width - 8);
     if (text) label(g, text, from + 5, top + height / 2 + 0.5, 'left', !view.marked || place === view.marked ? INK : FAINT);
   }
   for (let i = 0, painted = -1; i < epochs.length && epochs.start[i] < view.t1; i++) {
@@ -145,7 +145,7 @@ function paintAxes(g, view) {
     box(g, RULE, view.x(t), -18, 1, 18);
     if (view.x(t) < view.width - 50) label(g, `${number(t / 1000 ** unit)} ${TIME_UNITS[unit]}`, view.x(t) + 5, -10, 'left');
   }
-  const every = roundStep(14 / view.row);
+  const every = roundStep(view.row < 14 ? 28 / view.row : 1);
   for (let r = Math.ceil((view.r0 - 0.5) / every) * every; r + 0.5 < view.r1; r += every) {
     label(g, rankCount < 1000 ? `rank ${r}` : r, -8, view.y(r + 0.5) - (view.row >= DETAILED_ROW ? 2 : 0), 'right');
   }
