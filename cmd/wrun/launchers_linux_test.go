@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-func writeFile(t *testing.T, dir, name, text string) string {
+func writeTestFile(t *testing.T, dir, name, text string) string {
 	t.Helper()
 	path := filepath.Join(dir, name)
 	if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
@@ -29,7 +29,7 @@ func (n *network) withSSH() []string {
 		t.Fatal(err)
 	}
 	// Login scripts chatter, and that must not be taken for the node's messages.
-	server := writeFile(t, dir, "sshd_config", fmt.Sprintf(`HostKey %[1]s
+	server := writeTestFile(t, dir, "sshd_config", fmt.Sprintf(`HostKey %[1]s
 		AuthorizedKeysFile %[1]s.pub
 		StrictModes no
 		PermitRootLogin yes
@@ -49,7 +49,7 @@ func (n *network) withSSH() []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	writeFile(t, dir, "ssh", fmt.Sprintf("#!/bin/sh\nexec %s -F %s \"$@\"\n", ssh, writeFile(t, dir, "ssh_config", client)))
+	writeTestFile(t, dir, "ssh", fmt.Sprintf("#!/bin/sh\nexec %s -F %s \"$@\"\n", ssh, writeTestFile(t, dir, "ssh_config", client)))
 	return []string{"env", "PATH=" + dir + ":" + os.Getenv("PATH"), "wrun"}
 }
 
@@ -61,7 +61,7 @@ func testSSH(t *testing.T, traffic string) {
 	together(t, map[string]func(*testing.T, *network){
 		"hosts": func(t *testing.T, n *network) {
 			wrun, dir := over(n), t.TempDir()
-			hostfile := writeFile(t, dir, "hosts", "alpha slots=2\r\nbeta:1\r\ngamma\r\n")
+			hostfile := writeTestFile(t, dir, "hosts", "alpha slots=2\r\nbeta:1\r\ngamma\r\n")
 			wrun("-f", hostfile, traffic, "0").expect(0, "rank 1 of 4 on alpha", "rank 2 of 4 on beta", "rank 3 of 4 on gamma", "all correct")
 			wrun("-H", "beta:2", traffic, "0").expect(0, "rank 1 of 2 on beta", "all correct")
 
@@ -76,7 +76,7 @@ func testSSH(t *testing.T, traffic string) {
 			wrun("-H", "alpha", "--wrun-path", "/no/wrun", traffic).expect(1, "cannot start a node on alpha", "/no/wrun", "--wrun-path")
 			wrun("-H", "alpha,closed", traffic).expect(1, "cannot start a node on closed", "Connection refused")
 			wrun("-H", "alpha,beta", "--iface", "ib0", traffic).expect(1, `no network interface matches "ib0"`, "eth0 10.77.")
-			older := writeFile(t, t.TempDir(), "wrun", "#!/bin/sh\necho wrun node, version 0.0.1\ncat >/dev/null\n")
+			older := writeTestFile(t, t.TempDir(), "wrun", "#!/bin/sh\necho wrun node, version 0.0.1\ncat >/dev/null\n")
 			wrun("-H", "alpha", "--wrun-path", older, traffic).expect(1, "cannot start a node on alpha: it has wrun 0.0.1, and this is wrun")
 		},
 		"Ctrl-C, then a killed launcher": func(_ *testing.T, n *network) {
@@ -104,13 +104,13 @@ func (n *network) withSlurm() string {
 	// Not t.TempDir: sockets go here, and their paths must be short.
 	dir := strings.TrimSpace(n.run("", "mktemp", "-d"))
 	n.t.Cleanup(func() { os.RemoveAll(dir) })
-	key := writeFile(n.t, dir, "munge.key", strings.Repeat("a key for this test only ", 4))
+	key := writeTestFile(n.t, dir, "munge.key", strings.Repeat("a key for this test only ", 4))
 	n.daemon(n.hub, "/usr/sbin/munged", "--foreground", "--force", "--key-file", key, "--socket", dir+"/munge",
 		"--pid-file", dir+"/munge.pid", "--seed-file", dir+"/munge.seed")
 	eventually(n.t, "munged", func() bool { _, err := os.Stat(dir + "/munge"); return err == nil })
 	machine, _ := os.Hostname()
 	machine, _, _ = strings.Cut(machine, ".")
-	conf := writeFile(n.t, dir, "slurm.conf", strings.NewReplacer("DIR", dir, "MACHINE", machine, "\t", "").Replace(`ClusterName=test
+	conf := writeTestFile(n.t, dir, "slurm.conf", strings.NewReplacer("DIR", dir, "MACHINE", machine, "\t", "").Replace(`ClusterName=test
 		SlurmctldHost=MACHINE(10.77.9.1)
 		AuthInfo=socket=DIR/munge
 		StateSaveLocation=DIR
@@ -127,7 +127,7 @@ func (n *network) withSlurm() string {
 		NodeName=n1 NodeAddr=10.77.1.2 CPUs=2
 		PartitionName=all Nodes=ALL Default=YES State=UP
 		`))
-	writeFile(n.t, dir, "cgroup.conf", "CgroupPlugin=cgroup/v1\n") // unused; the default would look for systemd
+	writeTestFile(n.t, dir, "cgroup.conf", "CgroupPlugin=cgroup/v1\n") // unused; the default would look for systemd
 	n.daemon(n.hub, "/usr/sbin/slurmctld", "-D", "-c", "-f", conf)
 	eventually(n.t, "slurmctld", func() bool { return n.in(n.hub, "", "ss", "--no-header", "--listening", "--tcp") != "" })
 	for i, name := range []string{"n0", "n1"} {
@@ -164,7 +164,7 @@ func testSlurm(t *testing.T, traffic string) {
 
 func testPBS(t *testing.T, traffic string) {
 	n := newNetwork(t)
-	nodeFile := writeFile(t, t.TempDir(), "nodes", fmt.Sprintf("%[1]s\n%[1]s\n%[2]s\n", n.hosts[0], n.hosts[1]))
+	nodeFile := writeTestFile(t, t.TempDir(), "nodes", fmt.Sprintf("%[1]s\n%[1]s\n%[2]s\n", n.hosts[0], n.hosts[1]))
 	n.launch("env", "PBS_NODEFILE="+nodeFile, "wrun", "--launcher", "ip netns exec {host} env", traffic, "0").
 		expect(0, "rank 1 of 3 on "+n.hosts[0], "rank 2 of 3 on "+n.hosts[1], "all correct")
 }
