@@ -18,11 +18,11 @@ type history struct {
 const maxWeight = 1 << 21
 
 // weight is the room that an access takes, in units of a plain one's.
-func (a *access) weight() int {
+func (c *Checker) weight(a *access) int {
 	if a.signal == nil {
 		return 1
 	}
-	return 1 + len(a.signal.clock)/8
+	return 2 + len(c.ranks)/8
 }
 
 // forgetOld drops, each time that the records have multiplied, those that every rank knows to be over.
@@ -63,7 +63,7 @@ func (c *Checker) serialOfNewest(weight int) uint64 {
 	}
 	var all []aged
 	c.sweep(func(a *access) bool {
-		all = append(all, aged{a.serial, a.weight()})
+		all = append(all, aged{a.serial, c.weight(a)})
 		return false
 	})
 	slices.SortFunc(all, func(a, b aged) int { return cmp.Compare(b.serial, a.serial) })
@@ -81,7 +81,7 @@ func (c *Checker) sweep(gone func(*access) bool) {
 		if gone(&r.value) {
 			return true
 		}
-		c.history.weight += r.value.weight()
+		c.history.weight += c.weight(&r.value)
 		return false
 	}
 	sweepSpace := func(s *space) {

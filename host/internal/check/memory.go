@@ -156,7 +156,7 @@ func (c *Checker) recordIn(at where, by actor, r *record, inWindow bool) {
 		home = &s.remote
 	}
 	home.add(*r)
-	c.history.weight += now.weight()
+	c.history.weight += c.weight(now)
 }
 
 // atomicWith reports whether MPI makes two accesses that meet at an address atomic, or orders them.

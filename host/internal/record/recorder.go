@@ -18,10 +18,17 @@ type Program struct {
 }
 
 // source is a line's loads, or its stores.
-type source struct {
-	site  job.Site
-	write bool
+type source int
+
+func sourceAt(site job.Site, write bool) source {
+	if write {
+		return source(site)<<1 | 1
+	}
+	return source(site) << 1
 }
+
+func (s source) site() job.Site { return job.Site(s >> 1) }
+func (s source) writes() bool   { return s&1 != 0 }
 
 // Recorder is one rank's mpi.Recorder. It belongs to the rank's task.
 type Recorder struct {
@@ -71,7 +78,7 @@ func (r *Recorder) sourceOf(o origin) source {
 		if site == 0 {
 			site = own
 		}
-		*known = knownSource{o, source{site, o.probe.Writes()}}
+		*known = knownSource{o, sourceAt(site, o.probe.Writes())}
 	}
 	return known.source
 }
@@ -101,7 +108,7 @@ func (r *Recorder) digest() {
 // Note adds an access that the host has made for the user's call at a site.
 func (r *Recorder) Note(site job.Site, write bool, addr, size int) {
 	if r.any(addr, addr+size) {
-		r.touched.addBlock(source{site, write}, addr, size)
+		r.touched.addBlock(sourceAt(site, write), addr, size)
 		r.Digest()
 	}
 }

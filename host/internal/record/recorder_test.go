@@ -3,6 +3,7 @@ package record
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -94,7 +95,7 @@ func run(t wasmtest.TB, text string, recorded bool) (got byteSets, steps uint64)
 
 // compare checks that got has all of want's watched bytes, and no byte that want has not.
 func compare(t wasmtest.TB, got, want byteSets, text string) {
-	for _, s := range []source{{1, false}, {1, true}} {
+	for _, s := range []source{sourceAt(1, false), sourceAt(1, true)} {
 		for at := watchedFrom - 1000; at < 1<<16; at++ {
 			has, should := at < len(got[s]) && got[s][at], at < len(want[s]) && want[s][at]
 			if has != should && (has || at >= watchedFrom && at < watchedTo) {
@@ -110,13 +111,24 @@ func TestEveryInstructionIsRecorded(t *testing.T) {
 	for i, in := range append(plain, others...) {
 		at := watchedFrom + 32*i
 		text += fmt.Sprintf(in.text+"\n", fmt.Sprintf("(i32.const %d)", at-3))
-		want.add(source{1, in.write}, solid(at, in.width))
+		want.add(sourceAt(1, in.write), solid(at, in.width))
 	}
 	// Only the last byte of one, and the first of the other, is watched.
 	text += fmt.Sprintf("(drop (v128.load (i32.const %d))) (drop (v128.load (i32.const %d)))", watchedFrom-15, watchedTo-1)
-	want.add(source{1, false}, datatype.Run{Addr: watchedFrom - 15, Len: 16, Count: 2, Stride: watchedTo - 1 - (watchedFrom - 15)})
+	want.add(sourceAt(1, false), datatype.Run{Addr: watchedFrom - 15, Len: 16, Count: 2, Stride: watchedTo - 1 - (watchedFrom - 15)})
 	got, _ := run(t, text, true)
 	compare(t, got, want, text)
+}
+
+func TestAnArrayLoopIsOneWalk(t *testing.T) {
+	for _, ending := range []string{"", "(br $out)"} {
+		m, err := rewrite.Rewrite(wasmtest.Text(t, `(module (memory 1) (func (local $p i32) (block $out (loop $again
+			(i32.store (local.get $p) (i32.load offset=4 (local.get $p)))
+			(br_if $again (local.tee $p (i32.add (local.get $p) (i32.const 400))))`+ending+`))))`), rewrite.Options{Record: true})
+		if err != nil || len(m.Walks) == 0 || slices.ContainsFunc(m.Walks, func(w rewrite.Walk) bool { return !w.First }) {
+			t.Errorf("with %q: got %v, %v", ending, m.Walks, err)
+		}
+	}
 }
 
 // TestLoopsAreRecordedExactly tries loops that are walked, unrolled, left in the middle, and interrupted by a full log.
@@ -150,15 +162,19 @@ func TestLoopsAreRecordedExactly(t *testing.T) {
 			reached := leftAt
 			statements = append(statements, func() {
 				for i := 0; i < min(reached, iterations); i += every {
-					want.add(source{1, in.write}, solid(base+(i^scatter)*stride, in.width))
+					want.add(sourceAt(1, in.write), solid(base+(i^scatter)*stride, in.width))
 				}
 			})
 		}
 		for _, model := range statements {
 			model()
 		}
-		text = fmt.Sprintf(`(block $out (loop $again %s
-			(br_if $again (i32.lt_u (local.tee $i (i32.add (local.get $i) (i32.const 1))) (i32.const %d)))))`, text, iterations)
+		more := fmt.Sprintf("(i32.lt_u (local.tee $i (i32.add (local.get $i) (i32.const 1))) (i32.const %d))", iterations)
+		text = fmt.Sprintf(rapid.SampledFrom([]string{
+			"(block $out (loop $again %s (br_if $again %s)))",
+			"(block $out (loop $again %s (br_if $again %s) (br $out)))",
+			"(loop $again (block $out %s (if %s (then (br $again)))))",
+		}).Draw(t, "shape"), text, more)
 		got, steps := run(t, text, true)
 		compare(t, got, want, text)
 		if _, unrecorded := run(t, text, false); steps != unrecorded {

@@ -13,7 +13,7 @@ import (
 // merge whatever their order. Long runs are kept as they are, so that they cost the same at any length.
 type touched struct {
 	pages  map[pageKey]*page // but for the first few
-	recent [64]*page
+	recent [1 << recentBits]*page
 	used   []*page
 	spare  []*page
 	long   map[piece]struct{}
@@ -23,19 +23,23 @@ type touched struct {
 }
 
 const (
-	pageSize  = 64 * 64
-	longBlock = 2 * pageSize // bytes
-	fewPages  = 4
-	longRun   = 32 // blocks
+	pageSize   = 64 * 64
+	longBlock  = 2 * pageSize // bytes
+	recentBits = 10
+	fewPages   = 4
+	longRun    = 32 // blocks
 
 	// So many pages, or long runs, take about a megabyte.
 	maxPages, maxLong = 1 << 11, 1 << 13
 )
 
-type pageKey struct {
-	source
-	number int
-}
+// pageKey is a source and the number of a page, and sorts in that order.
+type pageKey uint64
+
+const numberBits = 24
+
+func (k pageKey) source() source { return source(k >> numberBits) }
+func (k pageKey) start() int     { return int(k%(1<<numberBits)) * pageSize }
 
 type page struct {
 	pageKey
@@ -50,18 +54,6 @@ type piece struct {
 }
 
 func solid(addr, size int) datatype.Run { return datatype.Run{Addr: addr, Len: size, Count: 1} }
-
-func (s source) compare(other source) int {
-	switch {
-	case s.site != other.site:
-		return cmp.Compare(s.site, other.site)
-	case s.write == other.write:
-		return 0
-	case s.write:
-		return 1
-	}
-	return -1
-}
 
 func (t *touched) crowded() bool { return len(t.used) >= maxPages || len(t.long) >= maxLong }
 
@@ -93,8 +85,8 @@ func (t *touched) addBlock(s source, addr, size int) {
 		return
 	}
 	for block := (span{addr, addr + size}); addr < block.hi; {
-		p := t.page(pageKey{s, addr / pageSize})
-		for limit := min(block.hi, (p.number+1)*pageSize); addr < limit; addr = addr&^63 + 64 {
+		p := t.page(pageKey(s)<<numberBits | pageKey(addr)/pageSize)
+		for limit := min(block.hi, addr&^(pageSize-1)+pageSize); addr < limit; addr = addr&^63 + 64 {
 			i := addr >> 6
 			p.words[i&63] |= block.mask(i)
 			p.filled |= 1 << (i & 63)
@@ -103,7 +95,8 @@ func (t *touched) addBlock(s source, addr, size int) {
 }
 
 func (t *touched) page(key pageKey) *page {
-	recent := &t.recent[(uint(key.site)*5+uint(key.number))%uint(len(t.recent))]
+	const golden = 0x9e3779b97f4a7c15
+	recent := &t.recent[key*golden>>(64-recentBits)]
 	if p := *recent; p != nil && p.pageKey == key && p.filled != 0 {
 		return p
 	}
@@ -141,11 +134,11 @@ func (p *page) empty(pieces []piece) []piece {
 		i := bits.TrailingZeros64(p.filled)
 		for word := p.words[i]; word != 0; word &= word + word&-word {
 			first := bits.TrailingZeros64(word)
-			addr, size := p.number*pageSize+i*64+first, bits.TrailingZeros64(^(word >> first))
-			if n := len(pieces) - 1; n >= 0 && pieces[n].source == p.source && end(pieces[n].Run) == addr {
+			addr, size := p.start()+i*64+first, bits.TrailingZeros64(^(word >> first))
+			if n := len(pieces) - 1; n >= 0 && pieces[n].source == p.source() && end(pieces[n].Run) == addr {
 				pieces[n].Len += size
 			} else {
-				pieces = append(pieces, piece{p.source, solid(addr, size)})
+				pieces = append(pieces, piece{p.source(), solid(addr, size)})
 			}
 		}
 		p.words[i] = 0
@@ -158,7 +151,7 @@ func (t *touched) drain(yield func(site job.Site, write bool, runs []datatype.Ru
 		return
 	}
 	pieces := t.pieces[:0]
-	slices.SortFunc(t.used, func(a, b *page) int { return cmp.Or(a.compare(b.source), a.number-b.number) })
+	slices.SortFunc(t.used, func(a, b *page) int { return cmp.Compare(a.pageKey, b.pageKey) })
 	for _, p := range t.used {
 		if pieces = p.empty(pieces); len(t.pages) > 0 {
 			delete(t.pages, p.pageKey)
@@ -173,7 +166,7 @@ func (t *touched) drain(yield func(site job.Site, write bool, runs []datatype.Ru
 		// Columns join into solid blocks, which may then join others.
 		for range 2 {
 			slices.SortFunc(pieces, func(a, b piece) int {
-				return cmp.Or(a.compare(b.source), a.Stride-b.Stride, a.Count-b.Count, a.Addr-b.Addr, a.Len-b.Len)
+				return cmp.Or(int(a.source-b.source), a.Stride-b.Stride, a.Count-b.Count, a.Addr-b.Addr, a.Len-b.Len)
 			})
 			pieces = joinNeighbours(pieces)
 		}
@@ -181,7 +174,7 @@ func (t *touched) drain(yield func(site job.Site, write bool, runs []datatype.Ru
 	runs := t.runs[:0]
 	for i, p := range pieces {
 		if runs = appendStrided(runs, p.Run); i+1 == len(pieces) || pieces[i+1].source != p.source {
-			yield(p.site, p.write, runs)
+			yield(p.site(), p.writes(), runs)
 			runs = runs[:0]
 		}
 	}

@@ -29,7 +29,7 @@ func (b byteSets) add(s source, run datatype.Run) {
 
 func (b byteSets) addAll(site job.Site, write bool, runs []datatype.Run) {
 	for _, run := range runs {
-		b.add(source{site, write}, run)
+		b.add(sourceAt(site, write), run)
 	}
 }
 
@@ -38,7 +38,7 @@ func TestDrainGivesExactlyTheBytesAdded(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		got, want := byteSets{}, byteSets{}
 		for range rapid.IntRange(0, 20).Draw(t, "runs") {
-			s := source{job.Site(rapid.IntRange(1, 3).Draw(t, "site")), rapid.Bool().Draw(t, "write")}
+			s := source(rapid.IntRange(2, 7).Draw(t, "source"))
 			run := datatype.Run{
 				Addr:   rapid.IntRange(0, 5).Draw(t, "page")*pageSize + rapid.IntRange(pageSize-70, pageSize+70).Draw(t, "addr"),
 				Len:    rapid.SampledFrom([]int{1, 3, 8, 64, 65, longBlock}).Draw(t, "len"),
@@ -68,7 +68,7 @@ func TestRunsAreFew(t *testing.T) {
 	} {
 		var all touched
 		for i := range c.n {
-			all.add(source{site: 1}, c.nth(i))
+			all.add(sourceAt(1, false), c.nth(i))
 		}
 		var got []datatype.Run
 		if all.drain(func(_ job.Site, _ bool, runs []datatype.Run) { got = append(got, runs...) }); !reflect.DeepEqual(got, []datatype.Run{c.want}) {

@@ -22,6 +22,8 @@ type shape struct {
 	// blocks[n] is what the first n+1 phases touch, with each line's neighbouring accesses joined.
 	// Looking lines up is slow, so it is nil until the walk first meets watched bytes.
 	blocks [][]piece
+	// whole is the last of those, but blocks that are evenly spread over the stride, as unrolling leaves them, are one run.
+	whole []piece
 }
 
 func (r *Recorder) enter(o origin, addr, ticks uint32) {
@@ -58,8 +60,10 @@ func (r *Recorder) settle(ticks uint32) {
 			r.findBlocks(w.shape)
 		}
 		if whole > 0 {
-			for _, b := range w.blocks[w.Phases-1] {
-				r.touched.add(b.source, w.run(b.Addr, b.Len, whole))
+			for _, b := range w.whole {
+				run := w.run(b.Addr, b.Len, whole)
+				run.Count, run.Stride = run.Count*b.Count, run.Stride/b.Count
+				r.touched.add(b.source, run)
 			}
 		}
 		if rest > 0 {
@@ -87,8 +91,21 @@ func (r *Recorder) findBlocks(s *shape) {
 				blocks = append(blocks, piece{r.sourceOf(origin{step.Probe, s.caller}), solid(step.Offset, step.Width)})
 			}
 		}
-		slices.SortFunc(blocks, func(a, b piece) int { return cmp.Or(a.compare(b.source), a.Addr-b.Addr) })
+		slices.SortFunc(blocks, func(a, b piece) int { return cmp.Or(int(a.source-b.source), a.Addr-b.Addr) })
 		blocks = joinNeighbours(blocks)
 		s.blocks = append(s.blocks, slices.Clone(blocks))
+	}
+	for len(blocks) > 0 {
+		var runs []datatype.Run
+		n := 0
+		for ; n < len(blocks) && blocks[n].source == blocks[0].source; n++ {
+			runs = appendStrided(runs, blocks[n].Run)
+		}
+		if len(runs) == 1 && runs[0].Count*runs[0].Stride == max(s.Stride, -s.Stride) {
+			s.whole = append(s.whole, piece{blocks[0].source, runs[0]})
+		} else {
+			s.whole = append(s.whole, blocks[:n]...)
+		}
+		blocks = blocks[n:]
 	}
 }

@@ -10,7 +10,8 @@ import (
 // watched is the set of bytes whose accesses matter, with a bit for each granule.
 type watched struct {
 	now, lasting bitmap
-	lent         []span // where now has more than lasting
+	ever         [addressSpace / rewrite.Granule / 64 / chunkWords]bool // which chunks of now have had a bit set
+	lent         []span                                                 // where now has more than lasting
 }
 
 // span is the bytes, or the bits, from lo up to hi.
@@ -18,6 +19,9 @@ type span struct{ lo, hi int }
 
 // maxLent is the number of spans past which one stands for many.
 const maxLent = 1024
+
+// chunkWords is how many words of a bitmap a search skips at once: those of 256 KiB.
+const chunkWords = 1 << 10
 
 const addressSpace = 1 << 32
 
@@ -28,6 +32,9 @@ func granules(lo, hi int) span {
 // Watch adds the bytes from lo up to hi: for good if lasting, else until Unwatch.
 func (w *watched) Watch(lo, hi int, lasting bool) {
 	s := granules(lo, hi)
+	for chunk := s.lo / 64 / chunkWords; chunk*chunkWords*64 < s.hi; chunk++ {
+		w.ever[chunk] = true
+	}
 	switch changed := w.now.set(s); {
 	case lasting:
 		w.lasting.set(s)
@@ -55,7 +62,9 @@ func (w *watched) Unwatch() {
 func (w *watched) any(lo, hi int) bool {
 	s := granules(lo, hi)
 	for i := s.lo / 64; lo < hi && i*64 < s.hi; i++ {
-		if word := w.now.word(i); word != 0 && word&s.mask(i) != 0 {
+		if !w.ever[i/chunkWords] {
+			i |= chunkWords - 1
+		} else if word := w.now.word(i); word != 0 && word&s.mask(i) != 0 {
 			return true
 		}
 	}
@@ -64,7 +73,7 @@ func (w *watched) any(lo, hi int) bool {
 
 // anyOf is any for a run whose stride is not negative. It may count the gaps in.
 func (w *watched) anyOf(run datatype.Run) bool {
-	if run.Stride <= 64*rewrite.Granule {
+	if run.Stride <= run.Len+64*rewrite.Granule {
 		return w.any(run.Addr, end(run))
 	}
 	for at := run.Addr; at < end(run); at += run.Stride {

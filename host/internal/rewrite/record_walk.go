@@ -39,7 +39,7 @@ func (r *recorder) enterLoop(code []wasm.Instr, head int, covered []bool) (tickB
 	if body[end].Op == wasm.Loop || code[head].Value != wasm.EmptyBlock || end > 2*maxLoopSize {
 		return nil
 	}
-	body = body[:end]
+	body = repeatingPart(body[:end], code[head].Label)
 	it := follow(body, code[head].Label)
 	if it == nil {
 		return nil
@@ -60,7 +60,7 @@ func (r *recorder) enterLoop(code []wasm.Instr, head int, covered []bool) (tickB
 		address.constant += int32(in.Index)
 		i := slices.IndexFunc(starts, func(start linear) bool {
 			offset := int(address.constant - start.constant)
-			return start.terms == address.terms && max(offset, -offset) <= maxWalkOffset
+			return start.terms == address.terms && max(offset, -offset) <= max(maxWalkOffset, int(stride), -int(stride))
 		})
 		if i < 0 {
 			i, starts, walks = len(starts), append(starts, address), append(walks, Walk{First: len(walks) == 0, Stride: int(stride)})
@@ -77,6 +77,32 @@ func (r *recorder) enterLoop(code []wasm.Instr, head int, covered []bool) (tickB
 		r.walks = append(r.walks, w)
 	}
 	return tickBefore
+}
+
+// repeatingPart returns a loop's body up to its last branch to the head. The end of a block that is still open there
+// leads out of the loop, so that block's start becomes what it amounts to: nothing, or an exit.
+func repeatingPart(body []wasm.Instr, head wasm.Label) []wasm.Instr {
+	for n := len(body); n > 0 && (body[n-1].Label != head || body[n-1].Op != wasm.Br && body[n-1].Op != wasm.BrIf); n-- {
+		if len(body[n-1].Targets) > 0 { // a table or a catch may lead to the head too
+			return nil
+		}
+		body = body[:n-1]
+	}
+	body = slices.Clone(body)
+	closed := map[wasm.Label]bool{}
+	for i, in := range slices.Backward(body) {
+		switch {
+		case in.Op == wasm.End || closed[in.Label]:
+			closed[in.Label] = true
+		case in.Op == wasm.Block && in.Value == wasm.EmptyBlock:
+			body[i].Op = wasm.Nop
+		case in.Op == wasm.If && in.Value == wasm.EmptyBlock:
+			body[i].Op = wasm.BrIf
+		case in.Op == wasm.Else:
+			return nil
+		}
+	}
+	return body
 }
 
 // countExits gives, for each place in a loop's body, how many branches out of the loop come before it.
