@@ -103,13 +103,13 @@ func (o *gradeOptions) print(e *exercise.Exercise, results []*grade.Result) erro
 
 func (o *gradeOptions) save(e *exercise.Exercise, results []*grade.Result) error {
 	errs := []error{
-		writeFile(o.csv, func(w io.Writer) error { return report.Gradebook(w, e, results) }),
-		writeFile(o.junit, func(w io.Writer) error { return report.JUnit(w, e.Title, results) }),
-		writeFile(o.gradescope, func(w io.Writer) error { return report.Gradescope(w, results[0]) }),
+		createFile(o.csv, func(w io.Writer) error { return report.Gradebook(w, e, results) }),
+		createFile(o.junit, func(w io.Writer) error { return report.JUnit(w, e.Title, results) }),
+		createFile(o.gradescope, func(w io.Writer) error { return report.Gradescope(w, results[0]) }),
 	}
 	if o.html != "" {
 		for i, name := range report.PageNames(results) {
-			errs = append(errs, writeFile(filepath.Join(o.html, name), func(w io.Writer) error { return report.Page(w, e.Title, results[i]) }))
+			errs = append(errs, createFile(filepath.Join(o.html, name), func(w io.Writer) error { return report.Page(w, e.Title, results[i]) }))
 		}
 	}
 	return errors.Join(errs...)
@@ -126,11 +126,11 @@ func (o *gradeOptions) pack(e *exercise.Exercise) (err error) {
 			return err
 		}
 	}
-	return writeFile(o.autograder, func(w io.Writer) error { return pack.Autograder(w, e, o.wrunPath) })
+	return createFile(o.autograder, func(w io.Writer) error { return pack.Autograder(w, e, o.wrunPath) })
 }
 
-// writeFile does nothing if there is no path, and leaves an older file alone if fill fails.
-func writeFile(path string, fill func(io.Writer) error) error {
+// createFile does nothing if there is no path, and leaves an older file alone if fill fails.
+func createFile(path string, fill func(io.Writer) error) error {
 	if path == "" {
 		return nil
 	}
