@@ -44,7 +44,7 @@ func options() grade.Options {
 	return grade.Options{Executable: filepath.Join(home, "bin", "wrun"), CacheDir: filepath.Join(home, "wrun", "grade")}
 }
 
-func load(t *testing.T, dir string, paths ...string) (*exercise.Exercise, []*submission.Submission) {
+func load(t testing.TB, dir string, paths ...string) (*exercise.Exercise, []*submission.Submission) {
 	t.Helper()
 	e, err := exercise.Load(dir)
 	if err != nil {
@@ -58,7 +58,7 @@ func load(t *testing.T, dir string, paths ...string) (*exercise.Exercise, []*sub
 	return e, class.Submissions
 }
 
-func batch(t *testing.T, o grade.Options, dir string, paths ...string) []*grade.Result {
+func batch(t testing.TB, o grade.Options, dir string, paths ...string) []*grade.Result {
 	t.Helper()
 	e, submissions := load(t, dir, paths...)
 	results, err := grade.Batch(t.Context(), e, submissions, o)
@@ -69,7 +69,7 @@ func batch(t *testing.T, o grade.Options, dir string, paths ...string) []*grade.
 }
 
 // write puts files, given as a name and a text each, in a new folder.
-func write(t *testing.T, files ...string) string {
+func write(t testing.TB, files ...string) string {
 	t.Helper()
 	dir := t.TempDir()
 	for i := 0; i < len(files); i += 2 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"wrun/grade/exercise"
 	"wrun/grade/internal/plain"
@@ -99,7 +100,8 @@ func (t *trial) run(ctx context.Context, r worker.Run) (*worker.Ran, outcome, er
 			return reply.Ran, outcome{verdict: OK}, nil
 		case result.Verdict != host.Timeout || reply.Spent >= limit/2:
 			const lines = 24
-			return nil, outcome{Verdict(result.Verdict), plain.Excerpt(result.Message, lines) + stderrOf(reply.Ran)}, nil
+			message := strings.ReplaceAll(result.Message, "\nwrun: ", "\n")
+			return nil, outcome{Verdict(result.Verdict), plain.Excerpt(message, lines) + stderrOf(reply.Ran)}, nil
 		}
 		r.Limits.Timeout *= growth
 	}

@@ -26,7 +26,7 @@ func gradeCommand(ctx context.Context, args []string) (int, error) {
 		return 0, usageError{err}
 	}
 	if o.help {
-		_, err := fmt.Print(gradeUsage, o.flags().FlagUsages())
+		_, err := fmt.Print(gradeHelp())
 		return 0, err
 	}
 	e, err := exercise.Load(o.exercise)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/pflag"
 
@@ -54,6 +55,22 @@ func (o *gradeOptions) flags() *pflag.FlagSet {
 	f.StringVar(&o.wrunPath, "wrun-path", "", "put the wrun at `PATH` in the autograder (default: this one)")
 	f.BoolVarP(&o.help, "help", "h", false, "print this")
 	return f
+}
+
+func gradeHelp() string {
+	text := gradeUsage
+	new(gradeOptions).flags().VisitAll(func(f *pflag.Flag) {
+		name := dashed(f.Name)
+		if f.Shorthand != "" {
+			name = dashed(f.Shorthand) + ", " + name
+		}
+		value, usage := pflag.UnquoteUsage(f)
+		if f.NoOptDefVal == "" {
+			name += " " + value
+		}
+		text += fmt.Sprintf("  %-20s %s\n", name, usage)
+	})
+	return text
 }
 
 func parseGrade(args []string) (*gradeOptions, error) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 )
@@ -31,7 +32,10 @@ func (e *Exercise) Export(withHidden bool) (map[string][]byte, error) {
 		s := maps.Clone(c.settings)
 		s["name"] = c.Name
 		for key, content := range map[string]string{"input": c.Input, "expected": c.Expected} {
-			if s[key] != nil || s[key+"_file"] != nil {
+			delete(s, key+"_file")
+			if strings.TrimSpace(content) == "" {
+				s[key] = content
+			} else {
 				name := fmt.Sprintf("cases/%d.%s", len(cases)+1, key)
 				delete(s, key)
 				s[key+"_file"], files[name] = name, []byte(content)

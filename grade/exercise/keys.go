@@ -72,7 +72,10 @@ func (l *loader) setCase(c *Case, key string, v any) error {
 	case "expected":
 		return text(&c.Expected, v)
 	case "expected_file":
-		return l.contents(&c.Expected, v)
+		if err := l.contents(&c.Expected, v); err != nil || strings.TrimSpace(c.Expected) != "" {
+			return err
+		}
+		return fmt.Errorf(`%v is empty: if nothing is to be printed, write expected = ""`, v)
 	case "match":
 		match, err := choice(fmt.Sprint(v), "exact", "any-order")
 		c.Match.AnyOrder = match == "any-order"

@@ -52,6 +52,7 @@ func TestMistakesHaveLines(t *testing.T) {
 		start + sound + "forbid = ['MPI_Snd']":                            `:5: forbid: "MPI_Snd" names no MPI call`,
 		start + sound + "require = ['MPI_Put']\nforbid = ['one-sided']":   ":5: MPI_Put is both required and forbidden",
 		start + sound + "input_file = 'none.txt'":                         ":5: input_file: there is no file none.txt",
+		start + "[[case]]\nranks = 1\nexpected_file = 'empty'":            ":4: expected_file: empty is empty",
 		start + sound + "input_file = '../x'":                             ":5: input_file: ../x is not inside",
 		start + sound + "expected_file = 'exercise.toml'":                 ":5: give expected or expected_file",
 		start + sound + "[[case]]\nranks = 1":                             ":5: the case needs expected",
@@ -60,7 +61,7 @@ func TestMistakesHaveLines(t *testing.T) {
 		start + "\ncase = [{ranks = 1, expected = 'x', match = 'loose'}]": ":3: match:",
 		start + sound + "[[Case]]\nranks = 1":                             ":2: spell [[case]] the same way",
 	} {
-		if _, err := loadFiles(t, map[string][]byte{FileName: []byte(file)}); !strings.Contains(fmt.Sprint(err), FileName+want) {
+		if _, err := loadFiles(t, map[string][]byte{FileName: []byte(file), "empty": nil}); !strings.Contains(fmt.Sprint(err), FileName+want) {
 			t.Errorf("%q: got %v, want %q", file, err, want)
 		}
 	}

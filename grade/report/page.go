@@ -19,7 +19,7 @@ const pageHead = `<!DOCTYPE html>
 <style>
   :root { color-scheme: light dark; --pass: #1a7f37; --fail: #cf222e; --shade: #8881; }
   @media (prefers-color-scheme: dark) { :root { --pass: #56d364; --fail: #ff7b72; } }
-  body { font: 16px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere; }
+  body { font: 16px/1.5 system-ui, sans-serif; max-width: 76rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere; }
   h1, h2, p { margin: 0; }
   h1 { font-size: 1.6rem; }
   h2 { font-size: 1rem; flex: 1; }
@@ -30,7 +30,7 @@ const pageHead = `<!DOCTYPE html>
   section.ok { --tone: var(--pass); }
   strong { color: var(--tone); white-space: nowrap; }
   span { min-width: 3em; text-align: right; white-space: nowrap; }
-  pre { font-size: .85rem; white-space: pre-wrap; margin: .6rem 0 0; }
+  pre { font-size: .85rem; overflow-x: auto; margin: .6rem 0 0; }
 </style>
 `
 

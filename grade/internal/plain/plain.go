@@ -24,7 +24,7 @@ func Line(text string) string {
 	var shown strings.Builder
 	for _, r := range text {
 		switch {
-		case unicode.IsGraphic(r):
+		case unicode.IsGraphic(r) || unicode.Is(unicode.Join_Control, r): // Persian names have joiners
 			shown.WriteRune(r)
 		case r <= unicode.MaxLatin1:
 			fmt.Fprintf(&shown, `\x%02x`, r)
