@@ -19,7 +19,7 @@ var linkFlags = []string{
 
 var libraries = []string{
 	"-lc-printscan-long-double",
-	"-lwasi-emulated-signal", "-lwasi-emulated-mman", "-lwasi-emulated-getpid",
+	"-lwasi-emulated-signal", "-lwasi-emulated-mman",
 }
 
 // openMPMarker is in every program that includes the SDK's omp.h.

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 struct type_info {
-    const void *vtable;
-    const char *name;
+  const void *vtable;
+  const char *name;
 };
 
 char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
@@ -15,14 +15,14 @@ void *__cxa_allocate_exception(size_t size) { return malloc(size); }
 void __cxa_free_exception(void *exception) { free(exception); }
 
 _Noreturn void __cxa_throw(void *exception, const struct type_info *type, void *(*destroy)(void *)) {
-    (void)exception;
-    (void)destroy;
-    const char *name = __cxa_demangle(type->name, NULL, NULL, NULL);
-    fprintf(stderr,
-            "an exception of type %s was thrown, and this libc++ has no exceptions, so nothing can catch it "
-            "(wasi-sdk 33 has them, but wrun cannot run its exception instructions)\n",
-            name ? name : type->name);
-    abort();
+  (void)exception;
+  (void)destroy;
+  const char *name = __cxa_demangle(type->name, NULL, NULL, NULL);
+  fprintf(stderr,
+      "an exception of type %s was thrown, and this libc++ has no exceptions, so nothing can catch it "
+      "(wasi-sdk 33 has them, but wrun cannot run its exception instructions)\n",
+      name ? name : type->name);
+  abort();
 }
 
 /* Only a handler can rethrow, and none ever runs. */

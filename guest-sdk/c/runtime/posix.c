@@ -7,9 +7,16 @@
 
 #define WEAK __attribute__((weak))
 
-enum { NOBODY = 65534 };
+enum { NOBODY = 65534, FIRST_PID = 1000 };
 
 WEAK int getpagesize(void) { return sysconf(_SC_PAGESIZE); }
+
+/* Programs seed their random numbers from this, so each rank has its own. */
+WEAK pid_t getpid(void) {
+  const char *rank = getenv("PMI_RANK");
+  return FIRST_PID + (rank ? atoi(rank) : 0);
+}
+
 WEAK pid_t getppid(void) { return 1; }
 WEAK uid_t getuid(void) { return NOBODY; }
 WEAK uid_t geteuid(void) { return NOBODY; }

@@ -3,8 +3,8 @@
 
 /* A rank has no shell, and C lets system say so. */
 int system(const char *command) {
-    if (!command)
-        return 0;
-    errno = ENOSYS;
-    return -1;
+  if (!command)
+    return 0;
+  errno = ENOSYS;
+  return -1;
 }

@@ -11,10 +11,10 @@ extern "C" {
 #define RUSAGE_THREAD 1
 
 struct rusage {
-    struct timeval ru_utime, ru_stime;
-    long ru_maxrss, ru_ixrss, ru_idrss, ru_isrss;
-    long ru_minflt, ru_majflt, ru_nswap, ru_inblock, ru_oublock;
-    long ru_msgsnd, ru_msgrcv, ru_nsignals, ru_nvcsw, ru_nivcsw;
+  struct timeval ru_utime, ru_stime;
+  long ru_maxrss, ru_ixrss, ru_idrss, ru_isrss;
+  long ru_minflt, ru_majflt, ru_nswap, ru_inblock, ru_oublock;
+  long ru_msgsnd, ru_msgrcv, ru_nsignals, ru_nvcsw, ru_nivcsw;
 };
 
 int getrusage(int who, struct rusage *usage);
@@ -31,7 +31,7 @@ int getrusage(int who, struct rusage *usage);
 typedef unsigned long long rlim_t;
 
 struct rlimit {
-    rlim_t rlim_cur, rlim_max;
+  rlim_t rlim_cur, rlim_max;
 };
 
 int getrlimit(int resource, struct rlimit *limit);
