@@ -39,8 +39,8 @@ func TestClocksAreAlignedWhateverTheirDates(t *testing.T) {
 	theirs := func(ours time.Duration) time.Duration { return ours + time.Second + ours/20_000 }
 	c := newClock(network(1, 0, 1))
 	for _, at := range []time.Duration{0, time.Minute} {
-		for more, delay := true, time.Duration(asksInARow); more; delay-- {
-			answered := at + delay*roundTrip/2
+		for more, delay := true, asksInARow; more; delay-- {
+			answered := at + time.Duration(delay)*roundTrip/2
 			answer := &wire.Clock{Asked: uint64(at), Answer: uint64(theirs(answered)), Zero: uint64(c.zero.Add(time.Hour).UnixNano())}
 			at = answered + roundTrip/2
 			more = c.learn(answer, at)
