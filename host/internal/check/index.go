@@ -51,7 +51,8 @@ func (x *index[T]) add(e entry[T]) {
 	l.buckets[key] = append(l.buckets[key], e)
 }
 
-// near visits the entries whose bounds overlap those of e, in an order that is the same in every run.
+// near visits the entries that share bytes with e, and maybe others whose bounds overlap e's,
+// in an order that is the same in every run.
 // visit may change an entry's value, and nothing else.
 func (x *index[T]) near(e extent, visit func(*entry[T])) {
 	search(x.few, e, visit)
@@ -60,13 +61,13 @@ func (x *index[T]) near(e extent, visit func(*entry[T])) {
 		if len(l.buckets) == 0 {
 			continue
 		}
-		first, last := e.lo>>levelShifts[i], (e.hi-1)>>levelShifts[i]
-		if l.overhangs {
-			first--
-		}
-		if last-first < 4*len(l.buckets) {
+		shift, before := levelShifts[i], toInt(l.overhangs)
+		first, last := e.lo>>shift-before, (e.hi-1)>>shift
+		if n := last - first; n < 4*len(l.buckets) || e.width < e.stride && (e.hi-e.lo)/e.stride*(1+e.width>>shift) < 4*len(l.buckets) {
 			for key := first; key <= last; key++ {
-				search(l.buckets[key], e, visit)
+				if search(l.buckets[key], e, visit); key < last && e.width < e.stride {
+					key = max(key, e.blockAfter((key+1)<<shift)>>shift-before-1) // over the gap
+				}
 			}
 			continue
 		}

@@ -54,7 +54,9 @@ func TestIndexIsLikeAList(t *testing.T) {
 	extents := rapid.Custom(func(t *rapid.T) extent {
 		scale := 1 << rapid.IntRange(2, 31).Draw(t, "scale")
 		lo := rapid.IntRange(-scale, 2*scale).Draw(t, "lo") // an access may start before a shared window
-		return solid(lo, lo+rapid.IntRange(1, scale).Draw(t, "size"))
+		return extentOf(datatype.Run{
+			Addr: lo, Len: rapid.IntRange(1, scale).Draw(t, "size"), Count: rapid.IntRange(1, 4).Draw(t, "count"), Stride: rapid.IntRange(0, scale).Draw(t, "stride"),
+		})
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		var x index[int]
@@ -83,9 +85,14 @@ func TestIndexIsLikeAList(t *testing.T) {
 			"": func(t *rapid.T) {
 				query := extents.Draw(t, "query")
 				var got, want []int
-				x.near(query, func(e *entry[int]) { got = append(got, e.value) })
+				meets := func(e extent) bool { _, _, ok := overlap(e, query); return ok }
+				x.near(query, func(e *entry[int]) {
+					if meets(e.extent) {
+						got = append(got, e.value)
+					}
+				})
 				for _, e := range list {
-					if max(e.lo, query.lo) < min(e.hi, query.hi) {
+					if meets(e.extent) {
 						want = append(want, e.value)
 					}
 				}

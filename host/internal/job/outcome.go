@@ -37,6 +37,7 @@ type Wait struct {
 	Place string // ring.c:31
 	Call  string // MPI_Barrier(MPI_COMM_WORLD)
 	For   string // "waits for rank 1, which took the lock at ring.c:28"; empty if Group is set
+	Note  string // said once below the table, however many ranks have it
 
 	// For a collective, Group names the operation and Members are its ranks: it waits for those
 	// of them that are not waiting in the same Group. Only one Wait of a node carries Members.

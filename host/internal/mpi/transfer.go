@@ -91,7 +91,8 @@ func (r *Rank) copyAside(t *transfer) *transfer {
 
 func (t *transfer) Explain(w *job.Wait) {
 	if t.Transfer.Explain(w); t.unbuffered {
-		w.For += "; with --check a standard send is never buffered, since MPI does not promise that it is"
+		w.Note = "With --check a standard send is never buffered, since MPI does not promise that it is.\n" +
+			"If the program needs that, use MPI_Sendrecv, MPI_Isend or MPI_Bsend, or receive first."
 	}
 }
 

@@ -93,14 +93,18 @@ func DeadlockMessage(waits []job.Wait) string {
 	slices.SortFunc(waits, func(a, b job.Wait) int { return cmp.Compare(a.Rank, b.Rank) })
 	missing := missingFromGroups(waits)
 	var r roster
+	notes := ""
 	for _, w := range waits {
+		if !strings.Contains(notes, w.Note) {
+			notes += "\n" + w.Note
+		}
 		doing := strings.TrimSpace(w.Call + " " + cmp.Or(elsewhere[w.Rank], w.For, missing[w.Group]))
 		if w.Ended {
 			doing = "ended"
 		}
 		r.add(w.Rank, position{w.Place, doing})
 	}
-	return "deadlock: no rank can go on" + r.table()
+	return "deadlock: no rank can go on" + r.table() + notes
 }
 
 // missingFromGroups says, for each collective operation, which members have not joined it.

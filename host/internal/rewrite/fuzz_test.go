@@ -29,15 +29,17 @@ func FuzzRewrite(f *testing.F) {
 		return compiled.Close(ctx)
 	}
 	f.Fuzz(func(t *testing.T, module []byte) {
-		m, err := rewrite.Rewrite(module, rewrite.Options{})
-		if err != nil {
-			if strings.ContainsAny(err.Error(), "\r\n") {
-				t.Fatalf("the error is not one line: %q", err)
+		for _, record := range []bool{false, true} {
+			m, err := rewrite.Rewrite(module, rewrite.Options{Record: record})
+			if err != nil {
+				if strings.ContainsAny(err.Error(), "\r\n") {
+					t.Fatalf("the error is not one line: %q", err)
+				}
+				return
 			}
-			return
-		}
-		if err := validate(m.Binary); err != nil && validate(withoutCustomSections(t, module)) == nil {
-			t.Fatalf("a valid module became invalid: %v", err)
+			if err := validate(m.Binary); err != nil && validate(withoutCustomSections(t, module)) == nil {
+				t.Fatalf("a valid module became invalid: %v", err)
+			}
 		}
 	})
 }

@@ -57,9 +57,10 @@ func (s *Source) MarkLines() {
 func isOneGroup(text string) bool {
 	depth := 0
 	for i, c := range text {
-		if c == '(' {
+		switch c {
+		case '(':
 			depth++
-		} else if c == ')' {
+		case ')':
 			if depth--; depth == 0 {
 				return i == len(text)-1
 			}
