@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -105,7 +106,17 @@ func (b *Build) serve(ctx context.Context) (refused string, err error) {
 	if !errors.Is(err, toolchain.ErrFailed) || len(said.text) == 0 {
 		said.text = fmt.Appendln(said.text, err)
 	}
-	return strings.NewReplacer(sources+"/", "", b.Dir+"/", "", b.CacheDir+"/", "").Replace(string(said.text)), nil
+	return b.tidy(string(said.text), sources), nil
+}
+
+// tidy takes the names of temporary files out of what a compiler said.
+func (b *Build) tidy(said, sources string) string {
+	said = strings.NewReplacer(sources+"/", "", b.Dir+"/", "", b.CacheDir+"/", "").Replace(said)
+	said = regexp.MustCompile(`wrun-build-\d+/(?:\d+-)?`).ReplaceAllString(said, "")
+	if strings.Contains(said, "duplicate symbol") {
+		said = "these files do not make one program together: " + strings.Join(b.Program.Sources, ", ") + "\n" + said
+	}
+	return said
 }
 
 func killedFromOutside(err error) bool {
