@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* A rank has no shell, and C lets system say so. */
@@ -7,4 +8,16 @@ int system(const char *command) {
     return 0;
   errno = ENOSYS;
   return -1;
+}
+
+FILE *popen(const char *command, const char *mode) {
+    (void)command, (void)mode;
+    errno = ENOSYS;
+    return NULL;
+}
+
+int pclose(FILE *stream) {
+    (void)stream;
+    errno = ECHILD;
+    return -1;
 }
