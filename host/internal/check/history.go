@@ -19,7 +19,7 @@ const maxWeight = 1 << 21
 
 // weight is the room that an access takes, in units of a plain one's.
 func (c *Checker) weight(a *access) int {
-	if a.signal == nil {
+	if a.signal.clock == nil {
 		return 1
 	}
 	return 2 + len(c.ranks)/8

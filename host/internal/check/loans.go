@@ -58,23 +58,24 @@ func (c *Checker) endLoan(r *rank, l *loan) {
 
 // signal is what an atomic write tells those who fetch its value.
 type signal struct {
-	clock clock   // all that its origin knew
+	clock *clock  // all that its origin knew; nil for any other access
+	time  uint64  // the origin's own entry in that
 	seen  *moment // when another rank fetched it: that shows that it is complete, before its origin knows
 }
 
-func (s *signal) seenBefore(a actor) bool { return s != nil && s.seen != nil && a.knows(s.seen) }
+func (s *signal) seenBefore(a actor) bool { return s.seen != nil && a.knows(s.seen) }
 
 func (r *rank) learnFrom(s *space, fetched extent, target *rank) {
 	s.remote.near(fetched, func(old *record) {
 		a := &old.value
-		if a.signal == nil || a.rank == r.id {
+		if a.signal.clock == nil || a.rank == r.id {
 			return
 		}
 		if _, _, ok := overlap(old.extent, fetched); !ok {
 			return
 		}
-		if a.signal.clock[a.rank] > r.clock[a.rank] {
-			r.clock.join(a.signal.clock)
+		if a.signal.time > r.clock[a.rank] {
+			r.clock.join(*a.signal.clock)
 		}
 		// Of several who see it, the target is the one that may go on to load or store.
 		if seen := a.signal.seen; fetched.lo <= old.lo && old.hi <= fetched.hi && (seen == nil || r == target && seen.rank != r.id) {

@@ -29,8 +29,8 @@ type deed struct {
 type access struct {
 	*deed
 	done   *moment
-	signal *signal // if it is an atomic write
-	serial uint64  // in the order of recording
+	signal signal // if it is an atomic write
+	serial uint64 // in the order of recording
 }
 
 // record is an access with its bytes.
@@ -126,13 +126,18 @@ func (c *Checker) recordIn(at where, by actor, r *record, inWindow bool) {
 	var needless *record // an older access: whatever races with that must race with r too
 	compare := func(old *record) {
 		was := &old.value
-		if old.extent == r.extent && (was.deed == now.deed || *was.deed == *now.deed) && (was.done == now.done || by.clock.knows(was.done)) {
+		same := old.extent == r.extent
+		if same && was.rank == now.rank && (was.deed == now.deed || *was.deed == *now.deed) && (was.done == now.done || by.clock.knows(was.done)) {
 			needless = old
 		}
-		if !was.Writes && !now.Writes || by.knows(was.done) || was.signal.seenBefore(by) || was.rank != now.rank && (was.role == incoming || now.role == incoming) {
+		// The deeds decide most pairs, and unlike the moments they are in the cache.
+		if !was.Writes && !now.Writes || same && was.atomicWith(now.deed) {
 			return
 		}
-		if lo, hi, ok := overlap(old.extent, r.extent); ok && !atomicWith(old, r, lo) {
+		if by.knows(was.done) || was.signal.seenBefore(by) || was.rank != now.rank && (was.role == incoming || now.role == incoming) {
+			return
+		}
+		if lo, hi, ok := overlap(old.extent, r.extent); ok && (!was.atomicWith(now.deed) || !lineUp(old, r, lo)) {
 			c.race(old, r, at, lo, hi)
 		}
 	}
@@ -159,20 +164,17 @@ func (c *Checker) recordIn(at where, by actor, r *record, inWindow bool) {
 	c.history.weight += c.weight(now)
 }
 
-// atomicWith reports whether MPI makes two accesses that meet at an address atomic, or orders them.
-func atomicWith(x, y *record, at int) bool {
-	a, b := x.value.deed, y.value.deed
-	if !a.Atomic || !b.Atomic || a.Element != b.Element {
-		return false
-	}
-	if x.extent != y.extent {
-		// An element with gaps has no simple boundaries.
-		element := datatype.Predefined(a.Element)
-		if element.Size() == element.Extent() && (x.blockAfter(at)-y.blockAfter(at))%element.Size() != 0 {
-			return false
-		}
-	}
-	return a.Op == b.Op || !a.Writes || !b.Writes || a.rank == b.rank && a.window == b.window || a.swaps() && b.swaps()
+// atomicWith reports whether MPI makes two deeds atomic, or orders them, if their elements line up.
+func (d *deed) atomicWith(other *deed) bool {
+	return d.Atomic && other.Atomic && d.Element == other.Element &&
+		(d.Op == other.Op || !d.Writes || !other.Writes || d.rank == other.rank && d.window == other.window || d.swaps() && other.swaps())
+}
+
+// lineUp reports whether two accesses to one type of element, which meet at an address, agree on where elements start.
+func lineUp(x, y *record, at int) bool {
+	element := datatype.Predefined(x.value.Element)
+	// An element with gaps has no simple boundaries.
+	return element.Size() != element.Extent() || (x.blockAfter(at)-y.blockAfter(at))%element.Size() == 0
 }
 
 // swaps is true for the operations that locks are made of: MPI_REPLACE and compare-and-swap.

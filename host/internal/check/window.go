@@ -120,8 +120,8 @@ func (c *Checker) access(r *rank, e *observe.Event) {
 			s.atTarget = &moment{rank: r.id}
 		}
 		if there.value.done = s.atTarget; e.Effect.Atomic {
-			there.value.signal = new(signal)
-			r.release(&there.value.signal.clock)
+			there.value.signal = signal{clock: new(clock), time: r.now.time}
+			r.release(there.value.signal.clock)
 		}
 	}
 	for _, run := range e.Target {

@@ -34,6 +34,9 @@ func compile(module []byte, cacheDir string, recorded bool) (*engine.Module, err
 		done <- compiled{m, err}
 	}()
 	limit := compileTime * time.Duration(1+len(module)/compileBytes)
+	if recorded {
+		limit *= 4 // a call for each load and store makes the code that much larger
+	}
 	started, spent := time.Now(), processorTime()
 	tick := time.NewTicker(20 * time.Millisecond)
 	defer tick.Stop()

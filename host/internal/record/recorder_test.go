@@ -9,10 +9,12 @@ import (
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
 	"pgregory.net/rapid"
 
 	"wrun/host/internal/datatype"
 	"wrun/host/internal/job"
+	"wrun/host/internal/memory"
 	"wrun/host/internal/rewrite"
 	"wrun/host/internal/wasmtest"
 )
@@ -55,6 +57,11 @@ func instructions() (plain, others []instruction) {
 // Of the 64 KiB that the test's modules use, these are watched.
 const watchedFrom, watchedTo = 20_000, 40_000
 
+// lazyMemory spares each run the clearing of a recorder's memory.
+type lazyMemory struct{ *memory.Linear }
+
+func (lazyMemory) Free() {}
+
 // run runs a module's function f with a short turn, and gives the watched bytes that it touched, and its steps.
 func run(t wasmtest.TB, text string, recorded bool) (got byteSets, steps uint64) {
 	must := func(err error) {
@@ -77,10 +84,13 @@ func run(t wasmtest.TB, text string, recorded bool) (got byteSets, steps uint64)
 		NewFunctionBuilder().WithFunc(drain).Export(rewrite.FullName).Instantiate(ctx)
 	must(err)
 	if recorded {
-		instance, err := runtime.InstantiateWithConfig(ctx, rewrite.RecorderBinary(), wazero.NewModuleConfig().WithName(rewrite.RecorderModule))
+		reserved, err := memory.Reserve(rewrite.RecorderSize)
 		must(err)
-		memory, _ := instance.Memory().Read(0, rewrite.RecorderSize)
-		r = New(Program{m.Walks, func(job.Site) job.Site { return 1 }}, memory, make([]byte, 1<<16),
+		defer reserved.Release()
+		untouched := experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return lazyMemory{reserved} })
+		_, err = runtime.InstantiateWithConfig(experimental.WithMemoryAllocator(ctx, untouched), rewrite.RecorderBinary(), wazero.NewModuleConfig().WithName(rewrite.RecorderModule))
+		must(err)
+		r = New(Program{m.Walks, func(job.Site) job.Site { return 1 }}, reserved.Bytes(), make([]byte, 1<<16),
 			func() uint32 { return uint32(guest.ExportedGlobal(rewrite.TicksExport).Get()) }, drain)
 		r.Watch(watchedFrom, watchedTo, true)
 	}

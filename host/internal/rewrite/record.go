@@ -1,6 +1,11 @@
 package rewrite
 
-import "wrun/host/internal/wasm"
+import (
+	"regexp"
+	"strings"
+
+	"wrun/host/internal/wasm"
+)
 
 // A recorded module tells a recorder, an instance of RecorderBinary, of every access to its memory.
 // The calls are added after the meter has run, so they cost no steps.
@@ -14,8 +19,9 @@ const (
 type recording struct {
 	users         []bool // by defined function; nil if all but the SDK's are
 	isGo          bool
-	access, span  uint32 // imports
-	caller, ticks uint32 // globals
+	names         []string // by the original's function index
+	access, span  uint32   // imports
+	caller, ticks uint32   // globals
 	walks         []Walk
 }
 
@@ -28,7 +34,12 @@ func (r *rewriter) importRecorder() {
 	c.access, c.span = r.yield+1, r.yield+2
 	c.caller, c.ticks = r.addGlobal(CallerExport, wasm.I32, wasm.I32Const), r.addGlobal(TicksExport, wasm.I32, wasm.I32Const)
 	c.isGo = r.original.Custom("go:buildid") != nil
+	c.names = r.original.FunctionNames()
 }
+
+// goDataHelper matches the functions of Go's runtime that read or write a program's data. The rest, half of a small
+// module, look after the runtime's own.
+var goDataHelper = regexp.MustCompile(`^runtime\.\w*(?:memmove|memclr|equal|hash|string|rune|slice|conv|print)\w*$`)
 
 // isUsers reports whether the user wrote a function of the rewritten module.
 func (r *rewriter) isUsers(function uint32) bool {
@@ -67,6 +78,9 @@ func (r *recorder) temp(kind wasm.ValueType, n int) uint32 {
 }
 
 func (f *function) record() {
+	if name := f.recording.names[f.index]; f.recording.isGo && strings.HasPrefix(name, "runtime.") && !goDataHelper.MatchString(name) {
+		return
+	}
 	r := recorder{f, f.recording, !f.isUsers(f.moved(f.index)), map[temp]uint32{}}
 	code := f.begin()
 	// The host makes nothing of a loop's dead loads, of Go's own frames, or of what a Walk stands for.
