@@ -157,7 +157,9 @@ func (s *server) prepare(stopped context.Context, a assignment) (*share, error) 
 	if sh.node, err = node.New(a.Spec, a.Identity.Self, cfg); err != nil {
 		return nil, err
 	}
-	runtime.GOMAXPROCS(cfg.Cores + 1) // one for the network, however busy the ranks are
+	// With a processor left over, Go would wake a thread at every step that a packet takes through QUIC,
+	// which doubles the latency. Busy ranks make way for the network instead, when they yield.
+	runtime.GOMAXPROCS(cfg.Cores)
 	s.out.send(here)
 	all := <-s.directory
 	if sh.mesh != nil {

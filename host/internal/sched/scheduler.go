@@ -9,6 +9,7 @@ import (
 	"iter"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // ErrStopped is the panic that ends every task's waits and yields after Stop.
@@ -34,6 +35,9 @@ type Scheduler struct {
 	demand  atomic.Int32
 	_       [64]byte
 
+	started  time.Time
+	attendAt atomic.Int64 // a time.Duration since started
+
 	mu         sync.Mutex
 	work       sync.Cond
 	head, tail *Task // ready, in the order in which they became so
@@ -47,13 +51,27 @@ type Scheduler struct {
 // New returns a scheduler that runs at most cores tasks at once. It calls idle whenever the last task that
 // could run has parked or ended, and none waits for the world outside.
 func New(cores int, idle func()) *Scheduler {
-	s := &Scheduler{cores: max(cores, 1), idle: idle, tasks: map[*Task]struct{}{}}
+	s := &Scheduler{cores: max(cores, 1), idle: idle, started: time.Now(), tasks: map[*Task]struct{}{}}
 	s.work.L = &s.mu
 	return s
 }
 
-// SetPoll names a function that a task calls now and then while it spins. Call it before Run.
+// SetPoll names a function that a task calls while it spins, and that busy workers call now and then.
+// Call it before Run.
 func (s *Scheduler) SetPoll(poll func()) { s.poll = poll }
+
+// attend gives the network a turn, if none has had one lately. Tasks switch without Go's scheduler,
+// so with every processor busy it would otherwise wait for Go to preempt one, after 10 ms.
+func (s *Scheduler) attend() {
+	const interval = 100 * time.Microsecond
+	if s.poll == nil {
+		return
+	}
+	if now := time.Since(s.started); int64(now) >= s.attendAt.Load() {
+		s.attendAt.Store(int64(now + interval))
+		s.poll()
+	}
+}
 
 // Go adds a task, from any goroutine. A task that is added after Stop may never start.
 func (s *Scheduler) Go(body func(*Task)) *Task {
@@ -188,6 +206,7 @@ func (s *Scheduler) runTurn(t *Task) {
 		t.resume, _ = iter.Pull(t.main)
 	}
 	_, live := t.resume()
+	s.attend()
 	s.mu.Lock()
 	s.running--
 	if !live {

@@ -71,6 +71,7 @@ func (t *Task) main(suspend func(struct{}) bool) {
 
 // Yield lets the tasks that are ready run first, if no other core is free for them.
 func (t *Task) Yield() {
+	t.scheduler.attend()
 	if t.scheduler.demand.Load() == crowded {
 		t.suspend(struct{}{})
 	}
