@@ -8,7 +8,7 @@ const MaxRecord = 128 << 10
 type Link interface {
 	// Send queues one record, the bytes of head followed by those of body. It copies both.
 	Send(to NodeID, head, body []byte)
-	// Room reports whether the queue to a node is below its bound. If not, wake is called once when it is.
+	// Room reports whether the queue to a node is below its bound. If not, wake, unless nil, is called once when it is.
 	Room(to NodeID, wake func()) bool
 	// Poll says that a rank spins for an answer from the network, on a core that nothing else wants.
 	Poll()

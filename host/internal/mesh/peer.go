@@ -108,7 +108,9 @@ func (p *peer) room(wake func()) bool {
 	if len(p.queue) < queueBound {
 		return true
 	}
-	p.waiters = append(p.waiters, wake)
+	if wake != nil {
+		p.waiters = append(p.waiters, wake)
+	}
 	return false
 }
 

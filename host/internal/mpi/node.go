@@ -26,6 +26,7 @@ type Node struct {
 	relay   *check.Relay    // nil unless the job is checked
 	delays  []*window.Delay // by rank, if the run is seeded
 	tracer  *trace.Recorder // nil unless it is traced
+	parsers []wire.Parser   // by sending node
 	guests  sync.Map        // a Guest of each program that runs here, by the program's index
 }
 
@@ -41,6 +42,7 @@ func NewNode(spec *job.Spec, id job.NodeID, s *sched.Scheduler, link job.Link) *
 		n.tracer = trace.NewRecorder(net, trace.MaxEvents)
 	}
 	if link != nil {
+		n.parsers = make([]wire.Parser, net.Nodes)
 		s.SetPoll(link.Poll)
 	}
 	return n
@@ -56,7 +58,7 @@ func (n *Node) place(rank job.Rank, site job.Site) string {
 
 // Receive applies a record from another node. It is a job.Receiver.
 func (n *Node) Receive(from job.NodeID, record []byte) error {
-	parsed, body, err := wire.Parse(record)
+	parsed, body, err := n.parsers[from].Parse(record)
 	switch r := parsed.(type) {
 	case *wire.Message:
 		return n.office.OnMessage(from, r, body)

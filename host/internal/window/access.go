@@ -26,6 +26,7 @@ type Access struct {
 
 // scratch is a handle's room for data that does not lie together.
 type scratch struct {
+	record       wire.Access
 	runs         []datatype.Run
 	data, result []byte
 }

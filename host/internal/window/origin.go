@@ -107,7 +107,8 @@ func (h *Handle) verify(a *Access, there datatype.Buffer) error {
 // send passes an access to the target's node, in as many records as it takes.
 func (h *Handle) send(a *Access, there datatype.Buffer) {
 	net, l := h.table.net, h.link(h.targets[a.Target].node)
-	r := &wire.Access{Window: h.id, Origin: h.rank, Target: a.Target, Action: a.Action, Op: a.Op}
+	r := &h.scratch.record
+	*r = wire.Access{Window: h.id, Origin: h.rank, Target: a.Target, Action: a.Action, Op: a.Op}
 	unit := 1
 	if a.Action >= wire.Accumulate {
 		r.Element, unit = a.Type.Element().Handle(), a.Type.Element().Size()

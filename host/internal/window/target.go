@@ -37,7 +37,7 @@ func (t *Table) OnAccess(from job.NodeID, r *wire.Access, body []byte) error {
 		return errRecord
 	}
 	memory, err := e.reach(r)
-	if fault := (*mpierr.Error)(nil); errors.As(err, &fault) {
+	if fault, ok := errors.AsType[*mpierr.Error](err); ok {
 		t.net.Send(from, &wire.Fault{Window: r.Window, Origin: r.Origin}, []byte(fault.Cause))
 		t.reply(from, r.Ticket, nil)
 		return nil

@@ -16,7 +16,7 @@ type Network struct {
 	Link      job.Link // nil on one node
 }
 
-var heads = sync.Pool{New: func() any { return new([]byte) }}
+var writers = sync.Pool{New: func() any { return new(codec) }}
 
 // IsOn reports whether rank exists and runs on a node.
 func (n *Network) IsOn(rank job.Rank, node job.NodeID) bool {
@@ -25,15 +25,16 @@ func (n *Network) IsOn(rank job.Rank, node job.NodeID) bool {
 
 // Send queues a record without waiting. It is for answers and other traffic whose amount is bounded.
 func (n *Network) Send(to job.NodeID, r Record, body []byte) {
-	head := heads.Get().(*[]byte)
-	*head = Append((*head)[:0], r)
-	n.Link.Send(to, *head, body)
-	heads.Put(head)
+	c := writers.Get().(*codec)
+	c.bytes = c.bytes[:0]
+	c.write(r)
+	n.Link.Send(to, c.bytes, body)
+	writers.Put(c)
 }
 
 // WaitRoom parks t while the queue to a node is full.
 func (n *Network) WaitRoom(t *sched.Task, to job.NodeID) {
-	for {
+	for !n.Link.Room(to, nil) {
 		drained := new(sched.Flag)
 		if n.Link.Room(to, func() { drained.Raise(t) }) {
 			return

@@ -69,18 +69,35 @@ var blank = [...]func() Record{
 
 // Append appends r's kind and fields to head.
 func Append(head []byte, r Record) []byte {
-	c := codec{bytes: append(head, byte(r.kind()))}
-	r.fields(&c)
+	c := codec{bytes: head}
+	c.write(r)
 	return c.bytes
 }
 
+func (c *codec) write(r Record) {
+	c.bytes = append(c.bytes, byte(r.kind()))
+	r.fields(c)
+}
+
+// Parser reads the records of one sender. It allocates nothing for an Access, of which there are the most.
+type Parser struct {
+	codec  codec
+	access Access
+}
+
 // Parse splits a record into its fields and its body, which is part of the input.
-func Parse(record []byte) (Record, []byte, error) {
+// An Access is valid until the next call.
+func (p *Parser) Parse(record []byte) (Record, []byte, error) {
 	if len(record) == 0 || record[0] == 0 || int(record[0]) >= len(blank) {
 		return nil, nil, errors.New("a record of an unknown kind")
 	}
-	r, c := blank[record[0]](), codec{bytes: record[1:], reading: true}
-	if r.fields(&c); c.broken {
+	var r Record = &p.access
+	if kind(record[0]) != kindAccess {
+		r = blank[record[0]]()
+	}
+	c := &p.codec
+	*c = codec{bytes: record[1:], reading: true}
+	if r.fields(c); c.broken {
 		return nil, nil, fmt.Errorf("a %T record with a field that is cut short or out of range", r)
 	}
 	return r, c.bytes, nil

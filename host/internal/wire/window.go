@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"slices"
+
 	"wrun/host/internal/datatype"
 	"wrun/host/internal/job"
 )
@@ -51,7 +53,7 @@ func (c *codec) runs(field *[]datatype.Run) {
 		return
 	}
 	if c.reading {
-		*field = make([]datatype.Run, n)
+		*field = slices.Grow((*field)[:0], n)[:n]
 	}
 	for i := range *field {
 		run := &(*field)[i]
