@@ -22,9 +22,6 @@ const (
 
 	// queueBound is where Room says no. The writer holds as much again, and QUIC its window.
 	queueBound = 512 << 10
-	// directLimit is the largest frame that send hands straight to QUIC, which copies it.
-	// Larger ones are better off with the writer, whose buffer QUIC packs in place.
-	directLimit = 1 << 10
 )
 
 // peer is the connection to one other node. Any goroutine queues frames, the write goroutine
@@ -41,7 +38,7 @@ type peer struct {
 
 	mu       sync.Mutex
 	queue    []byte
-	drained  bool // the writer runs and has nothing left, so a frame may go round it
+	drained  bool // the writer has nothing left, and must be woken
 	finished bool // the goodbye is queued
 	waiters  []func()
 }
@@ -79,10 +76,6 @@ func (p *peer) send(head, body []byte) {
 	}
 	p.queue = binary.LittleEndian.AppendUint32(p.queue, uint32(len(head)+len(body)))
 	p.queue = append(append(p.queue, head...), body...)
-	if p.drained && len(p.queue) <= directLimit && p.stream.TryWriteAll(p.queue) == nil {
-		p.queue = p.queue[:0]
-		return
-	}
 	p.wakeWriter()
 }
 
