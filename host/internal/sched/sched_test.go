@@ -94,3 +94,23 @@ func TestAnErrandRunsInATaskThatWaitsForSomethingElse(t *testing.T) {
 		t.Error("the errand did not run")
 	}
 }
+
+// Here only the network can end the work, and no task ever waits with a core to itself.
+func TestBusyTasksGiveTheNetworkATurn(t *testing.T) {
+	for _, tasks := range []int{1, 3} {
+		var polls atomic.Int32
+		live := runUntilIdle(1, func(s *Scheduler) {
+			s.SetPoll(func() { polls.Add(1) })
+			for range tasks {
+				s.Go(func(me *Task) {
+					for polls.Load() < 5 {
+						me.Yield()
+					}
+				})
+			}
+		})
+		if live != 0 {
+			t.Errorf("%d of %d tasks did not end", live, tasks)
+		}
+	}
+}
