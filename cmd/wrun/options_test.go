@@ -19,6 +19,7 @@ func mustParse(t *testing.T, line string) *options {
 	if err != nil {
 		t.Fatalf("%s: %v", line, err)
 	}
+	o.unseeded = nil // the words as typed, which differ with the spelling
 	return o
 }
 
