@@ -193,7 +193,7 @@ func TestBindingErrorsNameTheirCause(t *testing.T) {
 func TestASlowReceiverStopsTheSender(t *testing.T) {
 	meshes := joined(t, 2, Binding{})
 	resume := make(chan struct{})
-	meshes[0].Start(ignore, never(t))
+	meshes[0].Start(ignore, func(*PeerError) {}) // the test ends without goodbyes
 	meshes[1].Start(func(job.NodeID, []byte) error { <-resume; return nil }, func(*PeerError) {})
 	record, woken := make([]byte, job.MaxRecord), make(chan struct{}, 1)
 	for sent := 0; ; sent += len(record) {

@@ -16,6 +16,10 @@ import (
 // An answer mostly comes sooner than a sleeping thread would wake.
 const linger = 200 * time.Microsecond
 
+// The node that would answer may be waiting for this very core. So once lingering has come to nothing
+// a few times running, the reader tries it only every so many sleeps.
+const missesBeforeRare, sleepsALinger = 2, 16
+
 // maxUnhandled keeps the reader from running ahead: a connection drops all packets beyond 256 that wait for it.
 const maxUnhandled = 80
 
@@ -25,6 +29,7 @@ type socket struct {
 	reader    reader
 	coupler   coupler
 	coreFree  func() bool
+	sleeps    int // since a packet last came while the reader was looking for one
 	unhandled int // packets read since the reader last let other goroutines run
 
 	wanted atomic.Bool // a rank has polled since the reader last looked
@@ -61,7 +66,8 @@ func (s *socket) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
 		runtime.Gosched()
 	}
 	start := time.Now()
-	for wait := false; ; {
+	lingers := s.sleeps < missesBeforeRare || s.sleeps%sleepsALinger == 0
+	for wait, looked := false, false; ; looked = !wait {
 		s.asleep.Store(wait)
 		n, err := s.reader.read(messages, wait)
 		s.asleep.Store(false)
@@ -72,11 +78,15 @@ func (s *socket) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
 			}
 		}
 		if n > 0 || err != nil {
-			s.unhandled += n
+			if s.unhandled += n; wait {
+				s.sleeps++
+			} else if looked {
+				s.sleeps = 0
+			}
 			return n, err
 		}
 		s.unhandled = 0
-		if wait = !s.wanted.Swap(false) && (time.Since(start) > linger || !s.coreFree()); !wait {
+		if wait = !s.wanted.Swap(false) && (!lingers || time.Since(start) > linger || !s.coreFree()); !wait {
 			runtime.Gosched()
 		}
 	}
