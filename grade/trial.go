@@ -80,12 +80,13 @@ func (t *trial) judge(ctx context.Context, c *exercise.Case) (outcome, error) {
 
 // run runs one job, and judges how it ended.
 //
-// The clock is only a backstop for what steps do not count. A timeout is the program's if it had the processor
-// for half that time. Otherwise the machine was busy or asleep, and the job gets longer.
+// Time is only a backstop for what steps do not count. A timeout is the program's if it had the processor
+// for that long. If the clock ran out first, the machine was busy or asleep, and the job gets longer.
 func (t *trial) run(ctx context.Context, r worker.Run) (*worker.Ran, outcome, error) {
 	const growth, tries = 4, 3
-	limit := r.Limits.Timeout
+	r.Processor = r.Limits.Timeout
 	for range tries {
+		r.Limits.Timeout *= growth
 		reply, err := t.workers.Run(ctx, r)
 		if err != nil {
 			return nil, outcome{}, err
@@ -98,12 +99,11 @@ func (t *trial) run(ctx context.Context, r worker.Run) (*worker.Ran, outcome, er
 			return nil, outcome{}, errors.New(result.Message)
 		case result.Verdict == host.OK:
 			return reply.Ran, outcome{verdict: OK}, nil
-		case result.Verdict != host.Timeout || reply.Spent >= limit/2:
+		case result.Verdict != host.Timeout || reply.Spent >= r.Processor:
 			const lines = 24
 			message := strings.ReplaceAll(result.Message, "\nwrun: ", "\n")
 			return nil, outcome{Verdict(result.Verdict), plain.Excerpt(message, lines) + stderrOf(reply.Ran)}, nil
 		}
-		r.Limits.Timeout *= growth
 	}
 	return nil, outcome{}, errors.New("the job ran out of time again and again, but hardly used the processor: the machine may be too busy")
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"wrun/grade/internal/compare"
@@ -14,9 +15,11 @@ import (
 
 // Run asks for one job.
 type Run struct {
-	Program          host.Program
-	Input            string
-	Limits           host.Limits
+	Program host.Program
+	Input   string
+	Limits  host.Limits
+	// Processor ends the job as a timeout once this process has computed for so long.
+	Processor        time.Duration
 	Nodes            int
 	ShareAcrossHosts bool
 	Check            bool
@@ -51,6 +54,9 @@ func (r *Run) serve(ctx context.Context) (Reply, error) {
 	if r.Seed != 0 {
 		job.Seed = &r.Seed
 	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go r.watchProcessor(ctx, cancel)
 	result, err := host.Run(ctx, job)
 	if refusal, ok := errors.AsType[*host.Refusal](err); ok {
 		return Reply{Refused: refusal.Error()}, nil
@@ -70,4 +76,15 @@ func (r *Run) serve(ctx context.Context) (Reply, error) {
 		}
 	}
 	return Reply{Ran: ran}, nil
+}
+
+func (r *Run) watchProcessor(ctx context.Context, cancel context.CancelCauseFunc) {
+	for ctx.Err() == nil {
+		time.Sleep(50 * time.Millisecond)
+		var usage syscall.Rusage
+		_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for bad arguments
+		if time.Duration(usage.Utime.Nano()+usage.Stime.Nano()) > r.Processor {
+			cancel(context.DeadlineExceeded)
+		}
+	}
 }
