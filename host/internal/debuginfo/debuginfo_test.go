@@ -109,10 +109,7 @@ func TestGo(t *testing.T) {
 	s := load(t, goSource, wasmtest.Go(t, path.Dir(goSource)))
 	r := s.Run(t, &wasmtest.Run{})
 	s.checkSites(t, r, "first call", "second call")
-	s.checkStack(t, r, "main.middle", "peek", "main.main", "middle")
-	if innermost := s.Stack(r.Err)[0]; innermost.Function != "main.peek" {
-		t.Errorf("the trap is in %v", innermost)
-	}
+	s.checkStack(t, r, "main.peek", "load", "main.middle", "peek", "main.main", "middle")
 }
 
 func TestWithoutLines(t *testing.T) {

@@ -12,7 +12,7 @@ func inlined() {
 }
 
 //go:noinline
-func peek(p unsafe.Pointer) int { return *(*int)(unsafe.Add(p, 3<<30)) }
+func peek(p unsafe.Pointer) int { return *(*int)(unsafe.Add(p, 3<<30)) } /* load */
 
 func middle() int {
 	return peek(unsafe.Pointer(new(int))) + 1 /* peek */
