@@ -6,6 +6,7 @@
 #include "imports.h"
 
 enum { TARGETS = 256, FIRST_TYPE = 0x200, TYPES = 256, NULL_PAGE = 16, FLUSHES_A_TURN = 64 };
+enum { MOST_BYTES = 32768 }; /* the host copies more than this faster */
 enum { TRANSFERS = 1, PASSIVE = 2, ATOMICS = 4 }; /* what a target allows; 0 in a free entry */
 enum { SIZE = 0x3f, INTEGER = 0x40 }; /* parts of a type's entry; 0 for a type with gaps */
 
@@ -52,7 +53,8 @@ INLINE char *locate(MPI_Win win, int rank, MPI_Aint disp, uint64_t bytes, unsign
 }
 
 INLINE uint64_t transfer_size(int count, MPI_Datatype type, int target_count, MPI_Datatype target_type) {
-  return count == target_count && type == target_type && count > 0 ? (uint64_t)count * (type_entry(type) & SIZE) : 0;
+  uint64_t bytes = (uint64_t)(uint32_t)count * (type_entry(type) & SIZE);
+  return count == target_count && type == target_type && bytes <= MOST_BYTES ? bytes : 0;
 }
 
 INLINE void copy(void *to, const void *from, size_t bytes) {

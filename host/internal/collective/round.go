@@ -124,24 +124,18 @@ func (m *Member) Prepare(kind Kind, label Label) *Call {
 func (m *Member) Run() error {
 	r := &m.team.blocking
 	signature := m.call.signature(m.team.inter())
-	small := m.call.isSmall(m.team)
-	if small {
-		m.call.Send.Pack(r.smallData(m.slot, m.call.Send.Size()), 0)
+	if c := &m.call; c.Kind == Allreduce && m.IsSmall(c.Send.Count*c.Send.Type.Size()) {
+		return m.runSmall(signature)
 	}
 	switch last, agree := r.arrive(signature); {
 	case !last:
 		m.task.Wait(&m.waiting)
-	case agree && small:
-		r.foldSmall(m.call.Combine, m.call.Send.Size())
-		r.end(m.waiting.before)
 	case agree && m.call.Kind == Barrier && len(m.team.nodes) == 1:
 		r.end(m.waiting.before)
 	default:
 		r.perform(m.task, &m.waiting, signature, agree)
 	}
-	if m.waiting.before++; small && m.call.err == nil {
-		m.call.Recv.Unpack(r.small[:m.call.Send.Size()], 0)
-	}
+	m.waiting.before++
 	return m.call.err
 }
 

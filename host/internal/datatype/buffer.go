@@ -1,5 +1,7 @@
 package datatype
 
+import "wrun/host/internal/bulk"
+
 // Buffer is Count instances of Type at Addr in Mem. Its packed stream is their
 // data bytes in the order of the type map. The caller has checked Type.Span
 // against Mem, and keeps offsets and lengths within Size.
@@ -42,7 +44,7 @@ func (b Buffer) Bytes() ([]byte, bool) {
 // Pack fills dst from the packed stream, starting at offset.
 func (b Buffer) Pack(dst []byte, offset int) {
 	if bytes, ok := b.Bytes(); ok {
-		copy(dst, bytes[offset:offset+len(dst)])
+		bulk.Copy(dst, bytes[offset:offset+len(dst)])
 		return
 	}
 	b.move(mover{mem: b.Mem}, dst, offset)
@@ -51,7 +53,7 @@ func (b Buffer) Pack(dst []byte, offset int) {
 // Unpack stores src in the packed stream, starting at offset.
 func (b Buffer) Unpack(src []byte, offset int) {
 	if bytes, ok := b.Bytes(); ok {
-		copy(bytes[offset:offset+len(src)], src)
+		bulk.Copy(bytes[offset:offset+len(src)], src)
 		return
 	}
 	b.move(mover{mem: b.Mem, unpack: true}, src, offset)

@@ -75,7 +75,7 @@ func (o *Office) Send(from job.Rank, t *Transfer, synchronous bool) {
 	}
 	box.mu.Unlock()
 	if receive != nil {
-		fill(receive, t)
+		fill(receive, t, receive.Task, from < t.Peer)
 	}
 	t.complete()
 }
@@ -111,10 +111,19 @@ func (b *mailbox) keep(m *Transfer) {
 	}
 }
 
-func fill(receive, m *Transfer) {
+// fill stores a message. other is the task of the side that does not do so, if it is on this node and may help.
+func fill(receive, m *Transfer, other *sched.Task, lowerRank bool) {
 	receive.take(m)
-	datatype.Copy(receive.Buffer, m.Buffer, receive.Received())
-	receive.complete()
+	defer receive.complete()
+	n := receive.Received()
+	if n >= togetherFrom && other != nil {
+		dst, dense := receive.Buffer.Bytes()
+		if src, alsoDense := m.Buffer.Bytes(); dense && alsoDense {
+			copyTogether(dst, src, other, lowerRank)
+			return
+		}
+	}
+	datatype.Copy(receive.Buffer, m.Buffer, n)
 }
 
 // Receive starts t, which has its Task, Peer, Envelope and Buffer set.
@@ -138,12 +147,12 @@ func (o *Office) ReceiveMatched(t, m *Transfer) {
 	t.Receiving = true
 	switch {
 	case m.buffered:
-		fill(t, m)
+		fill(t, m, nil, false)
 		o.refund(m.from, m.Size+overhead)
 	case o.boxes[m.from] == nil:
 		o.accept(t, m)
 	default:
-		fill(t, m)
+		fill(t, m, m.Task, m.Peer < m.from)
 		m.complete()
 	}
 }

@@ -8,6 +8,7 @@ import (
 )
 
 // plan is a collective whose arguments have been checked. The generated code runs it in one of three forms.
+// An empty one is a blocking call that is already over.
 type plan struct {
 	*collective.Call
 	neighbors *neighborhood // instead of a Call
@@ -18,8 +19,10 @@ func (r *Rank) prepare(c *comm, kind collective.Kind) *collective.Call {
 }
 
 func (r *Rank) runCollective(c *comm, p plan) {
-	if p.neighbors != nil {
-		r.await(r.starter(c, p)(), nil)
+	if p.Call == nil {
+		if p.neighbors != nil {
+			r.await(r.starter(c, p)(), nil)
+		}
 		return
 	}
 	if r.publish(); r.seen == nil {

@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"wrun/abi"
+	"wrun/host/internal/bulk"
 	"wrun/host/internal/datatype"
 	"wrun/host/internal/memory"
 	"wrun/host/internal/message"
@@ -47,11 +48,12 @@ func (r *Rank) plainTransfer(w *win, put bool, p memory.Ptr, count int, t handle
 	if there == nil {
 		return false
 	} else if put {
-		copy(there, here)
+		bulk.Copy(there, here)
 	} else {
-		copy(here, there)
+		bulk.Copy(here, there)
 	}
-	if w.segment != nil {
+	// An epoch with one operation would gain nothing from the listing.
+	if w.transfers++; w.segment != nil && w.transfers > 1 {
 		r.shortcut.list(r, w, target, false)
 	}
 	return true
@@ -82,4 +84,21 @@ func (r *Rank) plainSend(c *comm, p memory.Ptr, count int, t handle, dest, tag i
 	data := r.plain(p, count, t)
 	return (data != nil || count == 0 && datatype.Predefined(int32(t)) != nil) && tag >= 0 && uint(dest) < uint(c.peers.Size()) && r.unwatched() &&
 		r.node.office.Hand(c.peers.At(dest), message.Envelope{Context: c.context, Source: int32(c.rank), Tag: int32(tag)}, data)
+}
+
+// plainAllreduce is the blocking MPI_Allreduce of a few bytes.
+func (r *Rank) plainAllreduce(c *comm, from, to memory.Ptr, count int, t, op handle) bool {
+	if from == abi.InPlace {
+		from = to
+	}
+	data, result := r.plain(from, count, t), r.plain(to, count, t)
+	if data == nil || result == nil || !c.member.IsSmall(len(data)) || r.call.Name != "MPI_Allreduce" || !r.unwatched() {
+		return false
+	}
+	kernel := reduce.Lookup(int32(op), datatype.Predefined(int32(t)))
+	if kernel == nil || op == abi.OpReplace || op == abi.NoOp {
+		return false
+	}
+	r.must(c.member.AllreduceSmall(r.call.Label, kernel, data, result))
+	return true
 }

@@ -38,6 +38,9 @@ func (r *Rank) reduceToAll(c *comm, kind collective.Kind, from, to memory.Ptr, c
 }
 
 func (r *Rank) mpiAllreduce(from, to memory.Ptr, count int, t, op handle, c *comm) plan {
+	if r.plainAllreduce(c, from, to, count, t, op) {
+		return plan{}
+	}
 	return r.reduceToAll(c, collective.Allreduce, from, to, count, t, op)
 }
 

@@ -96,5 +96,5 @@ func (s *shortcut) forget(w *win) {
 		}
 	}
 	s.inUse -= len(w.listed)
-	w.listed = w.listed[:0]
+	w.listed, w.transfers = w.listed[:0], 0
 }

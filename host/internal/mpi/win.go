@@ -15,15 +15,16 @@ import (
 type win struct {
 	object
 	*window.Handle
-	comm    *comm                 // the window's own, for its collective calls
-	lentTo  map[job.Rank]struct{} // the targets of unfinished operations, if the rank is observed
-	flavor  int
-	base    memory.Ptr
-	segment *memory.Segment // that it lies in, if any
-	origin  memory.Ptr      // where that segment is mapped
-	values  memory.Ptr      // of its predefined attributes, once asked for
-	origins []job.Rank      // of its exposure epoch, if the run is seeded
-	listed  []int           // its entries in the guest's short cut
+	comm      *comm                 // the window's own, for its collective calls
+	lentTo    map[job.Rank]struct{} // the targets of unfinished operations, if the rank is observed
+	flavor    int
+	base      memory.Ptr
+	segment   *memory.Segment // that it lies in, if any
+	origin    memory.Ptr      // where that segment is mapped
+	values    memory.Ptr      // of its predefined attributes, once asked for
+	origins   []job.Rank      // of its exposure epoch, if the run is seeded
+	transfers int             // plain ones, since it was last taken off the short cut
+	listed    []int           // its entries in the guest's short cut
 }
 
 const (

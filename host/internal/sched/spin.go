@@ -33,6 +33,10 @@ func (t *Task) spin(c Condition) bool {
 			t.misses = 0
 			return true
 		}
+		if t.errands.Load() != nil {
+			t.runErrands()
+			start = time.Time{}
+		}
 		if s.poll != nil {
 			s.poll()
 		} else if spins%spinsALook != 0 {

@@ -153,6 +153,14 @@ func (t *Task) Interject(run func()) {
 	t.Wake()
 }
 
+// Suggest is Interject for work that may as well be left undone. Only a task that has a core and
+// nothing else to do is likely to take it up.
+func (t *Task) Suggest(run func()) {
+	if s := t.scheduler; s.cores > 1 && s.demand.Load() == noneReady && t.errands.Load() == nil {
+		t.Interject(run)
+	}
+}
+
 func (t *Task) runErrands() {
 	if t.errands.Load() == nil {
 		return
