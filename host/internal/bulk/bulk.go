@@ -1,4 +1,4 @@
-// Package bulk copies blocks that fit the processor's outer caches, where a plain vector loop is half again as fast as Go's copy.
+// Package bulk copies blocks that fit the processor's outer caches, for which Go's copy is not the fastest way.
 package bulk
 
 import "unsafe"

@@ -9,10 +9,10 @@ import (
 )
 
 func TestCopyIsTheBuiltIn(t *testing.T) {
-	original := make([]byte, 5*Least)
+	original := make([]byte, 50*Least)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(original)
 	rapid.Check(t, func(t *rapid.T) {
-		place, size := rapid.IntRange(0, 3*Least), rapid.IntRange(Least-2, 2*Least)
+		place, size := rapid.IntRange(0, 30*Least), rapid.OneOf(rapid.IntRange(Least-2, 2*Least), rapid.IntRange(15*Least, 20*Least))
 		to, from, room, n := place.Draw(t, "to"), place.Draw(t, "from"), size.Draw(t, "room"), size.Draw(t, "n")
 		got, want := bytes.Clone(original), bytes.Clone(original)
 		Copy(got[to:][:room], got[from:][:n])
