@@ -82,7 +82,7 @@ func compute(b *bench, sys system, _ suite) (figures, error) {
 
 // programs times whole examples. It takes the start-up off, which would only flatter wrun.
 func programs(b *bench, sys system, s suite) (figures, error) {
-	sizes := map[string]string{"stencil": "10000", "hash-table": "10000000", "sample-sort": "10000000"}
+	sizes := map[string]string{"stencil": "10000", "hash-table": "10000000", "sample-sort": "4000000"}
 	f := parse("")
 	for _, row := range s.rows {
 		name, count, _ := strings.Cut(row, "/")

@@ -121,14 +121,21 @@ func (at where) space() *space {
 	return &at.window.memory
 }
 
+// maxTwins is how many unfinished uses of the same bytes by one line are kept apart: the first ones and the latest.
+// Without a bound, sending one buffer n times before a wait would take time with the square of n.
+const maxTwins = 16
+
 func (c *Checker) recordIn(at where, by actor, r *record, inWindow bool) {
 	s, now := at.space(), &r.value
 	var needless *record // an older access: whatever races with that must race with r too
+	twins := 0
 	compare := func(old *record) {
 		was := &old.value
 		same := old.extent == r.extent
-		if same && was.rank == now.rank && (was.deed == now.deed || *was.deed == *now.deed) && (was.done == now.done || by.clock.knows(was.done)) {
-			needless = old
+		if same && was.rank == now.rank && (was.deed == now.deed || *was.deed == *now.deed) {
+			if twins++; was.done == now.done || by.clock.knows(was.done) || twins == maxTwins && needless == nil {
+				needless = old
+			}
 		}
 		// The deeds decide most pairs, and unlike the moments they are in the cache.
 		if !was.Writes && !now.Writes || same && was.atomicWith(now.deed) {
