@@ -85,7 +85,7 @@ func (n *Node) Receive(from job.NodeID, record []byte) error {
 	case *wire.Fault:
 		n.windows.OnFault(r, body)
 	case *wire.Update:
-		return n.windows.OnUpdate(r, body)
+		return n.windows.OnUpdate(from, r, body)
 	case *wire.Clock:
 		if n.tracer == nil {
 			return errors.New("a question for the time, in a job that is not traced")

@@ -2,9 +2,9 @@ package window
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 
-	"wrun/host/internal/datatype"
 	"wrun/host/internal/job"
 	"wrun/host/internal/sched"
 	"wrun/host/internal/wire"
@@ -12,27 +12,36 @@ import (
 
 // mirror keeps the copies of a window that is shared across hosts in step.
 //
-// Beside its copy each node has a twin: the bytes as the other nodes know them. Wherever MPI orders a rank
-// before others, it sends the bytes in which the two differ, and waits until every node has them. Since only
-// those travel, ranks on different hosts may write neighbouring bytes. Puts and gets work on the local copy;
-// atomics and locks stay with the target's own node.
+// Wherever MPI orders a rank before others, it sends the bytes that have changed, and waits until every node
+// has all that its own has. Since only those bytes travel, ranks on different hosts may write neighbouring ones.
+// Puts and gets work on the local copy; atomics and locks stay with the target's own node.
+//
+// A rank that polls can answer an update before a third node has it. So an update says which ones its sender
+// had applied, and waits for those at its receiver.
 type mirror struct {
 	window *Window
-	copy   []byte
+	self   int // in window.nodes, which also indexes the slices below
 
-	mu              sync.Mutex
-	twin            []byte
-	sent, confirmed uint64 // updates
+	mu      sync.Mutex
+	replica replica
+	applied []uint64 // how many updates of each node are in this copy
+	settled []uint64 // and how many are known to be in every copy
+	early   [][]update
 }
 
-// diffBlock has at most wire.MaxRuns runs of changed bytes.
-const diffBlock = 2 * wire.MaxRuns
-
-func newMirror(w *Window, bytes []byte) *mirror {
-	return &mirror{window: w, copy: bytes, twin: make([]byte, len(bytes))}
+// update is one that waits for others.
+type update struct {
+	*wire.Update
+	data []byte
 }
 
-// Publish makes this node's stores to a mirrored window visible on all others.
+func newMirror(w *Window, r replica) *mirror {
+	n := len(w.nodes)
+	self, _ := slices.BinarySearch(w.nodes, w.table.net.Self)
+	return &mirror{window: w, self: self, replica: r, applied: make([]uint64, n), settled: make([]uint64, n), early: make([][]update, n)}
+}
+
+// Publish makes what this node sees of a mirrored window visible on all others.
 func (h *Handle) Publish() {
 	if h.mirror != nil {
 		h.mirror.publish(h.task)
@@ -40,8 +49,8 @@ func (h *Handle) Publish() {
 }
 
 func (m *mirror) others(yield func(job.NodeID) bool) {
-	for _, node := range m.window.nodes {
-		if node != m.window.table.net.Self && !yield(node) {
+	for i, node := range m.window.nodes {
+		if i != m.self && !yield(node) {
 			return
 		}
 	}
@@ -49,75 +58,113 @@ func (m *mirror) others(yield func(job.NodeID) bool) {
 
 func (m *mirror) publish(task *sched.Task) {
 	table := m.window.table
-	for at := m.sendNext(0); at < len(m.copy); at = m.sendNext(at) {
+	for at := m.sendNext(0); at < m.replica.size(); at = m.sendNext(at) {
 		for node := range m.others {
 			table.net.WaitRoom(task, node)
 		}
 	}
 	// Another rank may have sent this one's stores, so wait for every update so far, not only for its own.
-	m.mu.Lock()
-	sent, confirmed := m.sent, m.confirmed
-	m.mu.Unlock()
-	if sent == confirmed {
+	replies, applied := m.askToCatchUp(task)
+	if replies == nil {
 		return
 	}
-	var replies Request
-	for node := range m.others {
-		ticket := table.expect(answer{from: node, task: task, counted: [2]*Request{&replies}})
-		table.net.Send(node, &wire.Flush{Ticket: ticket}, nil)
-	}
-	task.Wait(&replies)
+	task.Wait(replies)
 	m.mu.Lock()
-	m.confirmed = max(m.confirmed, sent)
-	m.mu.Unlock()
+	defer m.mu.Unlock()
+	for i, n := range applied {
+		m.settled[i] = max(m.settled[i], n)
+	}
+}
+
+// askToCatchUp has each node that may lack one of this copy's updates reply when it has them all.
+// It returns nil if none may.
+func (m *mirror) askToCatchUp(task *sched.Task) (replies *Request, applied []uint64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if slices.Equal(m.applied, m.settled) {
+		return nil, nil
+	}
+	table := m.window.table
+	replies, applied = new(Request), slices.Clone(m.applied)
+	for i, node := range m.window.nodes {
+		// A node has its own updates.
+		if i != m.self && !(slices.Equal(applied[:i], m.settled[:i]) && slices.Equal(applied[i+1:], m.settled[i+1:])) {
+			ticket := table.expect(answer{from: node, task: task, counted: [2]*Request{replies}})
+			table.net.Send(node, &wire.Update{Window: m.window.id, After: applied, Ticket: ticket}, nil)
+		}
+	}
+	return replies, applied
 }
 
 // sendNext sends the changes in the next part of the window, and returns where the part ends.
 // A part is short enough that the network's reader does not wait long for the lock.
 func (m *mirror) sendNext(at int) int {
+	// A block has at most wire.MaxRuns runs of changed bytes.
+	const block = 2 * wire.MaxRuns
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for end := min(at+16*diffBlock, len(m.copy)); at < end; at = min(at+diffBlock, end) {
-		now, known := m.copy[at:min(at+diffBlock, end)], m.twin[at:min(at+diffBlock, end)]
-		if bytes.Equal(now, known) {
+	end := min(at+16*block, m.replica.size())
+	for ; at < end; at += block {
+		runs, data := m.replica.changes(at, min(at+block, end))
+		if len(runs) == 0 {
 			continue
 		}
-		runs, data := diff(now, known, at)
 		for node := range m.others {
-			m.window.table.net.Send(node, &wire.Update{Window: m.window.id, Runs: runs}, data)
+			m.window.table.net.Send(node, &wire.Update{Window: m.window.id, After: m.applied, Runs: runs}, data)
 		}
-		m.sent++
+		m.applied[m.self]++
 	}
-	return at
+	return end
 }
 
-// diff returns the bytes of now that differ from known, and updates known. Ranks go on storing to now,
-// so it reads each byte once.
-func diff(now, known []byte, base int) (runs []datatype.Run, data []byte) {
-	for i, b := range bytes.Clone(now) {
-		if b == known[i] {
-			continue
-		}
-		known[i], data = b, append(data, b)
-		if last := len(runs) - 1; last >= 0 && runs[last].Addr+runs[last].Len == base+i {
-			runs[last].Len++
-		} else {
-			runs = append(runs, datatype.Run{Addr: base + i, Len: 1, Count: 1})
-		}
-	}
-	return runs, data
-}
-
-// OnUpdate stores another node's changes to a mirrored window.
-func (t *Table) OnUpdate(r *wire.Update, body []byte) error {
+// OnUpdate takes another node's changes to a mirrored window.
+func (t *Table) OnUpdate(from job.NodeID, r *wire.Update, body []byte) error {
 	w, _ := t.find(r.Window, 0)
-	if w == nil || w.mirror == nil || runBytes(r.Runs) != len(body) || !within(r.Runs, len(w.mirror.copy)) {
+	if w == nil || w.mirror == nil || len(r.After) != len(w.nodes) || runBytes(r.Runs) != len(body) || !within(r.Runs, w.mirror.replica.size()) {
+		return errRecord
+	}
+	sender, member := slices.BinarySearch(w.nodes, from)
+	if !member {
 		return errRecord
 	}
 	m := w.mirror
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	scatter(m.copy, r.Runs, body)
-	scatter(m.twin, r.Runs, body)
+	if len(m.early[sender]) > 0 || !m.hasApplied(r.After) {
+		m.early[sender] = append(m.early[sender], update{r, bytes.Clone(body)})
+		return nil
+	}
+	m.apply(sender, update{r, body})
+	for m.applyEarly() {
+	}
 	return nil
+}
+
+func (m *mirror) hasApplied(counts []uint64) bool {
+	for i, n := range counts {
+		if m.applied[i] < n {
+			return false
+		}
+	}
+	return true
+}
+
+// applyEarly applies waiting updates whose turn has come, and reports whether there were any.
+func (m *mirror) applyEarly() (some bool) {
+	for sender, queue := range m.early {
+		for ; len(queue) > 0 && m.hasApplied(queue[0].After); queue = queue[1:] {
+			m.apply(sender, queue[0])
+			queue[0], some = update{}, true
+		}
+		m.early[sender] = queue
+	}
+	return some
+}
+
+func (m *mirror) apply(sender int, u update) {
+	if len(u.Runs) > 0 {
+		m.replica.store(u.Runs, u.data)
+		m.applied[sender]++
+	}
+	m.window.table.reply(m.window.nodes[sender], u.Ticket, nil)
 }

@@ -73,7 +73,7 @@ func (w *Window) Share(comm wire.Context, limit, spare int) bool {
 		w.targets[i].offset += start
 	}
 	if mirrored {
-		w.mirror = newMirror(w, w.chunk.segment.Bytes()[start:][:size])
+		w.mirror = newMirror(w, newReplica(w.chunk.segment.Bytes()[start:], size))
 	}
 	return true
 }

@@ -145,9 +145,12 @@ func (r *Fault) fields(c *codec) {
 	c.size(&r.Origin)
 }
 
-// Update carries the changed bytes of a window that is shared across hosts.
+// Update carries the changed bytes of a window that is shared across hosts. With a Ticket,
+// a Reply says that it has been applied.
 type Update struct {
 	Window Context
+	After  []uint64 // how many updates with runs, from each of the window's nodes, are applied first
+	Ticket Ticket
 	Runs   []datatype.Run
 }
 
@@ -155,5 +158,20 @@ func (*Update) kind() kind { return kindUpdate }
 
 func (r *Update) fields(c *codec) {
 	number(c, &r.Window)
+	c.counts(&r.After)
+	number(c, &r.Ticket)
 	c.runs(&r.Runs)
+}
+
+func (c *codec) counts(field *[]uint64) {
+	n := len(*field)
+	if c.size(&n); c.reading {
+		if c.broken = c.broken || n > len(c.bytes); c.broken {
+			return
+		}
+		*field = make([]uint64, n)
+	}
+	for i := range *field {
+		number(c, &(*field)[i])
+	}
 }

@@ -20,7 +20,7 @@ static void order(int way) {
 }
 
 int main(void) {
-  enum { BYTES = 20000, COUNTERS = 16, ROUNDS = 20 };
+  enum { BYTES = 20000, COUNTERS = 16, ROUNDS = 20, TURNS = 300 };
   begin();
   MPI_Comm host;
   MPI_Aint length;
@@ -52,9 +52,12 @@ int main(void) {
   CHECK(counters[0] == ROUNDS * size && counters[1] == ROUNDS * size);
 
   MPI_Win_lock_all(0, win);
-  while (counters[2] != rank) MPI_Win_sync(win);
-  counters[2] = rank + 1;
-  MPI_Win_sync(win);
+  /* A turn passes by polling alone, so a store may be answered before it has reached every host. */
+  for (int turn = rank; turn < TURNS; turn += size) {
+    while (counters[2] != turn) MPI_Win_sync(win);
+    counters[2] = turn + 1;
+    MPI_Win_sync(win);
+  }
   MPI_Win_unlock_all(win);
   MPI_Win_free(&win);
   return end();
