@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"wrun/toolchain/internal/pattern"
 )
 
 // A native linker ignores the types of functions, and old programs count on it:
@@ -36,11 +37,11 @@ type mismatch struct {
 
 const signatureLine = `>>> defined as \((.*)\) -> (\w+) in (.*)\n`
 
-var mismatchWarning = regexp.MustCompile(`function signature mismatch: (.*)\n` + signatureLine + signatureLine)
+var mismatchWarning = pattern.New(`function signature mismatch: (.*)\n` + signatureLine + signatureLine)
 
 func parseMismatches(linkerOutput string) []mismatch {
 	var all []mismatch
-	for _, found := range mismatchWarning.FindAllStringSubmatch(linkerOutput, -1) {
+	for _, found := range mismatchWarning().FindAllStringSubmatch(linkerOutput, -1) {
 		m := mismatch{function: found[1]}
 		for i := range m.uses {
 			fields := found[2+3*i:]

@@ -4,9 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"wrun/toolchain/internal/pattern"
 )
 
 // A stage is how far a command line asks the compiler to go.
@@ -50,8 +51,8 @@ var sourceLanguages = map[string]Language{
 	".F": Fortran, ".FOR": Fortran, ".F77": Fortran, ".F90": Fortran, ".F95": Fortran, ".F03": Fortran, ".F08": Fortran,
 }
 
-func oneOf(patterns ...string) *regexp.Regexp {
-	return regexp.MustCompile("^(?:" + strings.Join(patterns, "|") + ")$")
+func oneOf(patterns ...string) pattern.Lazy {
+	return pattern.New("^(?:" + strings.Join(patterns, "|") + ")$")
 }
 
 var (
@@ -59,7 +60,7 @@ var (
 	// ignored flags tune native code, or name what every program here has anyway.
 	ignored = oneOf(
 		`-m(arch|tune|cpu|fpmath|cmodel|prefer-vector-width)=.*`, `-m(no-)?(32|64|sse.*|ssse3|avx.*|fma|f16c|bmi2?|popcnt|mmx|aes)`,
-		`-x(Host|HOST)`, `-f(no-)?(pic|PIC|pie|PIE|plt|lto.*|common|stack-protector.*|stack-clash-protection|cf-protection.*|opt-info.*)`,
+		`-x(Host|HOST)`, `-f(no-)?(pic|PIC|pie|PIE|plt|lto.*|stack-protector.*|stack-clash-protection|cf-protection.*|opt-info.*)`,
 		`-f(tree-(loop-|vectorizer-).*|no-tree-loop-.*|ipa-.*|loop-.*|graphite.*|vect-cost-model.*)`,
 		`-(no-)?pie`, `-pthread`, `-static.*`, `-rdynamic`, `-s`, `-g0`, `-pg`, `-z.*`, `--param.*`,
 		`-l(mpi|mpich|mpicxx|mpi_cxx|mpifort|gomp|omp|gfortran)`,

@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"wrun/toolchain/internal/cache"
+	"wrun/toolchain/internal/pattern"
 )
 
 // IsSource reports whether Build has work to do on the program: whether it is a
@@ -79,7 +79,7 @@ func (t *Toolchain) buildSource(ctx context.Context, source input) (string, erro
 }
 
 var (
-	makeWord    = regexp.MustCompile(`(?:\\.|[^\s\\])+`)
+	makeWord    = pattern.New(`(?:\\.|[^\s\\])+`)
 	makeEscapes = strings.NewReplacer(`\ `, " ", `\#`, "#", "$$", "$")
 )
 
@@ -90,7 +90,7 @@ func (t *Toolchain) prerequisites(rule string) ([]string, error) {
 		return nil, err
 	}
 	_, list, _ := strings.Cut(string(text), ":")
-	files := makeWord.FindAllString(list, -1)
+	files := makeWord().FindAllString(list, -1)
 	for i, word := range files {
 		files[i] = t.path(makeEscapes.Replace(word))
 	}

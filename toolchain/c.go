@@ -3,12 +3,12 @@ package toolchain
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"wrun/toolchain/internal/llvmir"
+	"wrun/toolchain/internal/pattern"
 )
 
 // lenientFlags make warnings of what gcc 12 only warns of, and pass over gcc's
@@ -18,6 +18,9 @@ var lenientFlags = []string{
 	"-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int", "-Wno-error=int-conversion",
 	"-Wno-error=incompatible-pointer-types", "-Wno-error=incompatible-function-pointer-types",
 	"-Wno-error=return-mismatch", "-Wno-error=c++11-narrowing", "-Wno-error=register",
+	"-Wno-error=reserved-user-defined-literal", "-Wno-vla-cxx-extension", "-Wno-error=deprecated-non-prototype",
+	// A format that is right on 64-bit Linux may not be here, and is corrected.
+	"-Wno-error=format",
 }
 
 // defaultOptimization is for users who name no level. Their programs were tried
@@ -57,35 +60,26 @@ func (d *driver) cFlags(u unit) ([]string, error) {
 
 // compileC goes by way of IR, which it edits between the front end and the optimiser.
 func (d *driver) compileC(ctx context.Context, u unit) error {
-	flags, err := d.cFlags(u)
+	front, err := d.newFrontEnd(u)
 	if err != nil {
 		return err
 	}
-	front := slices.Concat(d.clang.targetFlags(), flags, u.inv.depFlags, []string{"-x", map[Language]string{C: "c", CXX: "c++"}[u.language], u.arg})
-	irFile := u.scratch + ".ll"
 	if u.inv.stage == stageFront {
-		front = append(front, "-o", cmp.Or(u.output, "-"))
-	} else {
-		front = append(front, u.dependencyNames()...)
-		front = append(front, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fno-discard-value-names", "-o", irFile)
+		return front.run(ctx, []string{"-o", cmp.Or(u.output, "-")})
 	}
-	cmd := d.command(ctx, d.clang.path, front...)
-	if u.arg == "-" {
-		cmd.Stdin = d.Stdin
-	}
-	if err := run(cmd); err != nil || u.inv.stage == stageFront {
-		return err
-	}
-	text, err := os.ReadFile(irFile)
+	ir, err := front.ir(ctx)
 	if err != nil {
 		return err
 	}
-	ir := llvmir.StandardMain(string(text))
+	// WebAssembly has no common symbols, which -fcommon asks for. Weak ones merge in the same way.
+	ir = llvmir.StandardMain(commonSymbol().ReplaceAllString(ir, "$1 = weak "))
 	if !u.inv.optimized {
 		ir = llvmir.KeepPolls(ir)
 	}
-	return d.assemble(ctx, u, ir, flags)
+	return d.assemble(ctx, u, ir, front.flags)
 }
+
+var commonSymbol = pattern.New(`(\n@\S+) = common `)
 
 // dependencyNames keeps clang from naming a dependency file, and the target in
 // it, after the temporary IR file.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"io"
 	"os"
 	"slices"
 )
@@ -67,7 +66,10 @@ func (d *driver) linkAdapting(ctx context.Context, inputs, sdk []string, output,
 		err := run(cmd)
 		mismatches := parseMismatches(said.String())
 		if err != nil || len(mismatches) == 0 {
-			_, _ = io.Copy(d.Stderr, &said)
+			_, _ = d.Stderr.Write(said.Bytes())
+			if err != nil {
+				d.explain(said.String())
+			}
 			return err
 		}
 		for _, m := range mismatches {

@@ -8,6 +8,13 @@ extern "C" {
 void *memalign(size_t align, size_t size);
 void *valloc(size_t size);
 
+#define M_TRIM_THRESHOLD (-1)
+#define M_TOP_PAD (-2)
+#define M_MMAP_THRESHOLD (-3)
+#define M_MMAP_MAX (-4)
+int mallopt(int option, int value);
+int malloc_trim(size_t keep);
+
 #ifdef __cplusplus
 }
 #endif

@@ -19,6 +19,11 @@ int pthread_join(pthread_t, void **) WRUN_ONE_THREAD;
 static inline pthread_t pthread_self(void) { return (pthread_t)1; }
 static inline int pthread_equal(pthread_t a, pthread_t b) { return a == b; }
 
+#ifdef _GNU_SOURCE
+static inline int pthread_getaffinity_np(pthread_t thread, size_t size, cpu_set_t *set) { return sched_getaffinity(0, size, set); }
+static inline int pthread_setaffinity_np(pthread_t thread, size_t size, const cpu_set_t *set) { return sched_setaffinity(0, size, set); }
+#endif
+
 /* No other thread can hold a mutex. */
 static inline int pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes) { return 0; }
 static inline int pthread_mutex_destroy(pthread_mutex_t *mutex) { return 0; }

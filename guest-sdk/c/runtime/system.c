@@ -1,23 +1,30 @@
+/* A rank has no shell. Programs seldom check these calls' results, so the first failure is also said aloud. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A rank has no shell, and C lets system say so. */
-int system(const char *command) {
-  if (!command)
-    return 0;
+#define WEAK __attribute__((weak))
+
+static void refuse(const char *command) {
+  static int said;
+  if (!said) said = fprintf(stderr, "a wrun rank cannot start other programs, so this was not run: %s\n", command) > 0;
   errno = ENOSYS;
+}
+
+WEAK int system(const char *command) {
+  if (!command) return 0;
+  refuse(command);
   return -1;
 }
 
-FILE *popen(const char *command, const char *mode) {
-    (void)command, (void)mode;
-    errno = ENOSYS;
-    return NULL;
+WEAK FILE *popen(const char *command, const char *mode) {
+  (void)mode;
+  refuse(command);
+  return NULL;
 }
 
-int pclose(FILE *stream) {
-    (void)stream;
-    errno = ECHILD;
-    return -1;
+WEAK int pclose(FILE *stream) {
+  (void)stream;
+  errno = ECHILD;
+  return -1;
 }

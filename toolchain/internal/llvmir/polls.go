@@ -1,9 +1,10 @@
 package llvmir
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"wrun/toolchain/internal/pattern"
 )
 
 // barrier emits no code, but the optimiser must assume that it changes any
@@ -11,14 +12,14 @@ import (
 const barrier = `  call void asm sideeffect "", "~{memory}"()`
 
 var (
-	labelLine   = regexp.MustCompile(`^("[^"]*"|[\w.$-]+):`)
-	labelUse    = regexp.MustCompile(`label %("[^"]*"|[\w.$-]+)`)
-	stdFunction = regexp.MustCompile(`@_ZN?K?St`)
+	labelLine   = pattern.New(`^("[^"]*"|[\w.$-]+):`)
+	labelUse    = pattern.New(`label %("[^"]*"|[\w.$-]+)`)
+	stdFunction = pattern.New(`@_ZN?K?St`)
 	// A step is a store to a variable, or a call of an iterator's operator++.
-	step       = regexp.MustCompile(`^\s+(?:store .*, ptr|.*call .*@_Z\w*pp\w*\(ptr[^%]*) ([%@][\w.]+)`)
-	firstStep  = regexp.MustCompile(`^.*\n.* = load i\d+, ptr ([%@][\w.]+).*\n(?:.* = load .*\n)?.* = add `)
-	comparison = regexp.MustCompile(`= [if]cmp `)
-	arithmetic = regexp.MustCompile(`= (add|sub|getelementptr|.*call .*@_Z\w*pp)`)
+	step       = pattern.New(`^\s+(?:store .*, ptr|.*call .*@_Z\w*pp\w*\(ptr[^%]*) ([%@][\w.]+)`)
+	firstStep  = pattern.New(`^.*\n.* = load i\d+, ptr ([%@][\w.]+).*\n(?:.* = load .*\n)?.* = add `)
+	comparison = pattern.New(`= [if]cmp `)
+	arithmetic = pattern.New(`= (add|sub|getelementptr|.*call .*@_Z\w*pp)`)
 )
 
 type block struct {
@@ -63,7 +64,7 @@ func splitBlocks(lines []string) []block {
 	blocks := []block{{}}
 	index := map[string]int{}
 	for _, line := range lines {
-		if label := labelLine.FindStringSubmatch(line); label != nil {
+		if label := labelLine().FindStringSubmatch(line); label != nil {
 			index[label[1]] = len(blocks)
 			blocks = append(blocks, block{name: label[1]})
 		}
@@ -72,7 +73,7 @@ func splitBlocks(lines []string) []block {
 	}
 	for i := range blocks {
 		for _, line := range blocks[i].lines {
-			for _, use := range labelUse.FindAllStringSubmatch(line, -1) {
+			for _, use := range labelUse().FindAllStringSubmatch(line, -1) {
 				// Clang's cleanup code names this block for cases that cannot occur.
 				if target, known := index[use[1]]; known && use[1] != "unreachable" {
 					blocks[i].targets = append(blocks[i].targets, target)
@@ -103,7 +104,7 @@ func isCountedDo(loop []block) bool {
 	if body < 0 {
 		return false
 	}
-	ahead, taken := firstStep.FindStringSubmatch(loop[0].text()), firstStep.FindStringSubmatch(loop[body].text())
+	ahead, taken := firstStep().FindStringSubmatch(loop[0].text()), firstStep().FindStringSubmatch(loop[body].text())
 	return ahead != nil && taken != nil && ahead[1] == taken[1] && slices.Contains(stepped(loop[body]), taken[1])
 }
 
@@ -121,7 +122,7 @@ func isCountedFor(blocks []block, head, latch int) bool {
 		return target > latch || strings.HasPrefix(blocks[target].name, "for.cond.cleanup")
 	}
 	test := blocks[head].text()
-	if !slices.ContainsFunc(blocks[head].targets, leaves) || len(comparison.FindAllString(test, 2)) > 1 {
+	if !slices.ContainsFunc(blocks[head].targets, leaves) || len(comparison().FindAllString(test, 2)) > 1 {
 		return false
 	}
 	for _, variable := range stepped(increment) {
@@ -152,7 +153,7 @@ func countExits(blocks []block, head, latch int) int {
 func stepped(b block) []string {
 	var variables []string
 	for _, line := range b.lines {
-		if found := step.FindStringSubmatch(line); found != nil {
+		if found := step().FindStringSubmatch(line); found != nil {
 			variables = append(variables, found[1])
 		}
 	}

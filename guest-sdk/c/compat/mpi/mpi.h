@@ -1,0 +1,2 @@
+/* Debian has the header under this name too. */
+#include <mpi.h>

@@ -1,0 +1,38 @@
+package toolchain
+
+import "wrun/toolchain/internal/pattern"
+
+func missing(names string) pattern.Lazy {
+	return pattern.New(`(?m)(?:undefined symbol: |undeclared identifier '|error: '|type name ')(?:` + names + `)(?:'|$)`)
+}
+
+// causes are errors that a program does not have natively, each with what to do about it.
+var causes = []struct {
+	error  pattern.Lazy
+	advice string
+}{
+	{missing(`fork|exec[lv]p?|wait|waitpid|pipe|spawn\.h|sys/(?:shm|ipc|sem|msg)\.h|shm_open`),
+		"a rank cannot start other processes: run more ranks, and share memory with MPI_Win_allocate_shared"},
+	{missing(`dup2?`), "a rank cannot duplicate a descriptor: redirect a stream with freopen"},
+	{missing(`socket|connect|bind|listen|netdb\.h|net/if\.h|getifaddrs`),
+		"a rank has no network: ranks talk through MPI, and MPI_Get_processor_name names the host"},
+	{missing(`dlfcn\.h|dlopen`), "a rank cannot load libraries: link them as static archives"},
+	{pattern.New(`undefined symbol: (?:sem_|thrd_)|named '(?:async|future|promise|jthread|condition_variable)' in namespace 'std'`),
+		"a rank has one thread: run more ranks instead"},
+	{pattern.New(`error: .*(?:std::__fs::|std::)filesystem`),
+		"this libc++ has the types of std::filesystem but not its operations: use stat, mkdir, opendir and remove"},
+	{missing(`MPI`), "MPI's C++ bindings (MPI::) are not provided: use its C functions, such as MPI_Comm_rank"},
+	{pattern.New(`only meant to be used on x86|(?:constraint|register name) '.*' in asm|undeclared identifier '_mm|'arm_neon\.h' file not`),
+		"intrinsics and assembly for x86 or ARM do not compile to WebAssembly: write plain loops, which wrun vectorises"},
+	{pattern.New(`unable to find library -l|unknown file type|neither Wasm object file nor|not a wasm file`),
+		"native libraries and objects cannot be linked: build them from source with wrun's compilers, after a `make clean`"},
+}
+
+// explain follows the errors of clang or its linker with their causes, where those are wrun's.
+func (t *Toolchain) explain(said string) {
+	for _, cause := range causes {
+		if cause.error.MatchString(said) {
+			t.note("%s", cause.advice)
+		}
+	}
+}
