@@ -14,14 +14,15 @@ type function struct {
 	header     wasm.Function
 	localCount uint32
 
-	spare []wasm.Instr // the code of the pass before, kept for its storage
-	at    uint32       // the original offset that emitted instructions stand for
+	spare    []wasm.Instr // the code of the pass before, kept for its storage
+	at       uint32       // the original offset that emitted instructions stand for
+	landings [][]wasm.Instr
 }
 
 // load starts on the i'th defined function.
 func (f *function) load(i int) error {
 	f.index = f.yield + uint32(i)
-	f.header = f.original.Functions[i]
+	f.header, f.landings = f.original.Functions[i], nil
 	f.header.Locals = slices.Clip(f.header.Locals)
 	f.localCount = uint32(f.original.LocalCount(&f.header))
 	return f.original.Body(i, &f.Body)

@@ -6,7 +6,8 @@
 // one instruction, or eight bytes of a bulk operation. The count depends only on the path that the
 // program takes, and not on when it yields.
 //
-// The rewriter also gives array loops a form with fewer bounds checks, and steers round a fault in wazero.
+// The rewriter also gives array loops a form with fewer bounds checks, gives branches the form that wazero
+// compiles best, and steers round a fault in wazero.
 package rewrite
 
 import (
@@ -17,7 +18,7 @@ import (
 )
 
 // Version changes whenever Rewrite's output does. It belongs in cache keys.
-const Version = "5"
+const Version = "6"
 
 // What a rewritten module imports and exports, besides what the original did.
 const (
@@ -55,6 +56,8 @@ type rewriter struct {
 	added        uint32 // by this many imports
 	budget, site uint32 // globals
 	growth       int    // how many more instructions unrolling may add
+
+	takesCondition uint32 // the type of a block whose parameter is an i32
 }
 
 // Rewrite returns the rewritten form of a module, or one line that says why wrun cannot run it.
@@ -94,6 +97,7 @@ func Rewrite(module []byte, opt Options) (*Module, error) {
 		if f.meter(); opt.Record {
 			f.record()
 		}
+		f.separateBranches()
 		r.out.Functions[i], origins[i] = f.assemble()
 	}
 	binary := r.out.Encode()
@@ -169,6 +173,7 @@ func (r *rewriter) extend() {
 	if len(m.Globals) > 0 && m.Globals[0].Mutable && m.Globals[0].Type == wasm.I32 {
 		m.Exports = append(m.Exports, wasm.Export{Name: StackExport, Kind: wasm.KindGlobal})
 	}
+	r.takesCondition = r.addType(wasm.FuncType{Params: []wasm.ValueType{wasm.I32}})
 	r.budget = r.addGlobal(BudgetExport, wasm.I64, wasm.I64Const)
 	r.site = r.addGlobal(SiteExport, wasm.I32, wasm.I32Const)
 	if r.recording != nil {

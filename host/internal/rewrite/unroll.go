@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"maps"
+	"math/bits"
 	"slices"
 
 	"wrun/host/internal/wasm"
@@ -12,10 +13,11 @@ import (
 //
 //	block $done
 //	  block $slow
+//	    rounds = how often every array can advance and stay in the memory; br_if $slow if one is not in it
 //	    loop
-//	      for each array: base = its lowest address; br_if $slow (base + extent > the memory's size)
-//	      for each array: a dead load at base + extent - 1, which leaves only wazero's check behind
+//	      for each array: base = its lowest address; a dead load at its highest, which leaves only wazero's check behind
 //	      several copies of the body, which use base and constant offsets, and keep their own exits
+//	      repeat while there are rounds
 //	    end
 //	  end
 //	  the original loop
@@ -26,7 +28,7 @@ import (
 // sandbox does not rest on any of this: wazero still proves each access safe.
 const (
 	maxCopies    = 8
-	unrolledSize = 320     // instructions in all the copies
+	unrolledSize = 512     // instructions in all the copies
 	maxLoopSize  = 2000    // instructions
 	maxGrowth    = 1 << 19 // instructions added to a module, which bounds the extra time to compile it
 	maxArrays    = 12
@@ -86,15 +88,20 @@ func (f *function) unroll() {
 }
 
 func (u *unroller) loop(loop []wasm.Instr) {
-	body := loop[1 : len(loop)-1]
+	head, body, end := loop[0], loop[1:len(loop)-1], loop[len(loop)-1]
+	// LLVM may leave a loop by a branch that follows the one back to its head.
+	var leave []wasm.Instr
+	if n := len(body) - 1; n > 0 && body[n].Op == wasm.Br && body[n].Label != head.Label && body[n-1].Op == wasm.BrIf {
+		body, leave = body[:n], body[n:]
+	}
 	copies := maxCopies
 	for copies > 1 && copies*len(body) > unrolledSize {
 		copies /= 2
 	}
 	var it *iteration
 	var arrays []*array
-	if loop[0].Value == wasm.EmptyBlock && len(body) <= maxLoopSize && copies*len(body) <= u.growth {
-		if it = follow(body, loop[0].Label); it != nil {
+	if head.Value == wasm.EmptyBlock && len(body) <= maxLoopSize && copies*len(body) <= u.growth {
+		if it = follow(body, head.Label); it != nil {
 			arrays = findArrays(it, body, copies)
 		}
 	}
@@ -103,22 +110,28 @@ func (u *unroller) loop(loop []wasm.Instr) {
 		return
 	}
 	u.growth -= copies * len(body)
-
 	u.at, u.sizes.taken, u.scratch.taken = body[0].At, 0, 0
-	done, slow, fast, size := u.NewLabel(), u.NewLabel(), u.NewLabel(), u.sizes.take(u.function)
-	const pageBits = 16
-	u.emit(labelled(wasm.Block, done), labelled(wasm.Block, slow),
-		op(wasm.MemorySize), op(wasm.I64ExtendI32U), i64(pageBits), op(wasm.I64Shl), indexed(wasm.LocalSet, size),
-		labelled(wasm.Loop, fast))
-	u.guard(arrays, size, slow)
-	advance := u.saveCounters(it, copies)
+	done, slow, fast := u.NewLabel(), u.NewLabel(), u.NewLabel()
+	u.emit(labelled(wasm.Block, done), labelled(wasm.Block, slow))
+	repeat := u.guard(arrays, copies, slow, fast)
+	u.emit(labelled(wasm.Loop, fast))
+	u.locate(arrays)
+	counters := u.saveCounters(it)
 	for n := range copies {
-		u.copyBody(body, arrays, n, done)
+		u.copyBody(body, arrays, n)
+		if body[len(body)-1].Op == wasm.BrIf {
+			u.negate()
+			u.emit(wasm.Instr{Op: wasm.BrIf, Label: done, Index: u.addLanding(advance(counters, n+1))})
+		}
 	}
-	u.emit(advance...)
-	u.emit(labelled(wasm.Br, fast), labelled(wasm.End, fast), labelled(wasm.End, slow))
-	u.keep(loop...)
+	u.emit(advance(counters, copies)...)
+	u.emit(repeat...)
+	u.emit(labelled(wasm.End, fast), labelled(wasm.End, slow))
+	u.keep(head)
+	u.keep(body...)
+	u.keep(end)
 	u.emit(labelled(wasm.End, done))
+	u.keep(leave...)
 }
 
 // findArrays groups a loop's accesses, and keeps the groups in which one check can stand for several.
@@ -141,22 +154,63 @@ func findArrays(it *iteration, body []wasm.Instr, copies int) []*array {
 		a.low = min(a.low, first, last)
 		a.high = max(a.high, max(first, last)+int64(body[acc.place].Index)+wasm.MaxAccess)
 	}
-	const leastGain = 3 // the guard costs as much as a check
+	const leastGain = 3 // the guard and the dead load cost as much as two checks
 	arrays = slices.DeleteFunc(arrays, func(a *array) bool {
 		return copies*len(a.accesses) < leastGain || a.high-a.low > maxExtent
 	})
 	return arrays[:min(len(arrays), maxArrays)]
 }
 
-func (u *unroller) guard(arrays []*array, size uint32, slow wasm.Label) {
+// guard branches to slow unless every array lies in the memory. It returns code that branches to fast
+// for as long as they all still do after a round of the copies.
+func (u *unroller) guard(arrays []*array, copies int, slow, fast wasm.Label) (repeat []wasm.Instr) {
+	const pageBits = 16
+	size, start, room, rounds := u.sizes.take(u.function), u.sizes.take(u.function), u.sizes.take(u.function), u.sizes.take(u.function)
+	u.emit(op(wasm.MemorySize), op(wasm.I64ExtendI32U), i64(pageBits), op(wasm.I64Shl), indexed(wasm.LocalSet, size))
+	moving := false
+	for _, a := range arrays {
+		u.emit(indexed(wasm.LocalGet, size))
+		u.sum(linear{terms: a.terms, constant: int32(a.low)})
+		u.emit(op(wasm.I64ExtendI32U), indexed(wasm.LocalTee, start), op(wasm.I64Sub), i64(a.high-a.low), op(wasm.I64Sub),
+			indexed(wasm.LocalTee, room), i64(0), op(wasm.I64LtS), labelled(wasm.BrIf, slow))
+		switch step := int64(copies) * a.stride; {
+		case step > 0:
+			u.divide(room, step)
+		case step < 0:
+			u.divide(start, -step)
+		default:
+			continue
+		}
+		if moving {
+			u.emit(indexed(wasm.LocalTee, room), indexed(wasm.LocalGet, rounds),
+				indexed(wasm.LocalGet, room), indexed(wasm.LocalGet, rounds), op(wasm.I64LtS), op(wasm.Select))
+		}
+		u.emit(indexed(wasm.LocalSet, rounds))
+		moving = true
+	}
+	if !moving {
+		return []wasm.Instr{labelled(wasm.Br, fast)}
+	}
+	return []wasm.Instr{
+		indexed(wasm.LocalGet, rounds), i64(1), op(wasm.I64Sub), indexed(wasm.LocalTee, rounds), i64(0), op(wasm.I64GeS), labelled(wasm.BrIf, fast),
+	}
+}
+
+// divide emits the quotient of a local below 2^32, or a little less.
+func (u *unroller) divide(local uint32, by int64) {
+	if by&(by-1) == 0 {
+		u.emit(indexed(wasm.LocalGet, local), i64(int64(bits.TrailingZeros64(uint64(by)))), op(wasm.I64ShrU))
+	} else {
+		u.emit(indexed(wasm.LocalGet, local), i64(1<<32/by), op(wasm.I64Mul), i64(32), op(wasm.I64ShrU))
+	}
+}
+
+// locate sets each array's base for a round, and has wazero check it.
+func (u *unroller) locate(arrays []*array) {
 	for _, a := range arrays {
 		a.base = u.scratch.take(u.function)
 		u.sum(linear{terms: a.terms, constant: int32(a.low)})
-		u.emit(indexed(wasm.LocalTee, a.base), op(wasm.I64ExtendI32U), i64(a.high-a.low), op(wasm.I64Add),
-			indexed(wasm.LocalGet, size), op(wasm.I64GtU), labelled(wasm.BrIf, slow))
-	}
-	for _, a := range arrays {
-		u.emit(indexed(wasm.LocalGet, a.base), wasm.Instr{Op: wasm.I32Load8U, Index: uint32(a.high - a.low - 1), Value: deadLoad}, op(wasm.Drop))
+		u.emit(indexed(wasm.LocalTee, a.base), wasm.Instr{Op: wasm.I32Load8U, Index: uint32(a.high - a.low - 1), Value: deadLoad}, op(wasm.Drop))
 	}
 }
 
@@ -180,22 +234,34 @@ func (f *function) sum(value linear) {
 	}
 }
 
-// saveCounters notes each local that goes up by a constant, and returns code that advances it past all
-// the copies in one step. The copies' own additions are then dead, and wazero leaves them out.
-func (u *unroller) saveCounters(it *iteration, copies int) (advance []wasm.Instr) {
-	for _, local := range slices.Sorted(maps.Keys(it.locals)) {
-		if step, ok := it.stride(variable(local)); ok && step != 0 {
-			saved := u.scratch.take(u.function)
-			u.emit(indexed(wasm.LocalGet, local), indexed(wasm.LocalSet, saved))
-			advance = append(advance,
-				indexed(wasm.LocalGet, saved), i32(int32(copies)*step), op(wasm.I32Add), indexed(wasm.LocalSet, local))
-		}
-	}
-	return advance
+// counter is a local that goes up by a constant, and the one that has its value at the start of a round.
+type counter struct {
+	local, saved uint32
+	step         int32
 }
 
-// copyBody emits the n'th copy of a body. Where the original would not repeat, it branches to done.
-func (u *unroller) copyBody(body []wasm.Instr, arrays []*array, n int, done wasm.Label) {
+func (u *unroller) saveCounters(it *iteration) (counters []counter) {
+	for _, local := range slices.Sorted(maps.Keys(it.locals)) {
+		if step, ok := it.stride(variable(local)); ok && step != 0 {
+			c := counter{local, u.scratch.take(u.function), step}
+			u.emit(indexed(wasm.LocalGet, local), indexed(wasm.LocalSet, c.saved))
+			counters = append(counters, c)
+		}
+	}
+	return counters
+}
+
+// advance returns code that takes the counters past some copies in one step.
+// The copies' own additions are then dead, and wazero leaves them out.
+func advance(counters []counter, copies int) (code []wasm.Instr) {
+	for _, c := range counters {
+		code = append(code, indexed(wasm.LocalGet, c.saved), i32(int32(copies)*c.step), op(wasm.I32Add), indexed(wasm.LocalSet, c.local))
+	}
+	return code
+}
+
+// copyBody emits the n'th copy of a body, but for its branch to the head.
+func (u *unroller) copyBody(body []wasm.Instr, arrays []*array, n int) {
 	body = slices.Clone(body)
 	bases := map[int]uint32{} // by the instruction that computes the address that they replace
 	for _, a := range arrays {
@@ -216,10 +282,6 @@ func (u *unroller) copyBody(body []wasm.Instr, arrays []*array, n int, done wasm
 		if base, ok := bases[i]; ok {
 			u.emit(op(wasm.Drop), indexed(wasm.LocalGet, base))
 		}
-	}
-	if body[len(body)-1].Op == wasm.BrIf {
-		u.negate()
-		u.emit(labelled(wasm.BrIf, done))
 	}
 }
 

@@ -66,6 +66,7 @@ func randomLoop(t *rapid.T) string {
 	repeat := rapid.SampledFrom([]string{
 		"(br_if 0 COUNT)", "(br_if 0 (i32.gt_s COUNT (i32.const 0)))", "(br_if 0 (i32.eqz (i32.eqz COUNT)))",
 		"(br_if 0 (i64.ge_u (i64.extend_i32_u COUNT) (i64.const 1)))", "(br_if $out (i32.eqz COUNT)) (br 0)",
+		"(br_if 0 COUNT) (br $out)",
 	}).Draw(t, "repeat")
 	repeat = strings.Replace(repeat, "COUNT", "(local.tee 3 (i32.sub (local.get 3) (i32.const 1)))", 1)
 	return `(module (memory 1) (func (export "_start") (param i32 i32 i32 i32) (result i32 i32 i32 i32 i32) (local i32)

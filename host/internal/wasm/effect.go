@@ -55,3 +55,9 @@ func (op Op) Negated() (Op, bool) {
 	}
 	return op, false
 }
+
+// Compares reports whether op compares numbers, with each other or with zero.
+func (op Op) Compares() bool {
+	const f64Ge = 0x66
+	return op >= I32Eqz && op <= f64Ge
+}

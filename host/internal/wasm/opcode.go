@@ -43,8 +43,9 @@ const (
 	F32Const           Op = 0x43
 	F64Const           Op = 0x44
 	I32Eqz             Op = 0x45
-	I64GtU             Op = 0x56
+	I64LtS             Op = 0x53
 	I64LeS             Op = 0x57
+	I64GeS             Op = 0x59
 	I32Add             Op = 0x6a
 	I32Sub             Op = 0x6b
 	I32Mul             Op = 0x6c
