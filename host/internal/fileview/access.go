@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"os"
 
 	"wrun/abi"
 	"wrun/host/internal/datatype"
@@ -18,18 +19,14 @@ const (
 	windowSize = 32 << 10
 )
 
-// File is an open file.
-type File interface {
-	io.ReaderAt
-	io.WriterAt
-}
-
 // Access is one read or write through a view.
 type Access struct {
-	View   View
-	File   File
-	Offset int // in etypes
-	Buffer datatype.Buffer
+	View View
+	File *os.File
+	// Mappable is what the function of that name says of File.
+	Mappable bool
+	Offset   int // in etypes
+	Buffer   datatype.Buffer
 	// Pause is called between the steps of a long access, so that the rank can give way or be stopped.
 	Pause func()
 }
@@ -94,6 +91,7 @@ type stream struct {
 
 	window   []byte
 	windowAt int
+	lastRead int // where the block before was: a window is wasted on blocks that are far apart
 }
 
 func (a Access) stream() (*stream, error) {
@@ -113,24 +111,38 @@ func (s *stream) Read(p []byte) (int, error) {
 	if s.left == 0 {
 		return 0, io.EOF
 	}
-	return s.step(p, s.readBlock)
+	return s.step(s.next(p), s.readBlock)
 }
 
 func (s *stream) Write(p []byte) (written int, err error) {
 	for err == nil && written < len(p) {
 		var n int
-		n, err = s.step(p[written:], s.File.WriteAt)
+		if next := s.next(p[written:]); s.Mappable && s.writeMapped(next) {
+			n = s.advance(len(next))
+		} else {
+			n, err = s.step(next, s.File.WriteAt)
+		}
 		written += n
 	}
 	return written, err
 }
 
-// step moves the start of p, calling move for each stretch of adjacent bytes in the file.
-func (s *stream) step(p []byte, move func(block []byte, at int64) (int, error)) (done int, err error) {
+// next returns as much of p as one step moves, after a pause if there was a step before.
+func (s *stream) next(p []byte) []byte {
 	if s.started {
 		s.Pause()
 	}
 	s.started = true
+	return p[:min(len(p), s.left, step)]
+}
+
+func (s *stream) advance(n int) int {
+	s.at, s.left = s.at+n, s.left-n
+	return n
+}
+
+// step moves p, calling move for each stretch of adjacent bytes in the file.
+func (s *stream) step(p []byte, move func(block []byte, at int64) (int, error)) (done int, err error) {
 	var start, length int
 	flush := func() {
 		if err == nil && length > 0 {
@@ -139,7 +151,7 @@ func (s *stream) step(p []byte, move func(block []byte, at int64) (int, error)) 
 			done += n
 		}
 	}
-	s.tiles.Runs(s.at, min(len(p), s.left, step), func(r datatype.Run) {
+	s.tiles.Runs(s.at, len(p), func(r datatype.Run) {
 		for i := range r.Count {
 			if at := r.Addr + i*r.Stride; at != start+length {
 				flush()
@@ -149,12 +161,13 @@ func (s *stream) step(p []byte, move func(block []byte, at int64) (int, error)) 
 		}
 	})
 	flush()
-	s.at, s.left = s.at+done, s.left-done
-	return done, err
+	return s.advance(done), err
 }
 
 func (s *stream) readBlock(block []byte, at int64) (int, error) {
-	if len(block) > smallBlock || len(block) == s.left {
+	gap := int(at) - s.lastRead
+	s.lastRead = int(at)
+	if len(block) > smallBlock || gap > windowSize/4 || len(block) == s.left {
 		return s.File.ReadAt(block, at)
 	}
 	if within := int(at) - s.windowAt; within < 0 || within+len(block) > len(s.window) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -48,11 +49,11 @@ func TestAccessFollowsTheView(t *testing.T) {
 	f := tempFile(t)
 	rapid.Check(t, func(t *rapid.T) {
 		view, place := drawView(t)
-		offset, count := rapid.IntRange(0, 9).Draw(t, "offset"), rapid.IntRange(1, 30).Draw(t, "count")
+		offset, count := rapid.IntRange(0, 9).Draw(t, "offset"), rapid.IntRange(1, 30).Draw(t, "count")*rapid.SampledFrom([]int{1, 1, 9}).Draw(t, "scale")
 		stride := 2 * rapid.IntRange(1, 2).Draw(t, "stride")
 		mem := rapid.SliceOfN(rapid.Byte(), count*stride, count*stride).Draw(t, "memory")
 		buffer := datatype.Buffer{Mem: mem, Count: count, Type: must(datatype.Resized(short, 0, stride))}
-		access := Access{View: view, File: f, Offset: offset, Buffer: buffer, Pause: func() {}}
+		access := Access{View: view, File: f, Mappable: rapid.Bool().Draw(t, "mappable"), Offset: offset, Buffer: buffer, Pause: func() {}}
 
 		want := bytes.Repeat([]byte{'.'}, place(offset+count))
 		must(f.WriteAt(want, 0))
@@ -94,6 +95,27 @@ func TestLongAccessesPause(t *testing.T) {
 	access.Buffer = datatype.Raw(got)
 	if _, err := access.Read(); err != nil || !bytes.Equal(got, want) || pauses != 4 {
 		t.Errorf("the data differs, or %d pauses are not 4: %v", pauses, err)
+	}
+}
+
+// The writers share every page, and the file grows under them. Their span takes more than one mapping.
+func TestInterleavedWritersKeepEachOthersBlocks(t *testing.T) {
+	const writers, pitch, count = 3, 512, mappedSpan/512 + 1000
+	f := tempFile(t)
+	var group sync.WaitGroup
+	for writer := range writers {
+		view := View{Disp: 2 * writer, Etype: short, Filetype: must(datatype.Resized(short, 0, pitch))}
+		s := must(Access{View: view, File: f, Buffer: datatype.Raw(make([]byte, 2*count))}.stream())
+		group.Go(func() {
+			if !s.writeMapped(bytes.Repeat([]byte{byte('a' + writer)}, 2*count)) {
+				t.Error("the blocks were not mapped")
+			}
+		})
+	}
+	group.Wait()
+	row := append([]byte("aabbcc"), make([]byte, pitch-2*writers)...)
+	if !bytes.Equal(must(os.ReadFile(f.Name())), bytes.Repeat(row, count)[:(count-1)*pitch+2*writers]) {
+		t.Error("the file differs")
 	}
 }
 

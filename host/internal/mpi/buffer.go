@@ -54,11 +54,22 @@ func (r *Rank) bufferAt(p memory.Ptr, offset int, b datatype.Buffer) datatype.Bu
 		b.Addr += 1 << 32 // an address of 2 GiB or more is negative as an MPI_Aint
 	}
 	if !ok || p == abi.InPlace || b.Addr+lo < nullPage || b.Addr+hi > len(b.Mem) {
-		r.badBuffer(p, b)
+		b = r.wrapped(p, b, ok)
 	}
 	if r.named += b.Size(); b.Size() > len(b.Mem) {
 		r.guest.Need(b.Size()) // the type repeats bytes, and the host may have to pack them all
 	}
+	return b
+}
+
+// wrapped fails for a buffer that seems to leave the memory, unless it only has blocks on both sides of 2 GiB.
+func (r *Rank) wrapped(p memory.Ptr, b datatype.Buffer, hasSpan bool) datatype.Buffer {
+	if hasSpan && p != abi.InPlace && b.Count == 1 && len(b.Mem) > 1<<31 {
+		if w, ok := b.Wrapped(); ok && w.Type.TrueLB() >= nullPage && w.Type.TrueLB()+w.Type.TrueExtent() <= len(b.Mem) {
+			return w
+		}
+	}
+	r.badBuffer(p, b)
 	return b
 }
 

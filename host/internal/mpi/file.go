@@ -23,6 +23,7 @@ type file struct {
 	mode int
 	disk *os.File
 
+	mappable        bool
 	view            fileview.View
 	etype, filetype *dataType
 	representation  string
@@ -114,13 +115,18 @@ func checkMode(mode int) error {
 
 // openOnDisk opens the rank's own descriptor. Only rank 0 creates the file.
 func (r *Rank) openOnDisk(f *file, create bool) (err error) {
-	flags := os.O_RDWR*toInt(f.has(abi.ModeRdwr)) | os.O_WRONLY*toInt(f.has(abi.ModeWronly))
+	flags := os.O_RDWR * toInt(!f.has(abi.ModeRdonly)) // only a file that can be read can be mapped
 	if create && f.has(abi.ModeCreate) {
 		flags |= os.O_CREATE | os.O_EXCL*toInt(f.has(abi.ModeExcl))
 	}
-	if f.disk, err = r.guest.OpenFile(f.path, flags); err != nil {
+	f.disk, err = r.guest.OpenFile(f.path, flags)
+	if errors.Is(err, syscall.EACCES) && f.has(abi.ModeWronly) {
+		f.disk, err = r.guest.OpenFile(f.path, flags&^os.O_RDWR|os.O_WRONLY)
+	}
+	if err != nil {
 		return fileError(f.path, err)
 	}
+	f.mappable = fileview.Mappable(f.disk)
 	if f.has(abi.ModeAppend) {
 		f.position, err = f.size()
 	}

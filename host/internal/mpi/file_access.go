@@ -47,7 +47,8 @@ func (r *Rank) accessFile(f *file, d direction, place positioner, p memory.Ptr, 
 	} else if f.has(abi.ModeWronly) {
 		r.fail(abi.ErrAccess, "%q is open with MPI_MODE_WRONLY", f.path)
 	}
-	a := fileview.Access{View: f.view, File: f.disk, Buffer: r.touched(r.buffer(p, count, t), d != writing), Pause: r.task.Yield}
+	a := fileview.Access{View: f.view, File: f.disk, Mappable: f.mappable, Pause: r.task.Yield}
+	a.Buffer = r.touched(r.buffer(p, count, t), d != writing)
 	etypes, err := f.view.Etypes(a.Buffer)
 	r.must(err)
 	a.Offset = place(f, etypes)
