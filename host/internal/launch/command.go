@@ -40,6 +40,10 @@ func (c Command) through(program string) bool {
 	return !c.local() && filepath.Base(c.Launcher[0]) == program
 }
 
+// needsPulses is false for srun, which forwards no input while its output waits for a reader.
+// Slurm ends its steps itself, with the allocation at the latest.
+func (c Command) needsPulses() bool { return !c.local() && !c.through("srun") }
+
 // argv returns the command line. The job's own names and arguments never appear in it.
 func (c Command) argv() ([]string, error) {
 	self, err := os.Executable()

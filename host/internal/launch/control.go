@@ -13,7 +13,8 @@
 //	stop           ->
 //	               <-        farewell
 //
-// A node ends when its stdin does, so none outlives its launcher.
+// A node ends when its stdin does, so none outlives its launcher. A channel across a network can also just fall
+// silent, so on such a one the launcher sends a pulse every few seconds, and the node ends if they stop.
 package launch
 
 import (
@@ -22,18 +23,13 @@ import (
 	"io"
 	"net/netip"
 	"sync"
-	"time"
 
 	"wrun/host/internal/job"
 	"wrun/host/internal/mesh"
 )
 
-const (
-	// greeting starts a node's first line, and its version ends it. This much must never change.
-	greeting = "wrun node, version "
-
-	heartbeat = time.Second
-)
+// greeting starts a node's first line, and its version ends it. This much must never change.
+const greeting = "wrun node, version "
 
 // assignment is a node's share of the job.
 type assignment struct {
@@ -72,6 +68,9 @@ type input struct {
 	Error string
 }
 
+// pulse says that the launcher is still there, and that more pulses will follow.
+type pulse struct{}
+
 // probe asks for a status.
 type probe struct{ Wave int }
 
@@ -104,7 +103,7 @@ type farewell struct {
 func init() {
 	for _, message := range []any{
 		assignment{}, ready{}, refusal{}, directory{}, printed{}, wantInput{}, input{},
-		probe{}, status{}, job.Failure{}, linkLost{}, stop{}, farewell{},
+		pulse{}, probe{}, status{}, job.Failure{}, linkLost{}, stop{}, farewell{},
 	} {
 		gob.Register(message)
 	}

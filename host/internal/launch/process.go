@@ -33,10 +33,8 @@ type process struct {
 	orders  chan any // closing it closes the process's stdin
 	kill    context.CancelFunc
 
-	stdout    io.Reader
+	stdout    watched
 	complaint head
-	listening atomic.Bool  // a read of stdout is under way, so silence is the node's own
-	silence   atomic.Int32 // ticks of the watchdog since the last read returned
 	greeted   atomic.Bool
 
 	// The supervisor's goroutine owns the rest.
@@ -86,15 +84,12 @@ func (p *process) start(cfg *Config, events chan<- event) error {
 	}
 	// A launcher's children may keep the pipe open after it has been killed.
 	context.AfterFunc(ctx, func() { stdout.Close() })
-	p.stdout = stdout
+	p.stdout.from = stdout
 	// At most one order of each kind is ever outstanding, so a frozen node cannot fill this.
 	p.orders = make(chan any, 8)
 	go func() {
 		defer stdin.Close()
-		out := newSender(stdin)
-		for order := range p.orders {
-			out.send(order)
-		}
+		sendOrders(stdin, p.orders, p.command.needsPulses())
 	}()
 	go func() {
 		defer p.kill()
@@ -111,18 +106,9 @@ func (p *process) start(cfg *Config, events chan<- event) error {
 	return nil
 }
 
-// Read reads the process's stdout, and keeps the watchdog informed.
-func (p *process) Read(b []byte) (int, error) {
-	p.listening.Store(true)
-	n, err := p.stdout.Read(b)
-	p.listening.Store(false)
-	p.silence.Store(0)
-	return n, err
-}
-
 // listen passes the node's messages on, and returns why there are no more.
 func (p *process) listen(cfg *Config, events chan<- event) error {
-	in := bufio.NewReaderSize(p, 64<<10)
+	in := bufio.NewReaderSize(&p.stdout, 64<<10)
 	version, err := readGreeting(in)
 	if err != nil {
 		return err

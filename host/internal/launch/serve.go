@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -31,6 +32,8 @@ type server struct {
 	version  string
 	cacheDir string
 	stop     context.CancelFunc
+
+	expectPulses func()
 
 	assigned  chan assignment
 	directory chan directory
@@ -64,9 +67,17 @@ func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer, version, cach
 	}
 	ctx, leave := context.WithCancelCause(ctx)
 	defer leave(nil)
-	go func() { leave(receive(stdin, s.obey)) }()
+	orders := &watched{from: stdin}
+	s.expectPulses = sync.OnceFunc(func() { go orders.await(ctx, leave) })
+	go func() { leave(receive(orders, s.obey)) }()
 	go s.sendStatuses(ctx)
-	go s.work(stopped, leave)
+	go func() {
+		select {
+		case a := <-s.assigned:
+			s.work(stopped, a, leave)
+		case <-ctx.Done():
+		}
+	}()
 	<-ctx.Done()
 	if err := context.Cause(ctx); !errors.Is(err, io.EOF) {
 		return fmt.Errorf("node: %w", err)
@@ -76,6 +87,8 @@ func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer, version, cach
 
 func (s *server) obey(order any) {
 	switch m := order.(type) {
+	case pulse:
+		s.expectPulses()
 	case assignment:
 		s.assigned <- m
 	case directory:
@@ -97,8 +110,8 @@ func (s *server) obey(order any) {
 }
 
 // work takes the node from its assignment to its farewell.
-func (s *server) work(stopped context.Context, leave context.CancelCauseFunc) {
-	sh, err := s.prepare(stopped, <-s.assigned)
+func (s *server) work(stopped context.Context, a assignment, leave context.CancelCauseFunc) {
+	sh, err := s.prepare(stopped, a)
 	if err != nil {
 		s.out.send(refusal{err.Error()})
 		return

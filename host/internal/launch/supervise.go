@@ -13,13 +13,6 @@ import (
 )
 
 const (
-	// The watchdog counts ticks, not time, so that suspending the launcher loses no node.
-	tick = 250 * time.Millisecond
-	// maxSilence allows for a heartbeat's period and then TCP's back-off over a 3 s outage.
-	maxSilence = 8 * time.Second
-	// maxStart allows for a password prompt or a busy Slurm controller.
-	maxStart = 2 * time.Minute
-
 	// probePause spaces out waves that find records in flight.
 	probePause = 5 * time.Millisecond
 	// exitGrace is how long a process may take to end once it has nothing more to say.
@@ -144,7 +137,7 @@ func (s *supervisor) watch() {
 		if p.greeted.Load() {
 			limit = maxSilence
 		}
-		if p.listening.Load() && time.Duration(p.silence.Add(1))*tick > limit {
+		if p.stdout.silentFor(tick) > limit {
 			s.lose(p, fmt.Sprintf("no sign of life for %v", limit))
 		}
 	}
