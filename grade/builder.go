@@ -52,7 +52,10 @@ func newBuilder(o Options, exerciseDir string) (*builder, error) {
 	if o.BuildUser != "" {
 		who, err := user.Lookup(o.BuildUser)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("--build-user: %w", err)
+		}
+		if os.Geteuid() != 0 {
+			return nil, errors.New("--build-user is only for root")
 		}
 		uid, _ := strconv.ParseUint(who.Uid, 10, 32) // numbers, on Unix
 		gid, _ := strconv.ParseUint(who.Gid, 10, 32)

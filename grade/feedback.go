@@ -4,13 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"wrun/grade/exercise"
 	"wrun/grade/internal/plain"
 	"wrun/grade/internal/worker"
 	"wrun/grade/submission"
 	"wrun/host"
+	"wrun/internal/shell"
 )
 
 // quotedLines is how much of a case's input, or of a program's stderr, feedback shows.
@@ -56,11 +55,15 @@ func (t *trial) command(r worker.Run, verdict Verdict) string {
 	}
 	build, program := "", t.program.Sources[0]
 	if t.program.Language == submission.Go {
-		program = "."
+		program = t.program.MainPackage()
 	} else if len(t.program.Sources) > 1 {
-		build, program = "wrun cc -o "+programName+" "+shellquote.Join(t.program.Sources...)+"\n", programName
+		words := []string{"wrun", "cc", "-o", programName}
+		for _, dir := range t.program.IncludeDirs() {
+			words = append(words, "-I"+dir)
+		}
+		build, program = shell.Join(append(words, t.program.Sources...)...)+"\n", programName
 	}
-	return build + words + " " + shellquote.Join(append([]string{program}, r.Program.Args...)...)
+	return build + words + " " + shell.Join(append([]string{program}, r.Program.Args...)...)
 }
 
 func stderrOf(ran *worker.Ran) string {

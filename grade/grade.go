@@ -151,7 +151,7 @@ func (g *grader) buildAndRun(ctx context.Context, program *submission.Program, c
 	if refused != "" {
 		return g.unrun(Build, refused), nil
 	}
-	cacheDir, err := os.MkdirTemp("", "wrun-grade-")
+	cacheDir, err := worker.TempDir()
 	if err != nil {
 		return nil, err
 	}

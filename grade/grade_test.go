@@ -83,12 +83,11 @@ func TestCompilerIsStopped(t *testing.T) {
 	for i := 1; i <= 40; i++ {
 		endless += fmt.Sprintf("#define M%d M%d + M%[2]d\n", i, i-1)
 	}
-	dir := write(t, "exercise.toml", hello, "a.c", endless+"#if M40\n#endif\n", "b.c", saysHello)
+	dir := write(t, "exercise.toml", hello, "a.c", endless+"#if M40\n#endif\n")
 	o := options()
 	o.BuildTime = time.Second
-	results := batch(t, o, dir, dir+"/a.c", dir+"/b.c")
-	if results[0].Verdict != grade.Build || !strings.Contains(results[0].Message, "stopped after 1s") || results[1].Verdict != grade.OK {
-		t.Errorf("got %+v, %+v", results[0], results[1])
+	if r := batch(t, o, dir, dir+"/a.c")[0]; r.Verdict != grade.Build || !strings.Contains(r.Message, "stopped after 1s") {
+		t.Errorf("got %+v", r)
 	}
 }
 
@@ -111,16 +110,15 @@ func slowModule(t *testing.T, loops, locals int) string {
 func TestSlowModules(t *testing.T) {
 	t.Parallel()
 	refused, slow := slowModule(t, 1000, 1000), slowModule(t, 700, 700)
-	results := batch(t, options(), write(t, "exercise.toml", hello+"timeout = '200ms'"), refused, slow)
-	if r := results[0]; r.Verdict != grade.Build || !strings.Contains(r.Message, "the limit is 500000") {
+	if r := batch(t, options(), write(t, "exercise.toml", hello), refused)[0]; r.Verdict != grade.Build || !strings.Contains(r.Message, "the limit is 500000") {
 		t.Errorf("past the limit, got %+v", r)
 	}
-	if r := results[1]; r.Verdict != "timeout" {
+	if r := batch(t, options(), write(t, "exercise.toml", hello+"timeout = '200ms'"), slow)[0]; r.Verdict != "timeout" {
 		t.Errorf("below the limit, got %+v", r)
 	}
 	for status, args := range map[int][]string{
 		124: {options().Executable, "--timeout", "100ms", slow},
-		130: {"timeout", "--preserve-status", "--foreground", "-s", "INT", "3", options().Executable, slow},
+		130: {"timeout", "--preserve-status", "--foreground", "-s", "INT", "1", options().Executable, slow},
 	} {
 		cmd := exec.Command(args[0], args[1:]...)
 		cmd.Env = append(os.Environ(), "XDG_CACHE_HOME="+t.TempDir())

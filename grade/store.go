@@ -1,10 +1,10 @@
 package grade
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,8 +26,8 @@ func openStore(o Options, e *exercise.Exercise) (*store, error) {
 	}
 	s := &store{filepath.Join(o.CacheDir, "results"), digest(e, self.Size(), self.ModTime(), o.Unconfined, o.BuildTime)}
 	// Results hold what hidden cases printed.
-	if err := errors.Join(os.MkdirAll(o.CacheDir, 0o755), os.MkdirAll(s.dir, 0o700)); err != nil {
-		return nil, fmt.Errorf("no folder to keep results in: %w", err)
+	if err := cmp.Or(os.MkdirAll(o.CacheDir, 0o755), os.MkdirAll(s.dir, 0o700)); err != nil {
+		return nil, fmt.Errorf("no folder to keep results in (XDG_CACHE_HOME names another): %w", err)
 	}
 	return s, nil
 }

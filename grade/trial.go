@@ -82,10 +82,11 @@ func (t *trial) judge(ctx context.Context, c *exercise.Case) (outcome, error) {
 //
 // Time is only a backstop for what steps do not count. A timeout is the program's if it had the processor
 // for that long. If the clock ran out first, the machine was busy or asleep, and the job gets longer.
+// Only on several nodes can a rank sleep its time away, since a seeded clock skips ahead.
 func (t *trial) run(ctx context.Context, r worker.Run) (*worker.Ran, outcome, error) {
 	const growth, tries = 4, 3
 	r.Processor = r.Limits.Timeout
-	for range tries {
+	for try := range tries {
 		r.Limits.Timeout *= growth
 		reply, err := t.workers.Run(ctx, r)
 		if err != nil {
@@ -99,13 +100,19 @@ func (t *trial) run(ctx context.Context, r worker.Run) (*worker.Ran, outcome, er
 			return nil, outcome{}, errors.New(result.Message)
 		case result.Verdict == host.OK:
 			return reply.Ran, outcome{verdict: OK}, nil
-		case result.Verdict != host.Timeout || reply.Spent >= r.Processor:
+		case result.Verdict != host.Timeout || reply.Spent >= r.Processor || try > 0 && r.Nodes > 1 && isAsleep(result):
 			const lines = 24
 			message := strings.ReplaceAll(result.Message, "\nwrun: ", "\n")
 			return nil, outcome{Verdict(result.Verdict), plain.Excerpt(message, lines) + stderrOf(reply.Ran)}, nil
 		}
 	}
 	return nil, outcome{}, errors.New("the job ran out of time again and again, but hardly used the processor: the machine may be too busy")
+}
+
+// isAsleep reports whether a job was stopped while a rank slept, and none computed.
+func isAsleep(result *host.Result) bool {
+	return slices.ContainsFunc(result.Ranks, func(r host.RankResult) bool { return r.Call == "sleep" }) &&
+		!slices.ContainsFunc(result.Ranks, func(r host.RankResult) bool { return r.Outcome == host.Stopped && r.Call == "" })
 }
 
 // inspect judges the calls and the output of a job that ended well.

@@ -3,19 +3,18 @@ package main
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"wrun/host"
+	"wrun/internal/shell"
 )
 
 // tellExploration says how the seeds went, and how to see one of them again.
 func tellExploration(o *options, e *host.Exploration) {
 	say := func(format string, args ...any) { fmt.Fprintf(os.Stderr, "wrun: "+format+"\n", args...) }
 	replay := func(seed uint64) string {
-		text := shellCommand(slices.Concat([]string{os.Args[0], "--seed", strconv.FormatUint(seed, 10)}, o.unseeded))
+		text := shell.Join(slices.Concat([]string{os.Args[0], "--seed", strconv.FormatUint(seed, 10)}, o.unseeded)...)
 		if e.ReadStdin {
 			return ", given the same input:\n  " + text
 		}
@@ -44,16 +43,4 @@ func tellExploration(o *options, e *host.Exploration) {
 	default:
 		say("seeds %d to %d all passed, with the same output", first, e.Seed)
 	}
-}
-
-// shellCommand quotes words for a POSIX shell. shellquote.Join leaves a leading # to start a comment.
-func shellCommand(words []string) string {
-	plain := regexp.MustCompile(`^[\w@+:,./-][\w@%+:,./=-]*$`)
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if assignment := i == 0 && strings.Contains(word, "="); assignment || !plain.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

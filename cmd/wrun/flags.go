@@ -14,9 +14,15 @@ type flag struct {
 	names      string // the first is wrun's own
 	values     string // their names in the help; two reach set as FIRST=SECOND
 	help       string // empty leaves the flag out of the help
-	perProgram bool   // it may follow a colon
+	perProgram bool   // each program has its own
+	instead    string // advice for one who gives a program its own, if there is more to say than to move it
 	set        func(o *options, value string) error
 }
+
+const (
+	ownVariables = "put it before the first, or give this program an argument"
+	ownHosts     = "before the first, list all hosts in the order of their ranks, as in -H a:1,b:4"
+)
 
 // sections are the flags, as the help groups them.
 var sections = []struct {
@@ -28,8 +34,8 @@ var sections = []struct {
 			set: func(o *options, v string) error { return parseCount(&o.ranks, v) }},
 		{names: "dir", values: "HOST[:GUEST][:ro]", help: "grant a folder; with none, a rank has no files",
 			set: func(o *options, v string) error { return parseGrant(&o.job.Grants, v) }},
-		{names: "x", values: "NAME[=VALUE]", help: "pass on or set an environment variable", set: exportVariable},
-		{names: "genv env", values: "NAME VALUE", set: exportVariable},
+		{names: "x", values: "NAME[=VALUE]", help: "pass on or set an environment variable", instead: ownVariables, set: exportVariable},
+		{names: "genv env", values: "NAME VALUE", instead: ownVariables, set: exportVariable},
 		{names: "genvlist envlist", values: "NAMES", set: exportVariables},
 		{names: "genvall envall", set: func(o *options, _ string) error {
 			o.job.Env = append(os.Environ(), o.job.Env...)
@@ -77,9 +83,9 @@ var sections = []struct {
 	{"Nodes", []flag{
 		{names: "nodes", values: "K", help: "run K node processes on this machine, joined by QUIC",
 			set: func(o *options, v string) error { return parseCount(&o.job.Cluster.Nodes, v) }},
-		{names: "hosts host H", values: "a:2,b", help: "run on these hosts, with so many slots, through ssh",
+		{names: "hosts host H", values: "a:2,b", help: "run on these hosts, with so many slots, through ssh", instead: ownHosts,
 			set: func(o *options, v string) error { return parseHostList(&o.job.Cluster.Hosts, v) }},
-		{names: "hostfile machinefile f", values: "FILE", help: "read the hosts from a file",
+		{names: "hostfile machinefile f", values: "FILE", help: "read the hosts from a file", instead: ownHosts,
 			set: func(o *options, v string) error { return readHostfile(&o.job.Cluster.Hosts, v) }},
 		{names: "ppn N npernode perhost", values: "N", help: "give every node N slots",
 			set: func(o *options, v string) error { return parseCount(&o.job.Cluster.RanksPerNode, v) }},
@@ -104,9 +110,9 @@ var sections = []struct {
 
 		// These tune things that wrun does not have, or ask for what it does anyway.
 		{names: "oversubscribe allow-run-as-root use-hwthread-cpus report-bindings bind-to-core bind-to-socket " +
-			"bind-to-none bycore byslot bysocket genvnone envnone q quiet", perProgram: true},
-		{names: "bind-to binding rank-by prefix cpus-per-proc cpus-per-rank", values: "VALUE", perProgram: true},
-		{names: "mca gmca omca pmixmca prtemca", values: "NAME VALUE", perProgram: true},
+			"bind-to-none bycore byslot bysocket genvnone envnone q quiet"},
+		{names: "bind-to binding rank-by prefix cpus-per-proc cpus-per-rank", values: "VALUE"},
+		{names: "mca gmca omca pmixmca prtemca", values: "NAME VALUE"},
 	}},
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
@@ -53,7 +54,11 @@ func gradeCommand(ctx context.Context, args []string) (int, error) {
 	case ungraded == 0 || err != nil:
 		return 0, err
 	case ctx.Err() != nil:
-		fmt.Fprintln(os.Stderr, "wrun: finished results are kept: the same command goes on from here")
+		without := ""
+		if o.Fresh {
+			without = ", without --fresh,"
+		}
+		fmt.Fprintf(os.Stderr, "wrun: finished results are kept: the same command%s goes on from here\n", without)
 		return statusInterrupted, nil
 	}
 	return statusError, nil
@@ -71,17 +76,36 @@ func (o *gradeOptions) batch(ctx context.Context, e *exercise.Exercise, all []*s
 
 // checkOutputs comes before the batch, so that a wrong path costs no wait.
 func (o *gradeOptions) checkOutputs() error {
+	for flag, path := range map[string]string{"--csv": o.csv, "--junit": o.junit, "--gradescope": o.gradescope} {
+		// In "--csv class/*" the first submission is taken for the file's name.
+		if submission.IsCode(path) || strings.EqualFold(filepath.Base(path), exercise.FileName) {
+			return usageError{fmt.Errorf("%s takes the name of a file to write, and %s looks like one to grade", flag, path)}
+		}
+	}
 	if o.html != "" {
 		if err := os.MkdirAll(o.html, 0o755); err != nil {
 			return err
 		}
+		if err := unix.Access(o.html, unix.W_OK); err != nil {
+			return fmt.Errorf("cannot write in %s: %w", o.html, err)
+		}
 	}
 	for _, path := range []string{o.csv, o.junit, o.gradescope} {
-		if err := unix.Access(filepath.Dir(path), unix.F_OK); err != nil {
+		if err := canWrite(path); path != "" && err != nil {
 			return fmt.Errorf("cannot write %s: %w", path, err)
 		}
 	}
 	return nil
+}
+
+func canWrite(path string) error {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		path = filepath.Dir(path)
+	case info.IsDir():
+		return unix.EISDIR
+	}
+	return unix.Access(path, unix.W_OK)
 }
 
 func (o *gradeOptions) print(e *exercise.Exercise, results []*grade.Result) error {

@@ -76,8 +76,11 @@ func gradeHelp() string {
 func parseGrade(args []string) (*gradeOptions, error) {
 	o := new(gradeOptions)
 	f := o.flags()
-	if err := f.Parse(args); err != nil || o.help {
-		return o, err
+	if err := f.Parse(args); err != nil {
+		return nil, fmt.Errorf("%w; see wrun grade --help", err)
+	}
+	if o.help {
+		return o, nil
 	}
 	packs := o.handout != "" || o.autograder != ""
 	switch {
@@ -85,6 +88,8 @@ func parseGrade(args []string) (*gradeOptions, error) {
 		return nil, errors.New("--jobs cannot be negative")
 	case packs && f.NArg() != 1:
 		return nil, errors.New("--handout and --autograder take an exercise and no submission")
+	case packs && o.csv+o.html+o.junit+o.gradescope != "":
+		return nil, errors.New("--handout and --autograder grade nothing, so there are no results to write")
 	case !packs && f.NArg() < 2:
 		return nil, errors.New("name an exercise and at least one submission: see wrun grade --help")
 	case o.gradescope != "" && f.NArg() > 2:

@@ -33,7 +33,11 @@ var compilers = map[string]toolchain.Language{
 type usageError struct{ error }
 
 func main() {
-	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, restore := signal.NotifyContext(context.Background(), signals...)
 	context.AfterFunc(ctx, restore) // a second Ctrl-C kills
 	status, err := dispatch(ctx, filepath.Base(os.Args[0]), os.Args[1:])
 	if err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,6 +16,7 @@ type options struct {
 	ranks                  int      // for the next program
 	summary, trace, report string
 	sources                []string
+	given                  []string // the flags for the whole job, each as its names and value
 	explore                int      // seeds
 	unseeded               []string // the command line without --seed and --explore
 	workDir                string
@@ -64,8 +66,6 @@ func (o *options) parseFlags(args []string) ([]string, error) {
 			return nil, fmt.Errorf("unknown flag %s; see wrun --help", typed)
 		case hasValue && f.values == "":
 			return nil, fmt.Errorf("%s takes no value", typed)
-		case len(o.job.Programs) > 0 && !f.perProgram:
-			return nil, fmt.Errorf("%s applies to the whole job: put it before the first program", typed)
 		case hasValue:
 			args = slices.Insert(slices.Clone(args), 0, attached)
 		}
@@ -76,10 +76,8 @@ func (o *options) parseFlags(args []string) ([]string, error) {
 		if len(args) < count {
 			return nil, fmt.Errorf("%s needs a value: %s %s", typed, typed, f.values)
 		}
-		if f.set != nil {
-			if err := f.set(o, strings.Join(args[:count], "=")); err != nil {
-				return nil, fmt.Errorf("%s: %w", typed, err)
-			}
+		if err := o.apply(f, strings.Join(args[:count], "=")); err != nil {
+			return nil, fmt.Errorf("%s: %w", typed, err)
 		}
 		if f.names != "seed" && f.names != "explore" {
 			o.repeat(append([]string{typed}, args[:count]...)...)
@@ -87,6 +85,22 @@ func (o *options) parseFlags(args []string) ([]string, error) {
 		args = args[count:]
 	}
 	return args, nil
+}
+
+// apply sets a flag. mpirun wants some flags again after each colon, so one for the whole job may be repeated there.
+func (o *options) apply(f *flag, value string) error {
+	switch setting := f.names + "=" + value; {
+	case f.set == nil:
+		return nil
+	case f.perProgram:
+	case len(o.job.Programs) == 0:
+		o.given = append(o.given, setting)
+	case slices.Contains(o.given, setting):
+		return nil
+	default:
+		return errors.New("it holds for the whole job, and cannot differ between programs: " + cmp.Or(f.instead, "put it before the first"))
+	}
+	return f.set(o, value)
 }
 
 // repeat notes words for the command that replays a seed. All from the first program on come in one call.

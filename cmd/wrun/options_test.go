@@ -19,7 +19,7 @@ func mustParse(t *testing.T, line string) *options {
 	if err != nil {
 		t.Fatalf("%s: %v", line, err)
 	}
-	o.unseeded = nil // the words as typed, which differ with the spelling
+	o.unseeded, o.given = nil, nil // the words as typed, which differ with the spelling
 	return o
 }
 
@@ -63,28 +63,40 @@ func TestOtherSpellingsMeanTheSame(t *testing.T) {
 	}
 }
 
+func TestFlagsMayBeRepeatedAfterAColon(t *testing.T) {
+	const flags = "-x A=1 -env B 2 -wdir d -host h:3 --oversubscribe"
+	got, want := mustParse(t, flags+" -np 1 one : "+flags+" -np 2 two"), mustParse(t, flags+" -n 1 one : -n 2 two")
+	if !reflect.DeepEqual(got, want) || want.job.Programs[1].Ranks != 2 {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	for line, want := range map[string]string{
-		"-n 4":                     "no program to run",
-		"a :":                      "no program to run",
-		"-n":                       "-n needs a value",
-		"-genv A":                  "-genv needs a value",
-		"-n 0 p":                   `-n: "0" is not a whole number`,
-		"-n p":                     `-n: "p" is not a whole number`,
-		"--frobnicate p":           "unknown flag --frobnicate",
-		"- p":                      "unknown flag -",
-		"--tag-output=yes p":       "--tag-output takes no value",
-		"--timeout soon p":         "not a length of time",
-		"--memory 1e99G p":         "not a size",
-		"--memory 99999999999T p":  "not a size",
-		"--max-steps NaN p":        "not a number of steps",
-		"--ports 9-8 p":            "not a range of ports",
-		"--dir a:b:c p":            "not HOST[:GUEST][:ro]",
-		"-H a:x p":                 "the slots of a",
-		"-H n[1-4] p":              "list each host",
-		"--launcher ' p":           "Unterminated",
-		"--map-by ppr:2:socket p":  "by node only",
-		"-H a one : -H b the-next": "-H applies to the whole job",
+		"-n 4":                    "no program to run",
+		"a :":                     "no program to run",
+		"-n":                      "-n needs a value",
+		"-genv A":                 "-genv needs a value",
+		"-n 0 p":                  `-n: "0" is not a whole number`,
+		"-n p":                    `-n: "p" is not a whole number`,
+		"--frobnicate p":          "unknown flag --frobnicate",
+		"- p":                     "unknown flag -",
+		"--tag-output=yes p":      "--tag-output takes no value",
+		"--timeout soon p":        "not a length of time",
+		"--memory 1e99G p":        "not a size",
+		"--memory 99999999999T p": "not a size",
+		"--max-steps NaN p":       "not a number of steps",
+		"--ports 9-8 p":           "not a range of ports",
+		"--dir a:b:c p":           "not HOST[:GUEST][:ro]",
+		"-H a:x p":                "the slots of a",
+		"-H n[1-4] p":             "list each host",
+		"--launcher ' p":          "Unterminated",
+		"--map-by ppr:2:socket p": "by node only",
+
+		"-host a one : -host b two":   "-host: it holds for the whole job, and cannot differ between programs: before the first, list all",
+		"-env A 1 one : -env A 2 two": "-env: it holds for the whole job",
+		"one : -x A=1 two":            "-x: it holds for the whole job",
+		"-wdir a one : -wdir b two":   "-wdir: it holds for the whole job",
 	} {
 		if _, err := parse(strings.Fields(line)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", line, err, want)

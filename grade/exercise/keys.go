@@ -35,6 +35,9 @@ func (l *loader) setExercise(e *Exercise, key string, v any) error {
 	case "provided":
 		return each(v, func(name string) (err error) {
 			name = strings.ReplaceAll(name, `\`, "/")
+			if e.Provided[path.Base(name)] != nil {
+				return fmt.Errorf("two files are named %s", path.Base(name))
+			}
 			e.Provided[path.Base(name)], err = l.read(name)
 			return err
 		})

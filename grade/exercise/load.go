@@ -106,6 +106,10 @@ func (l *loader) exercise(top map[string]any) *Exercise {
 			l.fail(key, "%s: %v", key, err)
 		}
 	}
+	if len(e.Languages) == 0 {
+		// A program in any other would be built without the teacher's files, and could print what it liked.
+		e.Languages = e.Provided.LinkedLanguages()
+	}
 	if e.Title == "" {
 		whole, _ := filepath.Abs(l.dir)
 		e.Title = filepath.Base(whole)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Gradescope runs this once, to build the autograder's image.
 set -euo pipefail
-source=/autograder/source
+source=$(dirname "$(realpath "$0")")
 install -m 755 "$source/wrun" /usr/local/bin/wrun
 
 export DEBIAN_FRONTEND=noninteractive
@@ -16,8 +16,10 @@ fi
 
 # Grading a program now compiles wrun's SDK for all students, and shows the teacher at once if grading cannot work here.
 trial=$(mktemp -d)
-mkdir "$trial/submission" "$trial/results"
-echo 'int main(void) { return 0; }' >"$trial/submission/trial.c"
-cp -r "$source" "$trial/source"
-(cd "$trial" && bash source/run_autograder)
+cd "$trial"
+mkdir -p source/exercise submission results
+printf 'version = 1\n[[case]]\nname = "trial run"\nranks = 2\nexpected = ""\n' >source/exercise/exercise.toml
+echo 'int main(void) { return 0; }' >submission/trial.c
+bash "$source/run_autograder"
+grep -q '"status": "passed"' results/results.json
 rm -r "$trial"

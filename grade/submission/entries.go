@@ -1,17 +1,12 @@
 package submission
 
 import (
-	"archive/zip"
-	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 )
 
 // maxEntries bounds a folder or a zip, which may hold a whole class.
@@ -19,11 +14,16 @@ const maxEntries = 200_000
 
 var errTooManyEntries = reject("it has more than %d files", maxEntries)
 
-// entry is a regular file in a folder or a zip.
+// gitFolder is listed, though nothing in it is, because it shows where a repository starts.
+const gitFolder = ".git"
+
+// entry is a regular file in a folder or an archive, or a gitFolder.
 type entry struct {
 	name   string // with slashes; not to be trusted
 	open   func() (io.ReadCloser, error)
-	zipped bool
+	packed bool
+	// numbered is the name with what was taken for Canvas's count of resubmissions, in case another file has the short one.
+	numbered string
 }
 
 func fileEntry(name, path string) entry {
@@ -41,12 +41,15 @@ func listFolder(dir string) ([]entry, error) {
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-			return err
+			return fmt.Errorf("in %s: %w", dir, err)
 		case name != "." && isClutter(d.Name()):
+			if d.Name() == gitFolder {
+				entries = append(entries, entry{name: name})
+			}
 			if d.IsDir() {
 				return fs.SkipDir
 			}
-		case len(entries) == maxEntries:
+		case len(entries) >= maxEntries:
 			return errTooManyEntries
 		case d.Type().IsRegular():
 			entries = append(entries, fileEntry(name, filepath.Join(dir, name)))
@@ -54,26 +57,4 @@ func listFolder(dir string) ([]entry, error) {
 		return nil
 	})
 	return entries, err
-}
-
-func listZip(file io.ReaderAt, size int64) ([]entry, error) {
-	archive, err := zip.NewReader(file, size)
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // each submission's names are checked when it is read
-		return nil, reject("the zip is damaged, or is no zip")
-	}
-	if len(archive.File) > maxEntries {
-		return nil, errTooManyEntries
-	}
-	var entries []entry
-	for _, f := range archive.File {
-		name := f.Name
-		if !utf8.ValidString(name) {
-			name, _ = charmap.CodePage437.NewDecoder().String(name) // the format's own; every byte has a meaning
-		}
-		name = strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "./")
-		if f.Mode().IsRegular() && !strings.HasSuffix(name, "/") && !slices.ContainsFunc(strings.Split(name, "/"), isClutter) {
-			entries = append(entries, entry{name, f.Open, true})
-		}
-	}
-	return entries, nil
 }

@@ -17,45 +17,65 @@ const (
 	MaxFiles  = 200
 	MaxBytes  = 32 << 20
 	maxName   = 200
-	maxNested = 2 // zips in zips
+	maxNested = 2 // archives in archives
 )
 
 // Files holds files by their paths, which are clean, relative and written with slashes.
 type Files map[string][]byte
 
+func (f Files) names() []string { return slices.Sorted(maps.Keys(f)) }
+
+// find returns the file of a name, in any case of letters.
+func (f Files) find(name string) (actual string, found bool) {
+	if _, found = f[name]; found {
+		return name, true
+	}
+	for other := range f {
+		if strings.EqualFold(other, name) && (!found || other < actual) {
+			actual, found = other, true
+		}
+	}
+	return actual, found
+}
+
 // reader reads one submission's files.
 type reader struct {
 	files        Files
+	passedOver   []string
 	count, bytes int
 }
 
-// read returns the files that could be part of a program, without the folders that they all lie in.
-func (s *Submission) read() (Files, error) {
+// read returns the files that could be part of a program, without the folders that they all lie in,
+// and the names of the others.
+func (s *Submission) read() (files Files, passedOver []string, err error) {
 	if s.err != nil {
-		return nil, s.err
+		return nil, nil, s.err
 	}
 	r := &reader{files: Files{}}
 	if err := r.addAll("", s.entries, 0); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	names := slices.Sorted(maps.Keys(r.files))
+	names := r.files.names()
 	if len(names) == 0 {
-		return r.files, nil
+		return r.files, r.passedOver, nil
 	}
 	around, _ := path.Split(names[0])
 	for !strings.HasPrefix(names[len(names)-1], around) {
 		around, _ = path.Split(strings.TrimSuffix(around, "/"))
 	}
-	files := Files{}
+	files = Files{}
 	for name, content := range r.files {
 		files[strings.TrimPrefix(name, around)] = content
 	}
-	return files, nil
+	return files, r.passedOver, nil
 }
 
 func (r *reader) addAll(dir string, entries []entry, depth int) error {
 	for _, e := range entries {
-		if !isWanted(path.Base(e.name)) {
+		if !IsCode(e.name) {
+			if e.open != nil {
+				r.passedOver = append(r.passedOver, path.Base(e.name))
+			}
 			continue
 		}
 		name := path.Join(dir, e.name)
@@ -63,8 +83,10 @@ func (r *reader) addAll(dir string, entries []entry, depth int) error {
 			return reject("the name %.100q leads outside the submission, or is too long", e.name)
 		}
 		content, err := r.content(e)
-		if err == nil {
-			err = r.add(name, content, depth)
+		if err == nil && archiveExtension(name) != "" {
+			err = r.unpack(name, content, depth)
+		} else if err == nil {
+			err = r.add(name, e.numbered, content)
 		}
 		if err != nil {
 			return err
@@ -73,19 +95,23 @@ func (r *reader) addAll(dir string, entries []entry, depth int) error {
 	return nil
 }
 
-func (r *reader) add(name string, content []byte, depth int) error {
-	if isZip(name) {
-		if depth == maxNested {
-			return reject("it has zips within zips, more than %d deep", maxNested)
-		}
-		entries, err := listZip(bytes.NewReader(content), int64(len(content)))
-		if err != nil {
-			return reject("%s: %v", name, err)
-		}
-		return r.addAll(strings.TrimSuffix(name, path.Ext(name)), entries, depth+1)
+func (r *reader) unpack(name string, content []byte, depth int) error {
+	if depth == maxNested {
+		return reject("it has archives within archives, more than %d deep", maxNested)
 	}
+	entries, err := listArchive(name, content)
+	if err != nil {
+		return reject("%s: %v", name, err)
+	}
+	return r.addAll(strings.TrimSuffix(name, path.Ext(name)), entries, depth+1)
+}
+
+func (r *reader) add(name, numbered string, content []byte) error {
 	if languageOf(name) != Wasm {
 		content = plain.Decode(content)
+	}
+	if earlier, taken := r.files[name]; taken && numbered != "" && !bytes.Equal(earlier, content) {
+		name = numbered
 	}
 	for other, earlier := range r.files {
 		if other == name && !bytes.Equal(earlier, content) || strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/") {
@@ -107,7 +133,7 @@ func (r *reader) content(e entry) ([]byte, error) {
 		defer file.Close()
 		content, err = io.ReadAll(io.LimitReader(file, int64(MaxBytes-r.bytes)+1))
 	}
-	if err != nil && e.zipped {
+	if err != nil && e.packed {
 		return nil, reject("%s cannot be unpacked: the zip is damaged, or has a password", e.name)
 	}
 	if r.bytes += len(content); r.bytes > MaxBytes {

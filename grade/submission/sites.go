@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -21,20 +22,40 @@ var sites = sync.OnceValue(func() (patterns []*regexp.Regexp) {
 		// Gradescope: submission_123456/ring.c
 		`(?P<name>submission_(?P<id>\d{5,}))/(?P<file>.+)`,
 		// Canvas: lovelaceada_LATE_1234_56789_ring-2.c, where -2 counts resubmissions
-		`(?P<name>[^/]+?)_(?:(?i:late)_)?(?P<id>\d{2,})_\d{5,}_(?P<file>[^/]+?)(?:-\d+)?(?P<extension>\.[^./]+)`,
+		`(?P<name>[^/]+?)_(?:(?i:late)_)?(?P<id>\d{2,})_\d{5,}_(?P<file>[^/]+?)(?P<count>-\d+)?(?P<extension>\.[^./]+)`,
 	} {
 		patterns = append(patterns, regexp.MustCompile(`^(?:[^/]+/)??`+pattern+`$`))
 	}
 	return patterns
 })
 
-// split returns a submission for each student in an export, or nil if s is not one.
-func split(s *Submission) []*Submission {
-	var site *regexp.Regexp
+// repositories is how GitHub Classroom clones a class: a git repository for each student, side by side.
+// It returns nil unless there are several, with none around them.
+func repositories(entries []entry) *regexp.Regexp {
+	var found []string
+	for _, e := range entries {
+		if path.Base(e.name) == gitFolder {
+			found = append(found, path.Dir(e.name))
+		}
+	}
+	if len(found) < 2 || slices.Contains(found, ".") {
+		return nil
+	}
+	around := path.Dir(slices.MinFunc(found, func(a, b string) int { return cmp.Compare(strings.Count(a, "/"), strings.Count(b, "/")) }))
+	if found = slices.DeleteFunc(found, func(dir string) bool { return path.Dir(dir) != around }); len(found) < 2 {
+		return nil
+	}
+	around = strings.TrimPrefix(around+"/", "./")
+	pattern, _ := regexp.Compile("^" + regexp.QuoteMeta(around) + `(?P<name>[^/]+)/(?P<file>.+)$`) // nil if the name is no text
+	return pattern
+}
+
+// siteOf returns the pattern of an export's names, or nil if the entries are no export.
+func siteOf(entries []entry) (site *regexp.Regexp) {
 	most := 0
 	for _, pattern := range sites() {
 		matches := 0
-		for _, e := range s.entries {
+		for _, e := range entries {
 			if pattern.MatchString(e.name) {
 				matches++
 			}
@@ -43,7 +64,16 @@ func split(s *Submission) []*Submission {
 			site, most = pattern, matches
 		}
 	}
-	if site == nil || 2*most < len(s.entries) { // one student may give a file such a name by chance
+	if 2*most < len(entries) { // one student may give a file such a name by chance
+		return repositories(entries)
+	}
+	return site
+}
+
+// split returns a submission for each student in an export, or nil if s is not one.
+func split(s *Submission) []*Submission {
+	site := siteOf(s.entries)
+	if site == nil {
 		return nil
 	}
 	type student struct{ name, id string }
@@ -53,8 +83,9 @@ func split(s *Submission) []*Submission {
 		who := student{name: s.Name} // a program that belongs to no one still gets a row
 		if match := site.FindStringSubmatchIndex(e.name); match != nil {
 			part := func(name string) string { return string(site.ExpandString(nil, "$"+name, e.name, match)) }
-			who, e.name = student{part("name"), part("id")}, part("file")+part("extension")
-		} else if !isWanted(path.Base(e.name)) {
+			who, e.numbered = student{part("name"), part("id")}, part("file")+part("count")+part("extension")
+			e.name = part("file") + part("extension")
+		} else if !IsCode(e.name) {
 			continue
 		}
 		if students[who] == nil {

@@ -3,12 +3,14 @@
 package submission
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -32,12 +34,18 @@ func reject(format string, args ...any) error { return Rejection(fmt.Sprintf(for
 type Class struct {
 	Submissions []*Submission
 	archives    []io.Closer
+	loose       map[owner]*Submission
+}
+
+// owner is a student of an unpacked export whose files or folders were named one by one, as in class/*.
+type owner struct {
+	export, name, id string
 }
 
 // Find lists the submissions at some paths. A course site's export, zipped or not, gives one for each student,
 // unless whole is set.
 func Find(paths []string, whole bool) (*Class, error) {
-	class := new(Class)
+	class := &Class{loose: map[owner]*Submission{}}
 	for _, path := range paths {
 		info, err := os.Lstat(filepath.Clean(path))
 		if err != nil {
@@ -46,17 +54,47 @@ func Find(paths []string, whole bool) (*Class, error) {
 		}
 		s := &Submission{Name: baseName(path, info.IsDir()), Origin: path}
 		s.entries, s.err = class.list(path, info)
-		var students []*Submission
-		if !whole {
-			students = split(s)
+		if whole {
+			class.Submissions = append(class.Submissions, s)
+		} else {
+			class.add(s, info)
 		}
-		if students == nil {
-			students = []*Submission{s}
-		}
-		class.Submissions = append(class.Submissions, students...)
 	}
 	class.tellApart()
 	return class, nil
+}
+
+// add adds an argument, which is a whole export, a part of one, or one submission.
+func (c *Class) add(s *Submission, info fs.FileInfo) {
+	if students := split(s); students != nil && (info.IsDir() || isZip(s.Origin)) {
+		c.Submissions = append(c.Submissions, students...)
+		return
+	}
+	students := split(s.inItsFolder(info))
+	if len(students) != 1 {
+		c.Submissions = append(c.Submissions, s)
+		return
+	}
+	s = students[0]
+	who := owner{filepath.Dir(filepath.Clean(s.Origin)), s.Name, s.ID}
+	if earlier := c.loose[who]; earlier != nil {
+		earlier.entries = append(earlier.entries, s.entries...)
+		return
+	}
+	c.loose[who], c.Submissions = s, append(c.Submissions, s)
+}
+
+// inItsFolder returns the submission with its entries named as the folder around it would list them.
+func (s Submission) inItsFolder(info fs.FileInfo) *Submission {
+	if info.Mode().IsRegular() {
+		s.entries = []entry{fileEntry(info.Name(), s.Origin)}
+		return &s
+	}
+	s.entries = slices.Clone(s.entries)
+	for i := range s.entries {
+		s.entries[i].name = s.Name + "/" + s.entries[i].name
+	}
+	return &s
 }
 
 // Close closes the zips. No submission can be read after that.
@@ -73,7 +111,8 @@ func baseName(path string, isDir bool) string {
 	if isDir {
 		return filepath.Base(path)
 	}
-	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	name := filepath.Base(path)
+	return name[:len(name)-len(cmp.Or(archiveExtension(name), filepath.Ext(name)))]
 }
 
 func (c *Class) list(path string, info fs.FileInfo) ([]entry, error) {
@@ -120,6 +159,3 @@ func (c *Class) tellApart() {
 		}
 	}
 }
-
-// isZip goes by the name alone.
-func isZip(name string) bool { return strings.EqualFold(filepath.Ext(name), ".zip") }

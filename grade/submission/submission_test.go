@@ -1,8 +1,10 @@
 package submission
 
 import (
+	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +12,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 // zipped packs files, given as a name and a text each.
@@ -26,6 +29,23 @@ func zipped(t *testing.T, files ...string) string {
 		}
 	}
 	if err := archive.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return packed.String()
+}
+
+// tarred is zipped for a tar packed with gzip.
+func tarred(t *testing.T, files ...string) string {
+	var packed bytes.Buffer
+	compressor := gzip.NewWriter(&packed)
+	archive := tar.NewWriter(compressor)
+	var err error
+	for i := 0; i < len(files) && err == nil; i += 2 {
+		if err = archive.WriteHeader(&tar.Header{Name: files[i], Size: int64(len(files[i+1]))}); err == nil {
+			_, err = archive.Write([]byte(files[i+1]))
+		}
+	}
+	if err := errors.Join(err, archive.Close(), compressor.Close()); err != nil {
 		t.Fatal(err)
 	}
 	return packed.String()
@@ -64,19 +84,66 @@ func TestExports(t *testing.T) {
 		"submission_123456 #123456 [ring.c]; ": {
 			"assignment_1_export/submission_123456/ring.c", "", "assignment_1_export/submission_metadata.yml", "",
 		},
+		"bal #123 [part-2.c part.c]; czoe #456 [ring.c]; ": {
+			"bal_123_90001_part-1.c", "1", "bal_123_90002_part-2.c", "2",
+			"czoe_456_90003_lab.tar-1.gz", tarred(t, "./lab/ring.c", "", "./lab/._ring.c", "", "./lab/a.out", ""),
+		},
+		"lab-al # [ring.c]; lab-zoe # [ring.c]; ": {
+			"all/lab-al/.git/HEAD", "", "all/lab-al/ring.c", "", "all/lab-zoe/.git/HEAD", "", "all/lab-zoe/src/ring.c", "",
+		},
+		"upload # [a/a.c b/b.c]; ":                {"lab/.git/HEAD", "", "lab/a/.git/HEAD", "", "lab/a/a.c", "", "lab/b/.git/HEAD", "", "lab/b/b.c", ""},
 		"upload # [hw_01_20240131_a.c src/b.c]; ": {`lab\hw_01_20240131_a.c`, "", `lab\a.h`, "", `lab\src\b.c`, "", "lab/.git/old.c", ""},
 	} {
-		got := ""
-		for _, s := range find(t, zipped(t, files...)) {
-			p, err := s.Program(nil, nil)
-			if err != nil {
-				t.Fatalf("%s: %v", s.Name, err)
-			}
-			got += fmt.Sprintf("%s #%s %v; ", s.Name, s.ID, p.Sources)
-		}
-		if got != want {
+		if got := describe(t, find(t, zipped(t, files...))); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
+	}
+}
+
+func describe(t *testing.T, class []*Submission) (text string) {
+	for _, s := range class {
+		p, err := s.Program(nil, nil)
+		if err != nil {
+			t.Fatalf("%s: %v", s.Name, err)
+		}
+		text += fmt.Sprintf("%s #%s %v; ", s.Name, s.ID, p.Sources)
+	}
+	return text
+}
+
+func TestUnpackedExportsAreTheSameWholeOrPieceByPiece(t *testing.T) {
+	for want, files := range map[string][]string{
+		"al #123 [ring.c util.c]; zoe #456 [a.c]; ": {"al_123_90001_ring.c", "al_123_90002_util.c", "zoe_456_90003_lab.zip"},
+		"Al B #2 [ring.c]; ":                        {"Al B_2_assignsubmission_file/ring.c", "Al B_2_assignsubmission_onlinetext/text.html"},
+		"al #2024-01-31-23-59-00 [ring.c]; ":        {"Lab_al_attempt_2024-01-31-23-59-00.txt", "Lab_al_attempt_2024-01-31-23-59-00_ring.c"},
+		"lab-al # [a.c]; lab-zoe # [b.c]; ":         {"lab-al/.git/HEAD", "lab-al/a.c", "lab-zoe/.git/HEAD", "lab-zoe/b.c"},
+	} {
+		tree, dir := fstest.MapFS{}, t.TempDir()
+		for _, name := range files {
+			tree[name] = &fstest.MapFile{Data: []byte(zipped(t, "a.c", ""))}
+		}
+		if err := os.CopyFS(dir, tree); err != nil {
+			t.Fatal(err)
+		}
+		pieces, _ := filepath.Glob(dir + "/*")
+		for _, paths := range [][]string{{dir}, pieces} {
+			class, err := Find(paths, false)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := describe(t, class.Submissions); got != want {
+				t.Errorf("%q:\ngot  %s\nwant %s", paths, got, want)
+			}
+			class.Close()
+		}
+	}
+}
+
+func TestModulesAreCompiledBeforeTheirUsers(t *testing.T) {
+	got := describe(t, find(t, zipped(t, "a.f90", "use mpi; USE B\nend", "b.f90", "module b\nuse :: d, only: x\nuse c",
+		"c.f90", "MODULE C ! last\nuse, non_intrinsic :: d", "d.f90", "module d\nmodule procedure b")))
+	if want := "upload # [d.f90 c.f90 b.f90 a.f90]; "; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
@@ -96,10 +163,15 @@ func TestHostileZips(t *testing.T) {
 		{zipped(t, "a.c", "", "a.c/b.c", ""), "two files named"},
 		{zipped(t, many...), "more than 200"},
 		{zipped(t, "a.zip", half, "b.zip", half), "larger than 32 MiB"},
-		{zipped(t, "a.zip", zipped(t, "b.zip", zipped(t, "c.zip", zipped(t)))), "zips within zips"},
+		{zipped(t, "a.zip", zipped(t, "b.zip", zipped(t, "c.zip", zipped(t)))), "archives within archives"},
 		{zipped(t, "a.wasm", "", "b.wasm", ""), "several modules"},
 		{zipped(t, "a.c", `#include "b.c"`, "b.c", `#include "a.c"`), "include each other"},
-		{zipped(t), "no C, C++"},
+		{zipped(t), "it has no files"},
+		{zipped(t, "a.h", "", "lab.7z", ""), "file of its own, only lab.7z, a.h"},
+		{zipped(t, "a.tgz", "not gzip"), "a.tgz: it is damaged"},
+		{zipped(t, "a.tar", "no tar"), "a.tar: the tar is damaged"},
+		{zipped(t, "a.tgz", tarred(t, "a.c", strings.Repeat("0123456789", 99))[:60]), "the tar is damaged"},
+		{zipped(t, "a.tgz", tarred(t, "../a.c", "")), "leads outside"},
 	} {
 		_, err := find(t, c.content)[0].Program(nil, nil)
 		if _, rejected := errors.AsType[Rejection](err); !rejected || !strings.Contains(err.Error(), c.want) {

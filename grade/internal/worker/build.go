@@ -25,8 +25,9 @@ import (
 const (
 	buildMemory = 2 << 30
 	buildFile   = 64 << 20
-	// buildPatience is how many times its processor time a build may take by the clock.
+	// By the clock a build may take buildPatience times its processor time, and buildSlack for a cold disk.
 	buildPatience = 30
+	buildSlack    = 2 * time.Minute
 )
 
 // Build asks for one program to be compiled.
@@ -50,14 +51,14 @@ func (b *Build) goCache() string { return filepath.Join(b.CacheDir, "go-build") 
 
 // Build returns the module, or else why the compiler refused the program.
 func (l Launcher) Build(ctx context.Context, b Build) (module []byte, refused string, err error) {
-	if b.Dir, err = os.MkdirTemp("", "wrun-grade-"); err != nil {
+	if b.Dir, err = TempDir(); err != nil {
 		return nil, "", err
 	}
 	defer os.RemoveAll(b.Dir)
 	if err := l.Own(b.Dir); err != nil {
 		return nil, "", err
 	}
-	reply, err := l.do(ctx, request{Build: &b}, buildPatience*b.Time,
+	reply, err := l.do(ctx, request{Build: &b}, buildPatience*b.Time+buildSlack,
 		"HOME="+os.Getenv("HOME"), "TMPDIR="+b.Dir, "SOURCE_DATE_EPOCH=0", "LC_ALL=C", "CLANG_CRASH_DIAGNOSTICS_DIR="+os.DevNull,
 		"GOCACHE="+b.goCache(), "GOPATH="+b.Dir, "XDG_CONFIG_HOME="+b.Dir, "GOFLAGS=-trimpath", "GOPROXY=off", "GOTOOLCHAIN=local")
 	// The kernel counts in ticks, so a process that it ends may show a little less than its limit.
@@ -93,10 +94,10 @@ func (b *Build) serve(ctx context.Context) (refused string, err error) {
 	if err := b.limit(); err != nil {
 		return "", err
 	}
-	var said clipped
-	err = b.compile(ctx, toolchain.Toolchain{CacheDir: b.CacheDir, Dir: sources, Stdout: &said, Stderr: &said})
+	var said, traced clipped
+	err = b.compile(ctx, toolchain.Toolchain{CacheDir: b.CacheDir, Dir: sources, Stdout: &traced, Stderr: &said})
 	if err == nil {
-		return "", nil
+		return b.secondMain(string(traced.text)), nil
 	}
 	// The toolchain's other errors are about the program, unless they come from the system.
 	_, isFile := errors.AsType[*fs.PathError](err)
@@ -114,9 +115,29 @@ func (b *Build) tidy(said, sources string) string {
 	said = strings.NewReplacer(sources+"/", "", b.Dir+"/", "", b.CacheDir+"/", "").Replace(said)
 	said = regexp.MustCompile(`wrun-build-\d+/(?:\d+-)?`).ReplaceAllString(said, "")
 	if strings.Contains(said, "duplicate symbol") {
-		said = "these files do not make one program together: " + strings.Join(b.Program.Sources, ", ") + "\n" + said
+		said = b.clash() + "\n" + said
 	}
 	return said
+}
+
+func (b *Build) clash() string {
+	return "these files do not make one program together: " + strings.Join(b.Program.Sources, ", ")
+}
+
+// traceMain has the linker say who defines main. In WebAssembly one with parameters and one without are
+// different symbols, so the linker takes both, and a student's could run in place of the teacher's.
+const traceMain = "-Wl,--trace-symbol=__main_void,--trace-symbol=__main_argc_argv"
+
+// secondMain refuses a program in whose trace several of its own files define main.
+func (b *Build) secondMain(traced string) (refused string) {
+	files := map[string]bool{}
+	for _, match := range regexp.MustCompile(`(?m)/wrun-build-\d+/(\d+)-.*: definition of __main_`).FindAllStringSubmatch(traced, -1) {
+		files[match[1]] = true
+	}
+	if len(files) < 2 {
+		return ""
+	}
+	return b.clash() + "\nmore than one of them has a main"
 }
 
 func killedFromOutside(err error) bool {
@@ -175,7 +196,7 @@ func (b *Build) limit() error {
 func (b *Build) compile(ctx context.Context, tools toolchain.Toolchain) error {
 	if b.Program.Language == submission.Go {
 		tools.CacheDir = b.Dir // the module is built there
-		built, err := tools.Build(ctx, ".")
+		built, err := tools.Build(ctx, b.Program.MainPackage())
 		if err != nil {
 			return err
 		}
@@ -185,7 +206,7 @@ func (b *Build) compile(ctx context.Context, tools toolchain.Toolchain) error {
 		}
 		return os.WriteFile(b.module(), module, 0o644)
 	}
-	args := []string{"-o", b.module()}
+	args := []string{"-o", b.module(), traceMain}
 	for _, name := range b.Program.Sources {
 		if strings.ContainsAny(name[:1], "-@") {
 			name = "./" + name // or it would be a flag, or a file of flags
@@ -193,7 +214,12 @@ func (b *Build) compile(ctx context.Context, tools toolchain.Toolchain) error {
 		args = append(args, name)
 	}
 	for _, dir := range b.Program.IncludeDirs() {
-		args = append(args, "-I", filepath.Join(tools.Dir, dir))
+		if dir = filepath.Join(tools.Dir, dir); b.Program.Language == submission.Fortran {
+			args = append(args, "-I", dir)
+		} else {
+			// With -I, a header of the student's would stand in for <mpi.h> even in the teacher's files.
+			args = append(args, "-iquote", dir, "-idirafter", dir)
+		}
 	}
 	// Each file's name tells its language.
 	return tools.Compile(ctx, toolchain.C, args)

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -59,6 +60,15 @@ type Launcher struct {
 	Executable string
 	// User, if set, is whom compilers run as.
 	User *syscall.Credential
+}
+
+// TempDir makes a folder for a worker, which does not share this process's working directory.
+func TempDir() (string, error) {
+	dir, err := os.MkdirTemp("", "wrun-grade-")
+	if err != nil {
+		return "", fmt.Errorf("make a temporary folder: %w", err)
+	}
+	return filepath.Abs(dir)
 }
 
 // do runs a worker to its end. Reply.Spent is valid even with an error.
