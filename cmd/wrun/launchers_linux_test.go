@@ -62,14 +62,14 @@ func testSSH(t *testing.T, traffic string) {
 		"hosts": func(t *testing.T, n *network) {
 			wrun, dir := over(n), t.TempDir()
 			hostfile := writeTestFile(t, dir, "hosts", "alpha slots=2\r\nbeta:1\r\ngamma\r\n")
-			wrun("-f", hostfile, traffic, "0").expect(0, "rank 1 of 4 on alpha", "rank 2 of 4 on beta", "rank 3 of 4 on gamma", "all correct")
-			wrun("-H", "beta:2", traffic, "0").expect(0, "rank 1 of 2 on beta", "all correct")
+			wrun("-f", hostfile, traffic).finish("rank 1 of 4 on alpha", "rank 2 of 4 on beta", "rank 3 of 4 on gamma")
+			wrun("-H", "beta:2", traffic).finish("rank 1 of 2 on beta")
 
 			self, _ := exec.LookPath("wrun")
 			odd := filepath.Join(dir, "it's $(odd); really")
 			n.run("", "mkdir", odd)
 			n.run("", "ln", "-s", self, odd)
-			wrun("-H", "alpha,beta", "--wrun-path", odd+"/wrun", traffic, "0").expect(0, "all correct")
+			wrun("-H", "alpha,beta", "--wrun-path", odd+"/wrun", traffic).finish()
 		},
 		"mistakes": func(t *testing.T, n *network) {
 			wrun := over(n)
@@ -81,18 +81,18 @@ func testSSH(t *testing.T, traffic string) {
 		},
 		"Ctrl-C, then a killed launcher": func(_ *testing.T, n *network) {
 			wrun := over(n)
-			job := wrun("-H", "alpha,beta", traffic, "60").running()
+			job := wrun("-H", "alpha,beta", traffic).running()
 			_ = syscall.Kill(-job.cmd.Process.Pid, syscall.SIGINT)
 			job.expect(130, "wrun: interrupted", "traffic.c:")
 
-			job = wrun("-H", "alpha,beta", traffic, "60").running()
+			job = wrun("-H", "alpha,beta", traffic).running()
 			_ = job.cmd.Process.Kill()
 			job.expect(-1)
 			eventually(n.t, "ssh to end", func() bool { return len(n.processes(n.hub)) == 0 })
 		},
 		// The node can hear no more from its launcher, and must still go.
 		"cut off": func(_ *testing.T, n *network) {
-			job := over(n)("-H", "alpha:2,beta:2,gamma:2", traffic, "60").running()
+			job := over(n)("-H", "alpha:2,beta:2,gamma:2", traffic).running()
 			n.drop(n.hosts[2], "")
 			job.expectLost("gamma", "4-5")
 		},
@@ -144,10 +144,10 @@ func testSlurm(t *testing.T, traffic string) {
 	salloc := func(args ...string) *launched {
 		return n.launch(append([]string{"env", conf, "salloc", "--nodes=2", "--ntasks=5", "wrun"}, args...)...)
 	}
-	salloc(traffic, "0").expect(0, "rank 2 of 5 on n0", "rank 3 of 5 on n1", "all correct")
-	salloc("-ppn", "1", traffic, "0").expect(0, "rank 1 of 2 on n1", "all correct")
+	salloc(traffic).finish("rank 2 of 5 on n0", "rank 3 of 5 on n1")
+	salloc("-ppn", "1", traffic).finish("rank 1 of 2 on n1")
 
-	job := salloc(traffic, "60").running()
+	job := salloc(traffic).running()
 	for _, pid := range n.nodes(n.hosts[1]) {
 		_ = syscall.Kill(pid, syscall.SIGKILL)
 	}
@@ -155,7 +155,7 @@ func testSlurm(t *testing.T, traffic string) {
 	n.expectNoNodes()
 
 	log := filepath.Join(t.TempDir(), "log")
-	n.launch("env", conf, "sbatch", "--nodes=2", "--ntasks=5", "--output="+log, "--wrap=wrun "+traffic+" 0").expect(0)
+	n.launch("env", conf, "sbatch", "--nodes=2", "--ntasks=5", "--output="+log, "--wrap=wrun "+traffic).expect(0)
 	eventually(t, "the batch job's output", func() bool {
 		text, _ := os.ReadFile(log)
 		return strings.Contains(string(text), "rank 4 of 5 on n1") && strings.Contains(string(text), "all correct")
@@ -165,6 +165,6 @@ func testSlurm(t *testing.T, traffic string) {
 func testPBS(t *testing.T, traffic string) {
 	n := newNetwork(t)
 	nodeFile := writeTestFile(t, t.TempDir(), "nodes", fmt.Sprintf("%[1]s\n%[1]s\n%[2]s\n", n.hosts[0], n.hosts[1]))
-	n.launch("env", "PBS_NODEFILE="+nodeFile, "wrun", "--launcher", "ip netns exec {host} env", traffic, "0").
-		expect(0, "rank 1 of 3 on "+n.hosts[0], "rank 2 of 3 on "+n.hosts[1], "all correct")
+	n.launch("env", "PBS_NODEFILE="+nodeFile, "wrun", "--launcher", "ip netns exec {host} env", traffic).
+		finish("rank 1 of 3 on "+n.hosts[0], "rank 2 of 3 on "+n.hosts[1])
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"runtime"
@@ -23,11 +24,9 @@ type network struct {
 	hosts []string
 }
 
-var networks atomic.Int32
-
 func newNetwork(t *testing.T) *network {
 	t.Helper()
-	prefix := fmt.Sprintf("wrun%d-%d", os.Getpid(), networks.Add(1))
+	prefix := fmt.Sprintf("wrun%08x", rand.Uint32()) // a run that was killed leaves its names taken
 	n := &network{t: t, hub: prefix + "-hub", hosts: []string{prefix + "-a", prefix + "-b", prefix + "-c"}}
 	for _, name := range append([]string{n.hub}, n.hosts...) {
 		if out, err := exec.Command("ip", "netns", "add", name).CombinedOutput(); err != nil {
@@ -86,18 +85,12 @@ func (n *network) ip(name, commands string) {
 	n.run(commands+"\n", "ip", "-netns", name, "-batch", "-")
 }
 
-// drop makes a host lose the packets that match, both ways, until the returned function is called.
-func (n *network) drop(host, match string) (restore func()) {
+// drop makes a host lose the packets that match, both ways.
+func (n *network) drop(host, match string) {
 	n.in(host, strings.ReplaceAll(`table inet fault {
 		chain in { type filter hook input priority 0; iifname "eth0" MATCH counter drop; }
 		chain out { type filter hook output priority 0; oifname "eth0" MATCH counter drop; }
 	}`, "MATCH", match)+"\n", "nft", "-f", "-")
-	return func() {
-		if rules := n.in(host, "", "nft", "list", "ruleset"); strings.Count(rules, "packets 0 ") == 2 {
-			n.t.Errorf("no packet was dropped:\n%s", rules)
-		}
-		n.in(host, "", "nft", "delete", "table", "inet", "fault")
-	}
 }
 
 // delay sends IPv4 packets between hosts through a tunnel that holds each one back. Not every kernel has netem.
@@ -216,7 +209,7 @@ func (n *network) daemon(name string, argv ...string) {
 
 func eventually(t *testing.T, what string, happened func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !happened(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !happened(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)
 		}

@@ -1,6 +1,6 @@
-/* Usage: traffic SECONDS [spin]
- * Keeps messages, puts and atomics going for so long, and checks all that arrives.
- * With "spin" the ranks first compute for that time, without a call to MPI. */
+/* Usage: traffic [SECONDS]
+ * Does a round of messages, puts and atomics whenever input comes, until it ends, and checks all that arrives.
+ * The ranks first compute for so many seconds, without a call to MPI. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,8 +31,8 @@ int main(int argc, char **argv) {
   if (rank == 0) puts("running"), fflush(stdout);
 
   int left = (rank + size - 1) % size, right = (rank + 1) % size;
-  double end = MPI_Wtime() + atof(argv[1]);
-  while (argc > 2 && MPI_Wtime() < end)
+  double end = MPI_Wtime() + (argc > 1 ? atof(argv[1]) : 0);
+  while (MPI_Wtime() < end)
     for (volatile int i = 0; i < 10000000; i++) {}
   while (more) {
     rounds++;
@@ -47,8 +47,7 @@ int main(int argc, char **argv) {
     require(rank > 0 || window[1] == rounds * size, "sum");
     MPI_Win_fence(0, win);
 
-    usleep(100000);
-    more = MPI_Wtime() < end;
+    more = read(0, received, sizeof received) > 0;
     MPI_Bcast(&more, 1, MPI_INT, 0, MPI_COMM_WORLD);
   }
   MPI_Win_free(&win);
