@@ -10,7 +10,7 @@ import (
 	"wrun/host/internal/window"
 )
 
-// The functions here do the commonest calls, on a predefined type within one node, with less work.
+// The functions here do the commonest calls, on a predefined type, with less work.
 // Each reports false, having done nothing, unless all is plainly right. The general path then does the call,
 // and it alone reports errors.
 
@@ -46,7 +46,7 @@ func (r *Rank) plainTransfer(w *win, put bool, p memory.Ptr, count int, t handle
 	}
 	there := w.Near(target, disp, len(here))
 	if there == nil {
-		return false
+		return put && w.PutFar(target, disp, here)
 	} else if put {
 		bulk.Copy(there, here)
 	} else {

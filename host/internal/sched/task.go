@@ -51,7 +51,8 @@ type Task struct {
 	next     *Task
 	awaiting Condition
 	misses   uint // spins in a row that came to nothing
-	_        [16]byte
+	deferred []func()
+	_        [48]byte
 }
 
 type errand struct {
@@ -69,8 +70,24 @@ func (t *Task) main(suspend func(struct{}) bool) {
 	t.body(t)
 }
 
+// Defer has the task call run, which must not wait, before it next yields or waits.
+func (t *Task) Defer(run func()) { t.deferred = append(t.deferred, run) }
+
+// RunDeferred does now what Defer has put off.
+func (t *Task) RunDeferred() {
+	if len(t.deferred) == 0 {
+		return
+	}
+	for _, run := range t.deferred {
+		run()
+	}
+	clear(t.deferred)
+	t.deferred = t.deferred[:0]
+}
+
 // Yield lets the tasks that are ready run first, if no other core is free for them.
 func (t *Task) Yield() {
+	t.RunDeferred()
 	t.scheduler.attend()
 	if t.scheduler.demand.Load() == crowded {
 		t.suspend(struct{}{})
@@ -80,6 +97,7 @@ func (t *Task) Yield() {
 
 // Poll is Yield for a task that has found nothing to do and will look again.
 func (t *Task) Poll() {
+	t.RunDeferred()
 	t.runErrands()
 	if s := t.scheduler; s.poll != nil && s.demand.Load() != crowded {
 		s.poll()
@@ -89,7 +107,10 @@ func (t *Task) Poll() {
 
 // Wait returns when c is ready.
 func (t *Task) Wait(c Condition) {
-	if c.Ready() || t.spin(c) {
+	if c.Ready() {
+		return
+	}
+	if t.RunDeferred(); t.spin(c) {
 		return
 	}
 	for {
@@ -200,6 +221,7 @@ func (t *Task) Block(blocking func()) {
 // waitOutside waits for something that no task causes, so the scheduler is not idle meanwhile.
 // It runs no errands: they may enter the guest, which is safe only within an MPI call.
 func (t *Task) waitOutside(start func(done func())) {
+	t.RunDeferred()
 	s := t.scheduler
 	count := func(n int) {
 		s.mu.Lock()

@@ -108,6 +108,7 @@ type Handle struct {
 	fault            atomic.Pointer[mpierr.Error]
 	fence            atomic.Int32 // written only to order memory
 	scratch          scratch
+	batch            batch
 }
 
 // Open gives a rank its handle. bytes is its part, or nil if the window is dynamic or in a shared segment.

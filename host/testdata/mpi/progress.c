@@ -22,6 +22,15 @@ int main(void) {
     MPI_Put(&one, 1, MPI_INT, busy, 0, 1, MPI_INT, win);
     MPI_Win_unlock(busy, win);
   }
+  MPI_Barrier(WORLD);
+
+  /* A put arrives with no further call from its origin either. */
+  int turn = 2 + rank;
+  MPI_Win_lock_all(0, win);
+  while (rank > 0 && flag != turn - 1) {}
+  MPI_Put(&turn, 1, MPI_INT, (rank + 1) % size, 0, 1, MPI_INT, win);
+  while (rank == 0 && flag != 1 + size) {}
+  MPI_Win_unlock_all(win);
   MPI_Win_free(&win);
   return end();
 }

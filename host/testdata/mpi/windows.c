@@ -90,6 +90,23 @@ static void flavour(int which) {
   MPI_Win_free(&win);
 }
 
+/* More small puts than travel together: side by side, scattered, and to two targets in turn. */
+static void small_puts(void) {
+  enum { N = 9000 };
+  static int cells[2 * N];
+  MPI_Win_create(cells, sizeof cells, sizeof(int), MPI_INFO_NULL, WORLD, &win);
+  for (int step = 1; step <= 7; step += 6) {
+    for (int i = 0; i < N; i++) data[i] = i * step + rank;
+    MPI_Win_fence(0, win);
+    for (int i = 0; i < N; i++) MPI_Put(&data[i], 1, MPI_INT, (rank + 1) % size, i * step % N, 1, MPI_INT, win);
+    for (int i = 0; i < 100; i++) MPI_Put(&data[i], 1, MPI_INT, (rank + 2 + i % 2) % size, N + i, 1, MPI_INT, win);
+    MPI_Win_fence(0, win);
+    for (int i = 0; i < N; i++) CHECK(cells[i * step % N] == i * step + (rank + size - 1) % size);
+    for (int i = 0; i < 100; i++) CHECK(cells[N + i] == i * step + (rank + 2 * size - 2 - i % 2) % size);
+  }
+  MPI_Win_free(&win);
+}
+
 /* Elements with gaps in them, and elements of 16 bytes. */
 static void odd_elements(void) {
   static struct { struct { short value; int index; } pairs[3]; long double sum; } target, mine;
@@ -131,6 +148,7 @@ int main(void) {
   begin();
   MPI_Comm_group(WORLD, &everyone);
   for (int which = 0; which < 4; which++) flavour(which);
+  small_puts();
   odd_elements();
   empty_parts("false");
   empty_parts("true");
