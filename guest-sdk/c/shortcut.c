@@ -14,7 +14,7 @@ struct target {
   MPI_Win win;
   int rank;
   char *base;
-  uint32_t size, unit, allows, padding[2];
+  uint32_t size, unit, allows, used, padding;
 };
 
 static struct {
@@ -46,9 +46,10 @@ INLINE int in_memory(const void *p, uint64_t bytes) {
 
 /* Returns where `bytes` at displacement `disp` of a listed target are, or NULL. */
 INLINE char *locate(MPI_Win win, int rank, MPI_Aint disp, uint64_t bytes, unsigned needs) {
-  const struct target *t = slot(win, rank);
+  struct target *t = slot(win, rank);
   uint64_t offset = (uint64_t)(uint32_t)disp * t->unit;
   if (!listed(t, win, rank) || (t->allows & needs) != needs || disp < 0 || bytes == 0 || offset + bytes > t->size) return NULL;
+  t->used = 1; /* so the host knows that a fence has opened an epoch */
   return t->base + offset;
 }
 
@@ -66,8 +67,8 @@ INLINE void copy(void *to, const void *from, size_t bytes) {
 int PMPI_Put(const void *origin, int count, MPI_Datatype type, int rank, MPI_Aint disp, int target_count,
              MPI_Datatype target_type, MPI_Win win) {
   uint64_t bytes = transfer_size(count, type, target_count, target_type);
-  char *there = locate(win, rank, disp, bytes, 0);
-  if (!there || !in_memory(origin, bytes))
+  char *there = in_memory(origin, bytes) ? locate(win, rank, disp, bytes, 0) : NULL;
+  if (!there)
     return wrun_MPI_Put(origin, count, type, rank, disp, target_count, target_type, win);
   copy(there, origin, bytes);
   return MPI_SUCCESS;
@@ -77,8 +78,8 @@ WRUN_PROFILED(MPI_Put);
 int PMPI_Get(void *origin, int count, MPI_Datatype type, int rank, MPI_Aint disp, int target_count,
              MPI_Datatype target_type, MPI_Win win) {
   uint64_t bytes = transfer_size(count, type, target_count, target_type);
-  char *there = locate(win, rank, disp, bytes, 0);
-  if (!there || !in_memory(origin, bytes))
+  char *there = in_memory(origin, bytes) ? locate(win, rank, disp, bytes, 0) : NULL;
+  if (!there)
     return wrun_MPI_Get(origin, count, type, rank, disp, target_count, target_type, win);
   copy(origin, there, bytes);
   return MPI_SUCCESS;

@@ -17,8 +17,8 @@ const anyAssertion = abi.ModeNocheck | abi.ModeNoprecede | abi.ModeNoput | abi.M
 
 func (r *Rank) mpiWinFence(assertions int, w *win) {
 	r.checkAssertions(assertions)
-	r.shortcut.forget(w)
 	r.must(w.Fence(assertions, func() {
+		r.shortcut.fenced(w, assertions&abi.ModeNosucceed == 0)
 		if r.delay != nil {
 			r.fenceDelayed(w)
 		}
@@ -31,6 +31,7 @@ func (r *Rank) mpiWinFence(assertions int, w *win) {
 
 func (r *Rank) mpiWinPost(g handle, assertions int, w *win) {
 	r.checkAssertions(assertions)
+	r.shortcut.forget(w)
 	r.publish()
 	r.must(w.Post(r.group(g), func() {
 		if r.delay != nil {
@@ -42,6 +43,7 @@ func (r *Rank) mpiWinPost(g handle, assertions int, w *win) {
 
 func (r *Rank) mpiWinStart(g handle, assertions int, w *win) {
 	r.checkAssertions(assertions)
+	r.shortcut.forget(w)
 	r.must(w.Start(r.group(g)))
 	r.synchronised(w, observe.Start, abi.Undefined, observe.Event{Peers: r.group(g).Ranks(), Assertions: assertions})
 }
@@ -95,6 +97,7 @@ func (r *Rank) mpiWinLock(lockType, target, assertions int, w *win) {
 		r.fail(abi.ErrLocktype, "the lock type is %d, and not MPI_LOCK_EXCLUSIVE or MPI_LOCK_SHARED", lockType)
 	}
 	if r.checkAssertions(assertions); r.hasTarget(w, target) {
+		r.shortcut.forget(w)
 		r.must(w.Lock(target, lockType == abi.LockExclusive, assertions&abi.ModeNocheck != 0, r.guest.Site()))
 		if r.seen != nil {
 			r.synchronised(w, observe.Lock, target, observe.Event{Exclusive: lockType == abi.LockExclusive, Assertions: assertions})
@@ -111,12 +114,13 @@ func (r *Rank) mpiWinUnlock(target int, w *win) {
 			r.unlocking(w, target, w.Flush(target, true))
 		}
 		r.must(w.Unlock(target))
-		r.mayBePolling()
+		r.mayBePolling(w)
 	}
 }
 
 func (r *Rank) mpiWinLockAll(assertions int, w *win) {
 	r.checkAssertions(assertions)
+	r.shortcut.forget(w)
 	r.must(w.LockAll(assertions&abi.ModeNocheck != 0, r.guest.Site()))
 	r.synchronised(w, observe.Lock, abi.Undefined, observe.Event{Assertions: assertions})
 }
@@ -129,7 +133,7 @@ func (r *Rank) mpiWinUnlockAll(w *win) {
 		r.unlocking(w, abi.Undefined, w.FlushAll(true))
 	}
 	r.must(w.UnlockAll())
-	r.mayBePolling()
+	r.mayBePolling(w)
 }
 
 // unlocking reports an unlock. A flush comes first, so that the values it fetched are there when the event says so.
@@ -152,7 +156,7 @@ func (r *Rank) flush(w *win, target int, atTarget bool) {
 	if r.seen != nil {
 		r.synchronised(w, observe.Flush, target, observe.Event{AtTarget: atTarget})
 	}
-	r.mayBePolling()
+	r.mayBePolling(w)
 }
 
 func (r *Rank) mpiWinFlush(target int, w *win) {
@@ -179,9 +183,9 @@ func (r *Rank) mpiWinSync(w *win) {
 // mayBePolling gives way now and then. A rank that completes operations in a loop may be making headway,
 // or waiting for a value that only another rank can change, and the two look alike. One that uses the short cut
 // has done such counting already.
-func (r *Rank) mayBePolling() {
+func (r *Rank) mayBePolling(w *win) {
 	const completionsATurn = 16
-	if r.completions++; r.completions%completionsATurn == 0 || r.shortcut.inUse > 0 {
+	if r.completions++; r.completions%completionsATurn == 0 || len(w.listed) > 0 {
 		r.task.Yield()
 	}
 }

@@ -8,10 +8,12 @@ import (
 	"wrun/host/internal/window"
 )
 
-// The layout of the list that guest-sdk/c/shortcut.c reads. The host never reads it back.
+// The layout of the list that guest-sdk/c/shortcut.c reads.
 const (
 	shortcutTargets = 256
 	targetSize      = 32
+	allowsOffset    = 20 // in a target
+	usedOffset      = 24 // the one part that the guest writes
 	typesOffset     = shortcutTargets * targetSize
 	memoryOffset    = typesOffset + datatype.PredefinedHandles
 	shortcutSize    = memoryOffset + 4
@@ -23,11 +25,10 @@ const (
 )
 
 // shortcut tells a guest which mapped targets it may access by itself. A target is listed once an access to it
-// has passed every check, and until the epoch ends.
+// has passed every check, and until the epoch ends. Between fences it stays, since programs fence in a loop.
 type shortcut struct {
 	asked bool
 	bytes []byte // nil if the guest has no list
-	inUse int
 	slots *[shortcutTargets]listing
 }
 
@@ -73,17 +74,17 @@ func (s *shortcut) list(r *Rank, w *win, target int, atomics bool) {
 	}
 	if !slices.Contains(w.listed, int(i)) {
 		w.listed = append(w.listed, int(i))
-		s.inUse++
 	}
+	s.remove(int(i))
 	*slot = listing{w, allows, int32(target)}
 	base, _ := w.address(target)
-	shape, entry := w.Shape(target), (*[targetSize]byte)(s.bytes[i*targetSize:])
+	shape, entry := w.Shape(target), s.entry(int(i))
 	le.PutUint32(entry[0:], uint32(w.handle))
 	le.PutUint32(entry[4:], uint32(target))
 	le.PutUint32(entry[8:], uint32(base))
 	le.PutUint32(entry[12:], uint32(shape.Size*toInt(w.segment != nil)))
 	le.PutUint32(entry[16:], uint32(shape.Unit))
-	le.PutUint32(entry[20:], allows)
+	le.PutUint32(entry[allowsOffset:], allows)
 	le.PutUint32(s.bytes[memoryOffset:], uint32(len(r.memory.Bytes())))
 }
 
@@ -91,10 +92,30 @@ func (s *shortcut) list(r *Rank, w *win, target int, atomics bool) {
 func (s *shortcut) forget(w *win) {
 	for _, i := range w.listed {
 		if s.slots[i].win == w {
-			s.slots[i] = listing{}
-			clear(s.bytes[i*targetSize:][:targetSize])
+			s.remove(i)
 		}
 	}
-	s.inUse -= len(w.listed)
 	w.listed, w.transfers = w.listed[:0], 0
+}
+
+func (s *shortcut) entry(i int) *[targetSize]byte { return (*[targetSize]byte)(s.bytes[i*targetSize:]) }
+
+// remove empties a slot. If the guest has used it since a fence, then that fence has opened an epoch.
+func (s *shortcut) remove(i int) {
+	entry := s.entry(i)
+	if w := s.slots[i].win; w != nil && entry[usedOffset] != 0 {
+		w.Accessed()
+	}
+	s.slots[i], *entry = listing{}, [targetSize]byte{}
+}
+
+// fenced carries a window's targets over a fence. They allow nothing unless an epoch may follow.
+func (s *shortcut) fenced(w *win, open bool) {
+	for _, i := range w.listed {
+		if slot := &s.slots[i]; slot.win == w {
+			entry := s.entry(i)
+			le.PutUint32(entry[allowsOffset:], slot.allows*uint32(toInt(open)))
+			entry[usedOffset] = 0
+		}
+	}
 }

@@ -170,6 +170,7 @@ func (r *Rank) closeWindow(w *win, hasMemory bool) {
 
 func (r *Rank) mpiWinFree(variable out) {
 	w := r.win(variable.handle())
+	r.shortcut.forget(w)
 	r.must(w.Quiet())
 	r.deleteAttributes(&w.attributes, w.handle)
 	r.win(w.handle) // an attribute's function may have freed it
@@ -231,9 +232,10 @@ func (r *Rank) mpiWinDetach(w *win, base memory.Ptr) {
 	r.synchronised(w, observe.Conceal, abi.Undefined, observe.Event{Region: regionAt(base, 0)})
 }
 
-// publish sends the rank's stores to windows that are shared across hosts. Every call that orders it
-// before another rank does so first.
+// publish sends the rank's batched puts, and its stores to windows that are shared across hosts.
+// Every call that orders it before another rank does so first.
 func (r *Rank) publish() {
+	r.task.RunDeferred()
 	for _, w := range r.mirrors {
 		w.Publish()
 	}

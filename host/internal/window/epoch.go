@@ -32,6 +32,9 @@ func (h *Handle) admit(target int) error {
 	return nil
 }
 
+// Accessed tells the handle of an operation that the guest has done by itself.
+func (h *Handle) Accessed() { h.fenceOps = h.fenceOps || h.fenced && h.openAccess() == "" }
+
 // Passive reports whether the rank holds any lock.
 func (h *Handle) Passive() bool { return h.all != nil || h.held > 0 }
 

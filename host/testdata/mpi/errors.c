@@ -88,6 +88,16 @@ static void accesses(MPI_Win win, int *cells) {
   FAILS(RMA_SYNC, MPI_Put(&x, 1, MPI_INT, target, 0, 1, MPI_INT, win));
   FAILS(RMA_SYNC, MPI_Win_flush(target, win));
 
+  /* A fence that is followed by an operation has opened an epoch, also once the guest does such operations itself. */
+  for (int round = 0; round < 8; round++) {
+    MPI_Win_fence(0, win);
+    CHECK(MPI_Get(&got, 1, MPI_INT, target, 0, 1, MPI_INT, win) == MPI_SUCCESS);
+    if (round == 3) FAILS(RMA_SYNC, MPI_Win_lock(MPI_LOCK_SHARED, target, 0, win));
+    if (round == 7) FAILS(RMA_SYNC, MPI_Win_free(&win));
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, win);
+    FAILS(RMA_SYNC, MPI_Get(&got, 1, MPI_INT, target, 0, 1, MPI_INT, win));
+  }
+
   /* A fence that is followed by another kind of epoch has opened none. */
   for (int kind = 0; kind < 3; kind++) {
     MPI_Win_fence(0, win);
