@@ -18,7 +18,7 @@ import (
 )
 
 // Version changes whenever Rewrite's output does. It belongs in cache keys.
-const Version = "6"
+const Version = "7"
 
 // What a rewritten module imports and exports, besides what the original did.
 const (
@@ -46,16 +46,17 @@ type Options struct {
 
 // rewriter holds what all of a module's functions share.
 type rewriter struct {
-	original   *wasm.Module
-	out        *wasm.Module
-	sites      *siteRules
-	forwarders map[uint32]uint32
-	recording  *recording // nil unless Options.Record is set
+	original  *wasm.Module
+	out       *wasm.Module
+	sites     *siteRules
+	inlinable map[uint32]*inlinable
+	recording *recording // nil unless Options.Record is set
 
 	yield        uint32 // function indices from this one on move up
 	added        uint32 // by this many imports
 	budget, site uint32 // globals
 	growth       int    // how many more instructions unrolling may add
+	inlining     int    // and inlining
 
 	takesCondition uint32 // the type of a block whose parameter is an i32
 }
@@ -74,7 +75,7 @@ func Rewrite(module []byte, opt Options) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &rewriter{original: m, out: new(*m), sites: sites, forwarders: forwarders(m), growth: maxGrowth, added: 1}
+	r := &rewriter{original: m, out: new(*m), sites: sites, inlinable: findInlinable(m, sites.sdk), growth: maxGrowth, inlining: maxInlined, added: 1}
 	if opt.Record {
 		r.recording, r.added = &recording{users: opt.Users}, 3
 	}
@@ -90,7 +91,7 @@ func Rewrite(module []byte, opt Options) (*Module, error) {
 			return nil, err
 		}
 		f.markSites()
-		f.skipForwarders()
+		f.inlineSDK()
 		f.renumberCode(f.Code)
 		f.unroll()
 		f.hideHighConstants()

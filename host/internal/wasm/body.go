@@ -10,6 +10,9 @@ type Label uint32
 // Other negative block types are one result; the rest are indices of types.
 const EmptyBlock = -0x40
 
+// BlockOf returns the type of a block that takes nothing and leaves one value.
+func BlockOf(result ValueType) int64 { return int64(result) - 0x80 }
+
 // Instr is one instruction.
 type Instr struct {
 	Op    Op
