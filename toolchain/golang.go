@@ -68,10 +68,12 @@ func (t *Toolchain) buildGo(ctx context.Context, program string) (string, error)
 			targets = files // outside any module, the go command takes files and no folder
 		}
 		// Build mode exe makes an error of a package that is not a program.
-		build := goTool(append([]string{"build", "-buildvcs=false", "-buildmode=exe", "-o", module}, targets...)...)
+		build := goTool("build", "-buildvcs=false", "-buildmode=exe", "-o", module)
 		if workspace != "" {
-			build.Env = append(build.Env, "GOWORK="+workspace)
+			// A workspace allows no other mode, whatever GOFLAGS says.
+			build.Args, build.Env = append(build.Args, "-mod=readonly"), append(build.Env, "GOWORK="+workspace)
 		}
+		build.Args = append(build.Args, targets...)
 		return run(build)
 	})
 }

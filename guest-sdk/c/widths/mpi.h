@@ -4,7 +4,7 @@
 #include "widths.h"
 
 #define WRUN_FIT_BOTH_(type, a, b, use) \
-  (WRUN_WIDTH_AT_(a) | WRUN_WIDTH_AT_(b) ? wrun_fit_datatype(type, WRUN_WIDTH_AT_(a) | WRUN_WIDTH_AT_(b), WRUN_##use) : (type))
+  (WRUN_BUFFER_WIDTH_(a) | WRUN_BUFFER_WIDTH_(b) ? wrun_fit_datatype(type, WRUN_BUFFER_WIDTH_(a) | WRUN_BUFFER_WIDTH_(b), WRUN_##use) : (MPI_Datatype)(type))
 #define WRUN_FIT_(type, buffer, use) WRUN_FIT_BOTH_(type, buffer, 0, use)
 
 #define WRUN_SEND_(b, n, t, ...) b, n, WRUN_FIT_(t, b, MESSAGE), __VA_ARGS__

@@ -30,8 +30,9 @@ type Mends struct {
 	Source  string // the file that it compiles
 	Scratch string // the start of the paths of temporary files
 
-	voids  []string // functions that are called before they are declared
-	copied bool     // the source has an edited copy
+	voids     []string // functions that are called before they are declared
+	namespace bool     // the source uses the C++ bindings, which other MPIs have in mpi.h
+	copied    bool     // the source has an edited copy
 }
 
 // Flags make clang read the mends.
@@ -39,6 +40,9 @@ func (m *Mends) Flags() []string {
 	var flags []string
 	if len(m.voids) > 0 {
 		flags = append(flags, "-include", m.header())
+	}
+	if m.namespace {
+		flags = append(flags, "-include", "mpi_namespace.h")
 	}
 	if m.copied {
 		flags = append(flags, "-Xclang", "-remap-file", "-Xclang", m.Source+";"+m.copy())
@@ -51,11 +55,17 @@ func (m *Mends) copy() string   { return m.Scratch + ".mended" }
 
 // Add mends what it can of the errors, and reports whether there was any such.
 func (m *Mends) Add(said string) (bool, error) {
+	if !m.namespace && usesNamespace.MatchString(said) {
+		m.namespace = true
+		return true, nil
+	}
 	if declared, err := m.declareVoids(said); declared || err != nil {
 		return declared, err
 	}
 	return m.clearArrays(said)
 }
+
+var usesNamespace = pattern.New(`error: (?:use of undeclared identifier 'MPI'|expected namespace name\n.*\bMPI\b)`)
 
 var lateVoid = pattern.New(`error: conflicting types for '(\w+)'\n(?:[ \d]*\|.*\n)*(?:In file included .*\n)*.*note: previous implicit declaration`)
 
