@@ -18,7 +18,11 @@ const MaxRanks = 2048
 
 // Checker is safe for concurrent use.
 type Checker struct {
+	backlog backlog
+
 	mu       sync.Mutex
+	batch    batch // the latest from the backlog
+	event    observe.Event
 	ranks    []*rank
 	messages map[messageKey]*sent
 	rounds   map[roundKey]*round
@@ -84,17 +88,39 @@ var handlers = [1 << 8]func(*Checker, *rank, *observe.Event){
 
 // Observe takes the next event.
 func (c *Checker) Observe(e *observe.Event) {
-	if handle := handlers[e.Kind]; handle != nil {
+	if handlers[e.Kind] == nil {
+		return
+	}
+	if !canWait(e.Kind) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		handle(c, c.ranks[e.Rank], e)
-		c.forgetOld()
+		c.catchUp()
+		c.handle(e)
+		return
 	}
+	if size := c.backlog.add(e); size >= 4*backlogSize {
+		c.mu.Lock()
+	} else if size < backlogSize || !c.mu.TryLock() {
+		return
+	}
+	defer c.mu.Unlock()
+	c.catchUp()
+}
+
+func (c *Checker) catchUp() {
+	c.batch = c.backlog.exchange(c.batch)
+	c.batch.each(&c.event, c.handle)
+}
+
+func (c *Checker) handle(e *observe.Event) {
+	handlers[e.Kind](c, c.ranks[e.Rank], e)
+	c.forgetOld()
 }
 
 // Findings returns what has been found so far, faults before leaks.
 func (c *Checker) Findings() []job.Finding {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.catchUp()
 	return c.findings.all()
 }

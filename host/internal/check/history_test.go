@@ -96,3 +96,21 @@ func TestOnlyTheOldestAccessesAreForgotten(t *testing.T) {
 		t.Errorf("want the race with the later store, and a note that others may be missed; got %v", found)
 	}
 }
+
+func TestLendingOneBufferOftenKeepsFewRecordsAndStillFindsTheRace(t *testing.T) {
+	p := newPair()
+	const sends = 1000
+	for token := range uint64(sends) {
+		p.Observe(&observe.Event{Kind: observe.Lend, Rank: 1, Site: 1, Call: "MPI_Isend", Token: token, Reads: cell(0)})
+	}
+	if p.history.weight > maxTwins {
+		t.Errorf("%d accesses are kept", p.history.weight)
+	}
+	for token := range uint64(sends - 1) {
+		p.Observe(&observe.Event{Kind: observe.Return, Rank: 1, Token: token})
+	}
+	p.store(2, 0)
+	if found := p.Findings(); len(found) != 1 {
+		t.Errorf("want the store during the last send; got %v", found)
+	}
+}
