@@ -45,40 +45,44 @@ type caller struct {
 	guest *Guest
 }
 
+// mpiFunction is a type and not a closure, which spares every call a frame.
+type mpiFunction struct{ mpi.Import }
+
+func (f *mpiFunction) Call(ctx context.Context, stack []uint64) {
+	g := ctx.(*caller).guest
+	// A loop of long calls that never wait could take minutes to use up its turn.
+	if g.flushing || g.scheduler.Stopped() {
+		panic(sched.ErrStopped)
+	}
+	if g.seeded == nil {
+		f.Import.Call(g.rank, stack)
+		return
+	}
+	g.offerTurn()
+	f.Import.Call(g.rank, stack)
+	g.chargeCall()
+	g.offerTurn()
+}
+
 // resolve returns the host function that serves an import.
-func resolve(module, name string) (api.GoFunc, signature, error) {
+func resolve(module, name string) (api.GoFunction, signature, error) {
 	switch {
 	case module == rewrite.YieldModule && name == rewrite.FullName:
-		return func(ctx context.Context, _ []uint64) { ctx.(*caller).guest.recording.Digest() }, signature{}, nil
+		return api.GoFunc(func(ctx context.Context, _ []uint64) { ctx.(*caller).guest.recording.Digest() }), signature{}, nil
 	case module == rewrite.YieldModule:
-		return func(ctx context.Context, _ []uint64) { ctx.(*caller).guest.nextTurn() }, signature{}, nil
+		return api.GoFunc(func(ctx context.Context, _ []uint64) { ctx.(*caller).guest.nextTurn() }), signature{}, nil
 	case module == sandbox.ImportModule:
 		if f, ok := sandbox.Lookup(name); ok {
-			return func(ctx context.Context, stack []uint64) {
+			return api.GoFunc(func(ctx context.Context, stack []uint64) {
 				f.Call(ctx.(*caller).guest.process, stack)
-			}, signature{f.Params, f.Results}, nil
+			}), signature{f.Params, f.Results}, nil
 		}
 	case module == abi.ImportModule:
 		f, ok := mpi.Lookup(name)
 		if !ok {
 			return nil, signature{}, fmt.Errorf("the module imports %.80q, which this wrun does not implement", name)
 		}
-		call := f.Call
-		return func(ctx context.Context, stack []uint64) {
-			g := ctx.(*caller).guest
-			// A loop of long calls that never wait could take minutes to use up its turn.
-			if g.flushing || g.scheduler.Stopped() {
-				panic(sched.ErrStopped)
-			}
-			if g.seeded == nil {
-				call(g.rank, stack)
-				return
-			}
-			g.offerTurn()
-			call(g.rank, stack)
-			g.chargeCall()
-			g.offerTurn()
-		}, signature{f.Params, f.Results}, nil
+		return &mpiFunction{f}, signature{f.Params, f.Results}, nil
 	case strings.HasPrefix(module, "wrun_mpi_"):
 		return nil, signature{}, fmt.Errorf("the module was built for the ABI %.40q, but this wrun has %q: build it again",
 			module, abi.ImportModule)

@@ -90,14 +90,14 @@ func (fixedMemory) Free()                                            {}
 var transfers = map[string]bool{"fd_read": true, "fd_pread": true, "fd_write": false, "fd_pwrite": false}
 
 // recordBuffers has a WASI call's use of the user's buffers recorded like loads and stores.
-func recordBuffers(name string, params int, call api.GoFunc) api.GoFunc {
+func recordBuffers(name string, params int, call api.GoFunction) api.GoFunction {
 	writes, isTransfer := transfers[name]
 	if !isTransfer && name != "random_get" {
 		return call
 	}
-	return func(ctx context.Context, stack []uint64) {
+	return api.GoFunc(func(ctx context.Context, stack []uint64) {
 		first, second, third, last := uint32(stack[0]), uint32(stack[1]), uint32(stack[min(2, params-1)]), uint32(stack[params-1])
-		if call(ctx, stack); stack[0] != 0 {
+		if call.Call(ctx, stack); stack[0] != 0 {
 			return
 		}
 		g := ctx.(*caller).guest
@@ -113,5 +113,5 @@ func recordBuffers(name string, params int, call api.GoFunc) api.GoFunc {
 			r.Note(site, writes, int(le.Uint32(pairs)), size)
 			left -= size
 		}
-	}
+	})
 }

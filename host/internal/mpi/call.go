@@ -24,18 +24,21 @@ type call struct {
 }
 
 // Import is a function of the module abi.ImportModule. Params and Results have a letter a value:
-// i for i32, I for i64, F for f64. Call reads its arguments from stack, and leaves its result there.
+// i for i32, I for i64, F for f64.
 type Import struct {
 	Params, Results string
-	Call            func(r *Rank, stack []uint64)
+	call            *call
 }
+
+// Call reads its arguments from stack, and leaves its result there.
+func (f *Import) Call(r *Rank, stack []uint64) { f.call.invoke(r, stack) }
 
 // Lookup returns the function of a name such as MPI_Put.
 func Lookup(name string) (Import, bool) {
 	for i := range calls {
 		if e := &calls[i]; e.name == name {
 			c := &call{collective.NewLabel(name), *e}
-			return Import{e.params, e.result, c.invoke}, true
+			return Import{e.params, e.result, c}, true
 		}
 	}
 	return Import{}, false
