@@ -9,8 +9,8 @@ type extent struct {
 }
 
 func extentOf(run datatype.Run) extent {
-	last := run.Addr + (run.Count-1)*run.Stride
-	e := extent{min(run.Addr, last), max(run.Addr, last) + run.Len, run.Len, max(run.Stride, -run.Stride)}
+	lo, hi := run.Bounds()
+	e := extent{lo, hi, run.Len, max(run.Stride, -run.Stride)}
 	if run.Count == 1 || e.stride <= e.width {
 		return solid(e.lo, e.hi)
 	}

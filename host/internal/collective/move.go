@@ -113,19 +113,9 @@ func (x *execution) snapshotInPlace() {
 		}
 		c.Send = Blocks{List: make([]datatype.Buffer, x.team.split)}
 		for peer := range c.Send.List {
-			c.Send.List[peer] = datatype.Raw(packed(c.Recv.At(peer), true))
+			c.Send.List[peer] = datatype.Raw(c.Recv.At(peer).Snapshot())
 		}
 	}
-}
-
-// packed returns b's data. Unless it must be a copy, that may be b's own bytes.
-func packed(b datatype.Buffer, mustCopy bool) []byte {
-	if data, ok := b.Bytes(); ok && !mustCopy {
-		return data
-	}
-	data := make([]byte, b.Size())
-	b.Pack(data, 0)
-	return data
 }
 
 // broadcast passes the root's data down a binomial tree of nodes.
@@ -140,7 +130,7 @@ func (x *execution) broadcast(root int) {
 	var data []byte
 	if me == 0 {
 		_, slot := t.local().within(span{root, root + 1})
-		data = packed(x.calls[slot].Send.Buffer, false)
+		data = x.calls[slot].Send.Packed()
 	} else {
 		data = x.receive((me - step/2 + top) % n)
 	}

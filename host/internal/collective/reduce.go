@@ -43,7 +43,7 @@ func (x *execution) fold(first, n int, total []byte) []byte {
 	total = slices.Grow(total[:0], last.Size())[:last.Size()]
 	last.Pack(total, 0)
 	for slot := first + n - 2; slot >= first; slot-- {
-		x.combine(first, total, packed(x.calls[slot].Send.Buffer, false))
+		x.combine(first, total, x.calls[slot].Send.Packed())
 	}
 	return total
 }
@@ -234,7 +234,7 @@ func (x *execution) scan(inclusive bool) {
 		}
 		for _, c := range x.calls[first:][:len(ranks)] {
 			before := sum
-			sum.extend(x, 0, packed(c.Send.Buffer, true))
+			sum.extend(x, 0, c.Send.Snapshot())
 			if inclusive {
 				x.storeResult(c, sum.data)
 			} else if before.started {

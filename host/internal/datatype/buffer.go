@@ -16,6 +16,32 @@ type Run struct {
 	Addr, Len, Count, Stride int
 }
 
+// Bounds returns the lowest address of the run, and the one after its highest.
+func (r Run) Bounds() (lo, hi int) {
+	last := r.Addr + (r.Count-1)*r.Stride
+	return min(r.Addr, last), max(r.Addr, last) + r.Len
+}
+
+// Packed returns b's packed stream, without a copy if it lies together.
+func (b Buffer) Packed() []byte { return b.Part(0, b.Size()) }
+
+// Part is Packed for n bytes from an offset.
+func (b Buffer) Part(offset, n int) []byte {
+	if data, ok := b.Bytes(); ok {
+		return data[offset : offset+n]
+	}
+	data := make([]byte, n)
+	b.Pack(data, offset)
+	return data
+}
+
+// Snapshot returns a copy of b's packed stream.
+func (b Buffer) Snapshot() []byte {
+	data := make([]byte, b.Size())
+	b.Pack(data, 0)
+	return data
+}
+
 // Raw returns b as a buffer of MPI_BYTE.
 func Raw(b []byte) Buffer { return Buffer{Mem: b, Count: len(b), Type: byteType} }
 

@@ -68,9 +68,7 @@ func (o *Office) Send(from job.Rank, t *Transfer, synchronous bool) {
 			box.mu.Unlock()
 			return
 		}
-		data := make([]byte, t.Size)
-		t.Buffer.Pack(data, 0)
-		t.copy = &Transfer{Envelope: t.Envelope, Size: t.Size, Number: t.Number, Buffer: datatype.Raw(data), from: from, buffered: true}
+		t.copy = &Transfer{Envelope: t.Envelope, Size: t.Size, Number: t.Number, Buffer: datatype.Raw(t.Buffer.Snapshot()), from: from, buffered: true}
 		box.keep(t.copy)
 	}
 	box.mu.Unlock()

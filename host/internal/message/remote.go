@@ -24,18 +24,8 @@ func (o *Office) sendRemote(t *Transfer, synchronous bool) {
 		o.net.Send(node, record, nil)
 		return
 	}
-	o.net.Send(node, record, packed(t.Buffer, 0, t.Size))
+	o.net.Send(node, record, t.Buffer.Packed())
 	t.complete()
-}
-
-// packed returns n bytes of b's packed stream, without a copy if they lie together.
-func packed(b datatype.Buffer, offset, n int) []byte {
-	if data, ok := b.Bytes(); ok {
-		return data[offset : offset+n]
-	}
-	data := make([]byte, n)
-	b.Pack(data, offset)
-	return data
 }
 
 // refund returns a received copy's room to its sender, in batches if that is on another node.
@@ -96,7 +86,7 @@ func (o *Office) OnAccept(from job.NodeID, r *wire.Accept) error {
 	o.net.Scheduler.Go(func(courier *sched.Task) {
 		for offset := 0; offset < r.Size; offset += wire.MaxBody {
 			o.net.WaitRoom(courier, from)
-			o.net.Send(from, &wire.Data{Receive: r.Receive}, packed(t.Buffer, offset, min(wire.MaxBody, r.Size-offset)))
+			o.net.Send(from, &wire.Data{Receive: r.Receive}, t.Buffer.Part(offset, min(wire.MaxBody, r.Size-offset)))
 		}
 		t.complete()
 	})

@@ -82,10 +82,3 @@ func (r *Rank) badBuffer(p memory.Ptr, b datatype.Buffer) {
 	}
 	r.fail(abi.ErrBuffer, "%d of %s at %#x reach outside this rank's memory", b.Count, b.Type, b.Addr)
 }
-
-// snapshot returns a copy of a buffer's data, held by the host.
-func snapshot(b datatype.Buffer) datatype.Buffer {
-	data := make([]byte, b.Size())
-	b.Pack(data, 0)
-	return datatype.Raw(data)
-}

@@ -148,8 +148,8 @@ func (o *observer) watch(region observe.Region, lasting bool) {
 func (o *observer) watchLent(buffers ...[]datatype.Run) {
 	for _, runs := range buffers {
 		for _, run := range runs {
-			reach := (run.Count - 1) * run.Stride
-			o.watch(observe.Region{Addr: run.Addr + min(reach, 0), Size: max(reach, -reach) + run.Len}, false)
+			lo, hi := run.Bounds()
+			o.watch(observe.Region{Addr: lo, Size: hi - lo}, false)
 		}
 	}
 }

@@ -84,8 +84,8 @@ func (r *Rank) mpiReduceLocal(from, to memory.Ptr, count int, t, op handle) {
 	in, inout := r.touched(r.buffer(from, count, t), false), r.touched(r.buffer(to, count, t), true)
 	var call collective.Call
 	if r.setOperation(&call, op, t, count); inout.Size() > 0 {
-		result := snapshot(inout).Mem
-		call.Combine(result, snapshot(in).Mem)
+		result := inout.Snapshot()
+		call.Combine(result, in.Snapshot())
 		inout.Unpack(result, 0)
 	}
 }

@@ -85,7 +85,7 @@ func (r *Rank) copyAside(t *transfer) *transfer {
 	if r.seen != nil {
 		t.original = new(r.touched(t.Buffer, false))
 	}
-	t.Buffer = snapshot(t.Buffer)
+	t.Buffer = datatype.Raw(t.Buffer.Snapshot())
 	return t
 }
 

@@ -95,9 +95,7 @@ func (d *Delay) Arrive(at *Handle) {
 func (d *Delay) release(chosen func(*Delayed) bool) {
 	for _, op := range d.waiting {
 		if chosen(op) && op.Result.Type == nil && !op.copied && d.copied+op.Size <= maxCopied {
-			data := make([]byte, op.Size)
-			op.Data.Pack(data, 0)
-			op.Data, op.copied, d.copied = datatype.Raw(data), true, d.copied+op.Size
+			op.Data, op.copied, d.copied = datatype.Raw(op.Data.Snapshot()), true, d.copied+op.Size
 		}
 	}
 	d.complete(true, func(op *Delayed) bool { return chosen(op) && !op.copied })

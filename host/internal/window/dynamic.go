@@ -35,7 +35,7 @@ func (r *regions) covers(lo, hi int) bool {
 }
 
 func (r *regions) coversRun(run datatype.Run) bool {
-	if lo, hi := bounds(run); r.covers(lo, hi) {
+	if lo, hi := run.Bounds(); r.covers(lo, hi) {
 		return true
 	}
 	for i := range run.Count {
@@ -44,12 +44,6 @@ func (r *regions) coversRun(run datatype.Run) bool {
 		}
 	}
 	return true
-}
-
-// bounds returns the first byte that a run touches, and the one after its last.
-func bounds(run datatype.Run) (lo, hi int) {
-	last := run.Addr + (run.Count-1)*run.Stride
-	return min(run.Addr, last), max(run.Addr, last) + run.Len
 }
 
 func (h *Handle) regions() (*regions, error) {

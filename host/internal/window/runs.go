@@ -31,7 +31,7 @@ func runBytes(runs []datatype.Run) (n int) {
 // within reports whether runs lie in the first size bytes of a memory.
 func within(runs []datatype.Run, size int) bool {
 	for _, run := range runs {
-		if lo, hi := bounds(run); lo < 0 || hi > size {
+		if lo, hi := run.Bounds(); lo < 0 || hi > size {
 			return false
 		}
 	}

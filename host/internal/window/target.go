@@ -78,7 +78,7 @@ func (e *exposure) reach(r *wire.Access) ([]byte, error) {
 	defer e.dynamic.mu.RUnlock()
 	for _, run := range r.Runs {
 		if !e.dynamic.coversRun(run) {
-			lo, hi := bounds(run)
+			lo, hi := run.Bounds()
 			return nil, notAttached(r.Target, lo, hi)
 		}
 	}
