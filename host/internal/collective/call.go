@@ -81,14 +81,29 @@ type Call struct {
 	err    error
 }
 
-// signature is equal in calls that can match. The ranks of an intercommunicator name a root in different ways.
-func (c *Call) signature(inter bool) uint32 {
-	if c.Kind == Allreduce && !inter {
-		return c.hash + uint32(c.Send.Count*c.Send.Type.Size())
-	} else if inter || c.Root == NoRoot {
-		return c.hash + uint32(c.Kind)
+// identity is equal in calls that can match.
+type identity struct {
+	hash   uint32
+	kind   Kind
+	detail int // the root, or the bytes of an allreduce
+}
+
+func (c *Call) identity(inter bool) identity {
+	id := identity{hash: c.hash, kind: c.Kind}
+	switch {
+	case inter: // its ranks name a root in different ways
+	case c.Kind == Allreduce:
+		id.detail = c.Send.Count * c.Send.Type.Size()
+	default:
+		id.detail = c.Root
 	}
-	return uint32(group.Mix(uint64(c.hash)+uint64(c.Kind), uint64(c.Root)))
+	return id
+}
+
+// signature is a hash of the identity, so sizes of 1, 2 and 3 do not add up to three times 2.
+func (c *Call) signature(inter bool) uint32 {
+	id := c.identity(inter)
+	return uint32(group.Mix((uint64(id.hash)<<8|uint64(id.kind))<<24 ^ uint64(id.detail)))
 }
 
 func (c *Call) String() string {

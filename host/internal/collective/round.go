@@ -2,6 +2,7 @@ package collective
 
 import (
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"wrun/abi"
@@ -56,13 +57,11 @@ func (r *round) end(before uint64) {
 }
 
 // perform does the node's work on behalf of the last rank, and lets them all go.
-func (r *round) perform(task *sched.Task, last *waiter, signature uint32, agree bool) {
-	var err error
-	if agree {
+func (r *round) perform(task *sched.Task, last *waiter, signature uint32) {
+	err := r.mismatch()
+	if err == nil {
 		x := execution{round: r, task: task, slot: last.slot, number: last.number(), signature: signature}
 		err = x.run()
-	} else {
-		err = r.mismatch()
 	}
 	if err != nil {
 		for _, c := range r.calls {
@@ -72,11 +71,13 @@ func (r *round) perform(task *sched.Task, last *waiter, signature uint32, agree 
 	r.end(last.before)
 }
 
+// mismatch compares the calls themselves, since the work reads their arguments and signatures can collide.
 func (r *round) mismatch() error {
-	t, first := r.team, r.calls[0]
-	other := 1
-	for r.calls[other].signature(t.inter()) == first.signature(t.inter()) {
-		other++
+	inter, first := r.team.inter(), r.calls[0]
+	id := first.identity(inter)
+	other := slices.IndexFunc(r.calls, func(c *Call) bool { return c.identity(inter) != id })
+	if other < 0 {
+		return nil
 	}
 	class := abi.ErrOther
 	if r.calls[other].hash == first.hash {
@@ -133,7 +134,7 @@ func (m *Member) Run() error {
 	case agree && m.call.Kind == Barrier && len(m.team.nodes) == 1:
 		r.end(m.waiting.before)
 	default:
-		r.perform(m.task, &m.waiting, signature, agree)
+		r.perform(m.task, &m.waiting, signature)
 	}
 	m.waiting.before++
 	return m.call.err
@@ -187,7 +188,7 @@ func (m *Member) Start(key Key, c Call) *Pending {
 	p := &Pending{waiter{round: r, slot: m.slot}, c}
 	r.calls[m.slot], r.tasks[m.slot] = &p.call, m.task
 	signature := c.signature(t.inter())
-	last, agree := r.arrive(signature)
+	last, _ := r.arrive(signature)
 	if last {
 		delete(t.started, r.key)
 	}
@@ -195,9 +196,9 @@ func (m *Member) Start(key Key, c Call) *Pending {
 	switch {
 	case !last:
 	case len(t.nodes) == 1 && !t.inter(): // nothing to wait for
-		r.perform(m.task, &p.waiter, signature, agree)
+		r.perform(m.task, &p.waiter, signature)
 	default:
-		t.hub.net.Scheduler.Go(func(helper *sched.Task) { r.perform(helper, &p.waiter, signature, agree) })
+		t.hub.net.Scheduler.Go(func(helper *sched.Task) { r.perform(helper, &p.waiter, signature) })
 	}
 	return p
 }

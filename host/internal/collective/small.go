@@ -45,7 +45,7 @@ func (m *Member) meetSmall(signature uint32, combine reduce.Func, size int) {
 		r.foldSmall(combine, size)
 		r.end(m.waiting.before)
 	default:
-		r.perform(m.task, &m.waiting, signature, false)
+		r.perform(m.task, &m.waiting, signature)
 	}
 	m.waiting.before++
 }
