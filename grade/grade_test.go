@@ -21,7 +21,8 @@ const (
 
 func TestInterruptedBatchResumes(t *testing.T) {
 	t.Parallel()
-	dir := write(t, "exercise.toml", hello, "a.c", saysHello+"// to resume", "b.c", "int main(void) {} // to resume")
+	unseen := "// " + t.TempDir() // by the cache that all tests share
+	dir := write(t, "exercise.toml", hello, "a.c", saysHello+unseen, "b.c", "int main(void) {} "+unseen)
 	e, submissions := load(t, dir, dir+"/a.c", dir+"/b.c")
 	ctx, interrupt := context.WithCancel(t.Context())
 	o := options()

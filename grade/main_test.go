@@ -24,10 +24,7 @@ func TestMain(m *testing.M) {
 			return 1, err
 		}
 		defer os.RemoveAll(home)
-		if err := os.Chmod(home, 0o755); err != nil { // for --build-user
-			return 1, err
-		}
-		build := exec.Command("go", "build", "-o", filepath.Join(home, "bin", "wrun"), "wrun/cmd/wrun")
+		build := exec.Command("go", "build", "-buildvcs=false", "-o", filepath.Join(home, "bin", "wrun"), "wrun/cmd/wrun")
 		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 		if err := build.Run(); err != nil {
 			return 1, err

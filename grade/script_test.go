@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -36,6 +37,8 @@ func TestScripts(t *testing.T) {
 				ts.Check(archive.Close())
 			},
 			"unzip": func(ts *testscript.TestScript, _ bool, args []string) {
+				syscall.ForkLock.RLock() // or a process forked meanwhile holds a program open, and it cannot be run
+				defer syscall.ForkLock.RUnlock()
 				archive, err := zip.OpenReader(ts.MkAbs(args[0]))
 				ts.Check(err)
 				defer archive.Close()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sort"
 	"time"
 
 	"wrun/host/internal/job"
@@ -119,12 +120,18 @@ func (p *perfetto) epochs(rank job.Rank) {
 }
 
 // arrow writes a flow, each end of which binds to the slice around it. A target makes no call, so it gets a mark.
+// So does a receiver whose clock is behind the sender's, if the arrow then ends after its call.
 func (p *perfetto) arrow(id int, a Arrow) {
 	name, to := ArrowNames[a.Kind], p.thread(a.To, callsRow)
-	if a.Kind != job.Sent {
+	if a.Kind != job.Sent || !isInCall(p.Ranks[a.To].Calls, a.End) {
 		to = p.thread(a.To, windowRow)
 		p.event(`"ph":"X",%s,"ts":%v,"dur":0.001,"name":"%s","cat":"target","args":{"origin":%d,"bytes":%d}`, to, micros(a.End), name, a.From, a.Bytes)
 	}
 	p.event(`"ph":"s",%s,"ts":%v,"id":%d,"name":"%s","cat":"flow","args":{"bytes":%d}`, p.thread(a.From, callsRow), micros(a.Start), id, name, a.Bytes)
 	p.event(`"ph":"f","bp":"e",%s,"ts":%v,"id":%d,"name":"%s","cat":"flow"`, to, micros(a.End), id, name)
+}
+
+func isInCall(calls []job.Call, at time.Duration) bool {
+	i := sort.Search(len(calls), func(i int) bool { return calls[i].End > at })
+	return i < len(calls) && calls[i].Start <= at
 }

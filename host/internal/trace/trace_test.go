@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -49,6 +50,21 @@ func TestClocksAreAlignedWhateverTheirDates(t *testing.T) {
 	for _, ours := range []time.Duration{0, 20 * time.Second, time.Minute} {
 		if off := align(c.offsets(), ours) - theirs(ours); off.Abs() > roundTrip/2 {
 			t.Errorf("at %v the clock is off by %v", ours, off)
+		}
+	}
+}
+
+// Perfetto drops an arrow with no slice around its end.
+func TestArrowThatMissesItsReceiveEndsOnAMark(t *testing.T) {
+	rank := job.RankTrace{Lines: []job.LineTotal{{Name: "MPI_Sendrecv"}}, Calls: []job.Call{{Start: 10, End: 20}}}
+	for end, marks := range map[time.Duration]int{19: 0, 20: 1, 23: 1} {
+		timeline := &Timeline{
+			Ranks: []job.RankTrace{rank, rank}, Placement: []job.NodeID{0, 0}, Hosts: []string{"a"},
+			Arrows: []Arrow{{Start: 15, End: end, To: 1, Kind: job.Sent}},
+		}
+		var file strings.Builder
+		if err := timeline.WritePerfetto(&file); err != nil || strings.Count(file.String(), `"cat":"target"`) != marks {
+			t.Errorf("an arrow that ends at %v needs %d marks: %v\n%s", end, marks, err, &file)
 		}
 	}
 }
