@@ -14,7 +14,7 @@ type flag struct {
 	names      string // the first is wrun's own
 	values     string // their names in the help; two reach set as FIRST=SECOND
 	help       string // empty leaves the flag out of the help
-	perProgram bool   // each program has its own
+	perProgram bool   // it may first be given after a colon
 	instead    string // advice for one who gives a program its own, if there is more to say than to move it
 	set        func(o *options, value string) error
 }
@@ -105,7 +105,7 @@ var sections = []struct {
 			set: func(o *options, _ string) error { o.job.ShareAcrossHosts = true; return nil }},
 	}},
 	{"Other", []flag{
-		{names: "help h", help: "print this", set: func(o *options, _ string) error { o.help = true; return nil }},
+		{names: "help h", help: "print this", perProgram: true, set: func(o *options, _ string) error { o.help = true; return nil }},
 		{names: "version V", help: "print wrun's version", set: func(o *options, _ string) error { o.version = true; return nil }},
 
 		// These tune things that wrun does not have, or ask for what it does anyway.
