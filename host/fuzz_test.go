@@ -69,6 +69,7 @@ func player(t testing.TB, calls []abi.Call) []byte {
 // scripter writes calls whose arguments mostly make sense, so that they get past the first checks.
 type scripter struct {
 	*rand.Rand
+	own    *scripter // if set, it now and then gives an argument in which this rank differs from the others
 	calls  []abi.Call
 	script []byte
 }
@@ -127,13 +128,15 @@ func (s *scripter) add(name string, given ...int64) {
 	var record [1 + scriptArgs]int64
 	record[0] = int64(i)
 	for k, p := range s.calls[i].Params {
-		record[1+k] = s.argument(p)
+		if record[1+k] = s.argument(p); s.own != nil && p.Type != "Comm" && s.own.IntN(6) == 0 {
+			record[1+k] = s.own.argument(p)
+		}
 	}
 	copy(record[1:], given)
 	s.script, _ = binary.Append(s.script, binary.LittleEndian, record[:])
 }
 
-func (s *scripter) write() string {
+func (s *scripter) write(rank int64) string {
 	s.add("Init", 0, 0)
 	s.add("Comm_set_errhandler", abi.CommWorld, abi.ErrorsReturn)
 	s.add("Comm_set_errhandler", abi.CommSelf, abi.ErrorsReturn)
@@ -142,6 +145,14 @@ func (s *scripter) write() string {
 	s.add("Win_allocate", 256, 4, abi.InfoNull, abi.CommWorld, resultsAt, handleAt("Win", 1))
 	s.add("Win_create_dynamic", abi.InfoNull, abi.CommWorld, handleAt("Win", 2))
 	s.add("Win_lock_all", 0, indirect|handleAt("Win", s.IntN(3)))
+	s.add("Comm_split", abi.CommWorld, min(rank, 1), 0, handleAt("Comm", 0))
+	s.add("Intercomm_create", indirect|handleAt("Comm", 0), 0, abi.CommWorld, 1-min(rank, 1), 0, handleAt("Comm", 1))
+	s.add("Cart_create", abi.CommWorld, 1, numbersAt+24, numbersAt, 0, handleAt("Comm", 2))
+	s.add("Type_vector", 2, 1, 3, abi.TypeInt, handleAt("Datatype", 0))
+	s.add("Type_commit", handleAt("Datatype", 0))
+	s.add("Op_create", 16, 0, handleAt("Op", 0))
+	// Calls of one chapter follow one another, so that they meet what the others have left.
+	chapter, apart := s.calls[s.IntN(len(s.calls))].Chapter, s.IntN(2) == 0
 	made := "Win"
 	for range 400 {
 		// Windows start with a fatal handler, and a datatype is no use until it is committed.
@@ -154,7 +165,10 @@ func (s *scripter) write() string {
 			}
 		}
 		c := s.calls[s.IntN(len(s.calls))]
-		if made = ""; mayEndTheRun.MatchString(c.Name) && s.IntN(30) > 0 {
+		for near := s.IntN(2) == 0; near && c.Chapter != chapter; {
+			c = s.calls[s.IntN(len(s.calls))]
+		}
+		if made = ""; (mayEndTheRun.MatchString(c.Name) || apart && meetsOthers.MatchString(c.Name)) && s.IntN(30) > 0 {
 			continue
 		}
 		if s.add(c.Name); len(c.Params) > 0 && c.Params[len(c.Params)-1].Direction == abi.Out {
@@ -168,25 +182,45 @@ func (s *scripter) write() string {
 	return string(s.script)
 }
 
-var mayEndTheRun = regexp.MustCompile(`^(Abort|Finalize|Recv|Ssend|Sendrecv|M?[Pp]robe|Wait|Win_wait|Intercomm_create|Session_)`)
+var (
+	mayEndTheRun = regexp.MustCompile(`^(Abort|Finalize|Recv|Ssend|Sendrecv|M?[Pp]robe|Wait|Win_wait|Intercomm_create|Session_)`)
+	// When such a call fails on one rank alone, the others wait for ever.
+	meetsOthers = regexp.MustCompile(`^(All[grt]|Bar|Bcast|Exscan|Gather|Neighbor|Reduce|Sca|Win_(all|create|free|start)|` +
+		`Comm_(create|dup|split|disc)|Cart_(create|sub)|(Dist_g|G)raph_create|Intercomm|File_(close|set_|.*_ordered))`)
+)
 
-// FuzzMPICalls has two ranks make random MPI calls. They may end in any way but a fault of wrun's or a hang.
+// FuzzMPICalls has three ranks make random MPI calls. They may end in any way but a fault of wrun's or a hang.
 func FuzzMPICalls(f *testing.F) {
-	for seed := range uint64(4) {
+	for seed := range uint64(12) {
 		f.Add(seed)
 	}
 	calls := slices.DeleteFunc(abi.Calls(), func(c abi.Call) bool { return c.Guest || strings.HasPrefix(c.Chapter, "Out of scope") })
 	module, cache := player(f, calls), f.TempDir()
 	f.Fuzz(func(t *testing.T, seed uint64) {
-		s := scripter{Rand: rand.New(rand.NewPCG(seed, 0)), calls: calls}
 		job := host.Job{
-			Programs: []host.Program{{Name: s.write(), Module: module, Ranks: 2}},
 			Grants:   []host.Grant{{Host: t.TempDir(), Guest: "."}},
 			Limits:   host.Limits{Timeout: time.Minute, Memory: 64 << 20, Write: 1 << 20},
 			CacheDir: cache,
+			Stderr:   t.Output(),
 		}
-		if seed%4 == 3 {
+		for rank := range uint64(3) {
+			s := scripter{Rand: rand.New(rand.NewPCG(seed, 0)), calls: calls}
+			if seed%2 == 1 {
+				s.own = &scripter{Rand: rand.New(rand.NewPCG(seed, 1+rank))}
+			}
+			job.Programs = append(job.Programs, host.Program{Name: s.write(int64(rank)), Module: module, Ranks: 1})
+		}
+		switch seed / 2 % 6 {
+		case 1:
 			job.Cluster.Nodes = 2
+		case 2:
+			job.Cluster.Nodes, job.ShareAcrossHosts = 3, true
+		case 3:
+			job.Seed = &seed
+		case 4:
+			job.Check = true
+		case 5:
+			job.Cluster.Nodes, job.Check, job.Trace = 2, true, true
 		}
 		result, err := host.Run(t.Context(), job)
 		if err != nil {

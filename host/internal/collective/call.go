@@ -29,6 +29,8 @@ const (
 	share
 )
 
+func (k Kind) hasRoot() bool { return k == Bcast || k == Gather || k == Scatter || k == Reduce }
+
 // NoRoot is the Root of a call that has none, or whose rank takes no part (MPI_PROC_NULL).
 const NoRoot = -1
 
@@ -63,12 +65,13 @@ func NewLabel(name string) Label {
 // Call is one rank's arguments to a collective, checked against its memory.
 type Call struct {
 	Kind    Kind
-	InPlace bool  // Send lies in Recv
-	Ordered bool  // Combine does not commute
-	Guest   bool  // Combine enters the guest, so only the rank's own task may call it
-	Op      int32 // the handle of Combine
-	Root    int   // a team rank
-	Combine reduce.Func
+	InPlace bool        // Send lies in Recv
+	Ordered bool        // Combine does not commute
+	Guest   bool        // Combine enters the guest, so only the rank's own task may call it
+	Op      int32       // the handle of Combine
+	Root    int         // a team rank
+	Combine reduce.Func // nil if the rank has no data
+	Unit    int         // the bytes of what it takes one at a time
 	Send    Blocks
 	Recv    Blocks
 	Offset  int // ReduceScatter: where this rank's part starts in the packed result

@@ -42,16 +42,6 @@ func (x *execution) run() error {
 	return x.err
 }
 
-// root returns the team rank of the root, or NoRoot on a node where no rank takes part.
-func (x *execution) root() int {
-	for _, c := range x.calls {
-		if c.Root != NoRoot {
-			return c.Root
-		}
-	}
-	return NoRoot
-}
-
 func (x *execution) rooted(kind Kind) {
 	root := x.root()
 	if root == NoRoot {

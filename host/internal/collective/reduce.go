@@ -25,6 +25,10 @@ func (x *execution) combine(slot int, right, left []byte) {
 		slot = x.slot
 	}
 	c, owner, task := x.calls[slot], x.tasks[slot], x.task
+	if c.Combine == nil || c.Unit == 0 || len(left)%c.Unit != 0 {
+		x.fail(mpierr.New(abi.ErrCount, "the ranks disagree on the size of the data: some give %d bytes, and rank %d does not", len(left), x.worldRank(slot)))
+		return
+	}
 	if !c.Guest || owner == task {
 		c.Combine(right, left)
 		return

@@ -2,12 +2,9 @@ package collective
 
 import (
 	"fmt"
-	"slices"
 	"sync/atomic"
 
-	"wrun/abi"
 	"wrun/host/internal/job"
-	"wrun/host/internal/mpierr"
 	"wrun/host/internal/sched"
 )
 
@@ -71,20 +68,14 @@ func (r *round) perform(task *sched.Task, last *waiter, signature uint32) {
 	r.end(last.before)
 }
 
-// mismatch compares the calls themselves, since the work reads their arguments and signatures can collide.
-func (r *round) mismatch() error {
-	inter, first := r.team.inter(), r.calls[0]
-	id := first.identity(inter)
-	other := slices.IndexFunc(r.calls, func(c *Call) bool { return c.identity(inter) != id })
-	if other < 0 {
-		return nil
+// root returns the team rank of the root, or NoRoot on a node where no rank takes part.
+func (r *round) root() int {
+	for _, c := range r.calls {
+		if c.Root != NoRoot {
+			return c.Root
+		}
 	}
-	class := abi.ErrOther
-	if r.calls[other].hash == first.hash {
-		class = map[bool]int{true: abi.ErrCount, false: abi.ErrRoot}[first.Kind == Allreduce]
-	}
-	return mpierr.New(class, "the ranks are in different collectives: rank %d called %s, and rank %d called %s",
-		r.worldRank(0), first, r.worldRank(other), r.calls[other])
+	return NoRoot
 }
 
 func (r *round) worldRank(slot int) job.Rank { return r.team.group.At(r.team.local().ranks[slot]) }

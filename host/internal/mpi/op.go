@@ -40,7 +40,7 @@ func (r *Rank) kernel(op handle, t *datatype.Type) reduce.Func {
 // setOperation sets how a reduction combines its elements.
 func (r *Rank) setOperation(call *collective.Call, op, typeHandle handle, count int) {
 	t := r.layout(count, typeHandle).Type
-	call.Op = int32(op)
+	call.Op, call.Unit = int32(op), t.Size()
 	switch user := r.ops.find(op); {
 	case user != nil:
 		call.Guest, call.Ordered = true, !user.commutes
@@ -62,7 +62,7 @@ func (r *Rank) applyUserOp(op *userOp, typeHandle handle, t *datatype.Type, inou
 	lo, hi = min(lo, lo-t.TrueLB()+t.LB())&^(align-1), hi+max(t.LB()+t.Extent()-t.TrueLB()-t.TrueExtent(), 0)
 	size := (hi - lo + align - 1) &^ (align - 1)
 	p, ok := r.tryAllocate(2*size, align)
-	if !ok || count*t.Size() != len(in) {
+	if !ok {
 		r.fatal(&mpierr.Error{Class: abi.ErrNoMem, Cause: "the operands of the program's reduction function do not fit in this rank's memory"})
 	}
 	left := datatype.Buffer{Mem: r.memory.Bytes(), Addr: int(p) - lo, Count: count, Type: t}
