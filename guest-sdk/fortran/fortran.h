@@ -34,5 +34,6 @@ void wrun_f_fill(struct string *s, char *room);
 int *wrun_f_flags(const bool *logicals, int count);
 int wrun_f_dimensions(MPI_Comm comm);
 void wrun_f_attribute(int keyval, int *value);
+void wrun_f_resize(void *to, int to_size, const void *from, int from_size);
 MPI_Comm_errhandler_function *wrun_f_errhandler(wrun_f_handler *handler);
 _Noreturn void wrun_f_stop(const char *why);

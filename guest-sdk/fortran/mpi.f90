@@ -36,3 +36,80 @@ contains
     call cpu_time(omp_get_wtime)
   end function
 end module omp_lib
+
+! What wrun fc turns input and output statements into. The procedures are in the io_*.c files.
+module wrun_io
+  implicit none
+  interface
+    subroutine wrun_io_begin(action)
+      integer, intent(in) :: action
+    end subroutine
+    subroutine wrun_io_name(specifier)
+      character(*), intent(in) :: specifier
+    end subroutine
+    subroutine wrun_io_start()
+    end subroutine
+    subroutine wrun_io_ask(specifier)
+      character(*), intent(in) :: specifier
+    end subroutine
+    integer function wrun_io_status()
+    end function
+    subroutine wrun_io_end(handled, place)
+      integer, intent(in) :: handled
+      character(*), intent(in) :: place
+    end subroutine
+    integer function wrun_io_last()
+    end function
+  end interface
+
+  interface wrun_io_unit
+    impure elemental subroutine wrun_io_unit_i1(x)
+      integer(1), intent(in) :: x
+    end subroutine
+    impure elemental subroutine wrun_io_unit_i2(x)
+      integer(2), intent(in) :: x
+    end subroutine
+    impure elemental subroutine wrun_io_unit_i4(x)
+      integer(4), intent(in) :: x
+    end subroutine
+    impure elemental subroutine wrun_io_unit_i8(x)
+      integer(8), intent(in) :: x
+    end subroutine
+    impure elemental subroutine wrun_io_unit_string(x)
+      character(*), intent(in) :: x
+    end subroutine
+  end interface
+
+  interface wrun_io_get
+    impure elemental subroutine wrun_io_get_i1(x)
+      integer(1), intent(inout) :: x
+    end subroutine
+    impure elemental subroutine wrun_io_get_i2(x)
+      integer(2), intent(inout) :: x
+    end subroutine
+    impure elemental subroutine wrun_io_get_i4(x)
+      integer(4), intent(inout) :: x
+    end subroutine
+    impure elemental subroutine wrun_io_get_i8(x)
+      integer(8), intent(inout) :: x
+    end subroutine
+    impure elemental subroutine wrun_io_get_r4(x)
+      real(4), intent(inout) :: x
+    end subroutine
+    impure elemental subroutine wrun_io_get_r8(x)
+      real(8), intent(inout) :: x
+    end subroutine
+    impure elemental subroutine wrun_io_get_c4(x)
+      complex(4), intent(inout) :: x
+    end subroutine
+    impure elemental subroutine wrun_io_get_c8(x)
+      complex(8), intent(inout) :: x
+    end subroutine
+    impure elemental subroutine wrun_io_get_l4(x)
+      logical, intent(inout) :: x
+    end subroutine
+    impure elemental subroutine wrun_io_get_string(x)
+      character(*), intent(inout) :: x
+    end subroutine
+  end interface
+end module wrun_io

@@ -3,7 +3,6 @@ package fortran
 import (
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,8 +21,6 @@ type program struct {
 	located map[string]int
 	// conjugates is set if some dot_product is more than a sum of products.
 	conjugates bool
-	// strings holds the names of the character variables that are read as files.
-	strings map[string]bool
 	// lengths holds the element lengths of the arrays of strings with each name.
 	lengths map[string][]int
 }
@@ -36,7 +33,7 @@ type scoped struct {
 func readProgram(tree string) *program {
 	p := &program{
 		scopes: map[string]*scope{}, captured: map[*node]bool{},
-		located: map[string]int{}, strings: map[string]bool{}, lengths: map[string][]int{},
+		located: map[string]int{}, lengths: map[string][]int{},
 	}
 	parseTree(tree).walk(nil, p.scopes, func(n *node, in *scope) {
 		switch n.kind {
@@ -48,10 +45,6 @@ func readProgram(tree string) *program {
 			p.noteLocated(n.at(0), n.at(1))
 		case "IntrinsicArrayFunction":
 			p.conjugates = p.conjugates || n.at(0).is("DotProduct") && n.at(-2).is("Complex", "Logical")
-		case "FileRead":
-			if unit := n.at(1); unit.is("Var") && element(p.symbol(unit).firstOf("String", "Allocatable")).is("String") {
-				p.strings[unit.at(1).kind] = true
-			}
 		case "Variable":
 			if length := n.firstOf("Array").firstOf("String").firstOf("IntegerConstant"); !length.isEmpty() && !in.isImported() {
 				p.lengths[n.at(1).kind] = append(p.lengths[n.at(1).kind], max(length.at(0).number(), 0))
@@ -115,7 +108,7 @@ func (s *Source) Analyze(tree string) (llvmir.Plan, error) {
 	s.locateFirstElements(p.located)
 	s.separateDefinitions(p, plan.Symbols)
 	s.mendArrayIntrinsics(!p.conjugates)
-	return plan, errors.Join(append(problems, s.checkInternalReads(p.strings), s.padData(p.lengths))...)
+	return plan, errors.Join(append(problems, s.padData(p.lengths))...)
 }
 
 func (s *scope) isImported() bool {
@@ -127,14 +120,14 @@ func (s *scope) isImported() bool {
 	return false
 }
 
-var bindC = regexp.MustCompile(`(?i)\b(?:subroutine|function)\s+(\w+).*\bbind\s*\(`)
+var bindC = pattern(`(?i)\b(?:subroutine|function)\s+(\w+).*\bbind\s*\(`)
 
 // symbols adds an underscore to the names of external procedures, as gfortran
 // does. LFortran adds none, so a subroutine called time would replace C's.
 func (s *Source) symbols(p *program) map[string]string {
 	inC := map[string]bool{}
 	for _, st := range s.statements {
-		if found := bindC.FindStringSubmatch(st.text); found != nil {
+		if found := bindC().FindStringSubmatch(st.text); found != nil {
 			inC[strings.ToLower(found[1])] = true
 		}
 	}

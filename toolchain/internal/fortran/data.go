@@ -10,12 +10,12 @@ import (
 )
 
 var (
-	dataStatement = regexp.MustCompile(`(?i)^data\b\s*[(a-z].*/$`)
+	dataStatement = pattern(`(?i)^data\b\s*[(a-z].*/$`)
 	// A set is some objects, and their values between slashes.
-	dataSet         = regexp.MustCompile(`([^/]*)/((?:'[^']*'|"[^"]*"|[^/])*)/`)
-	objectName      = regexp.MustCompile(`^[(\s]*(\w+)`)
-	procedureHeader = regexp.MustCompile(`(?i)\b(subroutine|function)\s+\w`)
-	literal         = regexp.MustCompile(`'(?:[^']|'')*'|"(?:[^"]|"")*"`)
+	dataSet         = pattern(`([^/]*)/((?:'[^']*'|"[^"]*"|[^/])*)/`)
+	objectName      = pattern(`^[(\s]*(\w+)`)
+	procedureHeader = pattern(`(?i)\b(subroutine|function)\s+\w`)
+	literal         = pattern(`'(?:[^']|'')*'|"(?:[^"]|"")*"`)
 )
 
 // dataObjects lists what a set of a data statement initialises, in lower case.
@@ -31,10 +31,10 @@ func (s *Source) runDataOnce() {
 	marked := map[int]int{} // where in out the last data statement of a unit has been closed
 	for _, st := range s.statements {
 		unit := -1
-		if dataStatement.MatchString(st.text) {
+		if dataStatement().MatchString(st.text) {
 			unit = openUnit(out)
 		}
-		if unit < 0 || !procedureHeader.MatchString(out[unit].text) {
+		if unit < 0 || !procedureHeader().MatchString(out[unit].text) {
 			out = append(out, st)
 			continue
 		}
@@ -45,9 +45,9 @@ func (s *Source) runDataOnce() {
 			add("integer, save :: " + llvmir.DataBegin + ", " + llvmir.DataEnd)
 			add("data " + llvmir.DataBegin + " /0/")
 		}
-		for _, set := range dataSet.FindAllStringSubmatch(st.text[len("data"):], -1) {
+		for _, set := range dataSet().FindAllStringSubmatch(st.text[len("data"):], -1) {
 			for _, object := range dataObjects(set[1]) {
-				if name := objectName.FindStringSubmatch(object); name != nil && !isInCommon(out[unit:], name[1]) {
+				if name := objectName().FindStringSubmatch(object); name != nil && !isInCommon(out[unit:], name[1]) {
 					add("save " + name[1])
 				}
 			}
@@ -61,7 +61,7 @@ func (s *Source) runDataOnce() {
 
 func isInCommon(unit []statement, name string) bool {
 	word := regexp.MustCompile(`(?i)[/,\s]` + name + `\s*($|[,(])`)
-	return slices.ContainsFunc(unit, func(st statement) bool { return commonBlock.MatchString(st.text) && word.MatchString(st.text) })
+	return slices.ContainsFunc(unit, func(st statement) bool { return commonBlock().MatchString(st.text) && word.MatchString(st.text) })
 }
 
 // padData gives the constants that initialise an array of strings the length of
@@ -70,11 +70,11 @@ func (s *Source) padData(lengths map[string][]int) error {
 	var problems []error
 	for i := range s.statements {
 		st := &s.statements[i]
-		if !dataStatement.MatchString(st.text) {
+		if !dataStatement().MatchString(st.text) {
 			continue
 		}
-		st.text = "data " + dataSet.ReplaceAllStringFunc(st.text[len("data"):], func(text string) string {
-			set := dataSet.FindStringSubmatch(text)
+		st.text = "data " + dataSet().ReplaceAllStringFunc(st.text[len("data"):], func(text string) string {
+			set := dataSet().FindStringSubmatch(text)
 			var wanted []int
 			for _, object := range dataObjects(set[1]) {
 				wanted = append(wanted, lengths[object]...)
@@ -85,7 +85,7 @@ func (s *Source) padData(lengths map[string][]int) error {
 			if slices.Min(wanted) != slices.Max(wanted) {
 				problems = append(problems, st.errorf("give arrays of strings of different lengths different names and data statements"))
 			}
-			return set[1] + "/" + literal.ReplaceAllStringFunc(set[2], func(constant string) string { return withLength(constant, wanted[0]) }) + "/"
+			return set[1] + "/" + literal().ReplaceAllStringFunc(set[2], func(constant string) string { return withLength(constant, wanted[0]) }) + "/"
 		})
 	}
 	return errors.Join(problems...)

@@ -2,7 +2,6 @@ package fortran
 
 import (
 	"fmt"
-	"regexp"
 
 	"wrun/toolchain/internal/llvmir"
 )
@@ -11,16 +10,16 @@ const statementStart = `(?i)^(?:\d+\s+)?(?:\w+\s*:\s*)?`
 
 var (
 	// No declaration looks like these, so the first of them ends a scope's declarations.
-	surelyExecutable = regexp.MustCompile(statementStart +
+	surelyExecutable = pattern(statementStart +
 		`(?:\w+(?:\s*%\s*\w+)*\s*=|(?:if|else\s*if|read|write|select\s*case|allocate)\s*\(|(?:call|print|read|do)\b)`)
 	// This may also define a statement function, if it looks like the next.
-	elementAssignment = regexp.MustCompile(statementStart + `\w+\s*[(%][^=]*=`)
-	statementFunction = regexp.MustCompile(statementStart + `\w+\s*\(\s*(?:[a-z]\w*[\s,]*)*\)\s*=`)
-	noAssignment      = regexp.MustCompile(`(?i)::|^(?:parameter|implicit|character|integer|real|complex|logical|type|class|procedure|bind|data|equivalence|namelist|common|dimension|doubleprecision|\d+\s+format)\b`)
-	scopeBoundary     = regexp.MustCompile(`(?i)^(?:\d+\s+)?(?:end|contains|(?:\w+\s*:\s*)?block|end\s*(?:subroutine|function|program|procedure)\b.*)$`)
+	elementAssignment = pattern(statementStart + `\w+\s*[(%][^=]*=`)
+	statementFunction = pattern(statementStart + `\w+\s*\(\s*(?:[a-z]\w*[\s,]*)*\)\s*=`)
+	noAssignment      = pattern(`(?i)::|^(?:parameter|implicit|character|integer|real|complex|logical|type|class|procedure|bind|data|equivalence|namelist|common|dimension|doubleprecision|\d+\s+format)\b`)
+	scopeBoundary     = pattern(`(?i)^(?:\d+\s+)?(?:end|contains|(?:\w+\s*:\s*)?block|end\s*(?:subroutine|function|program|procedure)\b.*)$`)
 	// Only assignments may stand in these.
-	maskedStart = regexp.MustCompile(statementStart + `(?:where|forall)\s*(\(.*\))$`)
-	maskedEnd   = regexp.MustCompile(`(?i)^(?:\d+\s+)?end\s*(?:where|forall)\b`)
+	maskedStart = pattern(statementStart + `(?:where|forall)\s*(\(.*\))$`)
+	maskedEnd   = pattern(`(?i)^(?:\d+\s+)?end\s*(?:where|forall)\b`)
 )
 
 // MarkLines puts a call of llvmir.LineMarker before each statement that may load or store, with the index of its
@@ -30,18 +29,18 @@ func (s *Source) MarkLines() {
 	executing, masked := false, 0
 	for _, st := range s.statements {
 		mark := false
-		switch found := maskedStart.FindStringSubmatch(st.text); {
-		case scopeBoundary.MatchString(st.text):
+		switch found := maskedStart().FindStringSubmatch(st.text); {
+		case scopeBoundary().MatchString(st.text):
 			executing = false
-		case maskedEnd.MatchString(st.text):
+		case maskedEnd().MatchString(st.text):
 			masked--
 		case found != nil && isOneGroup(found[1]):
 			mark, executing, masked = masked == 0, true, masked+1
 		case masked > 0:
-		case surelyExecutable.MatchString(st.text):
+		case surelyExecutable().MatchString(st.text):
 			mark, executing = true, true
 		default:
-			mark = elementAssignment.MatchString(st.text) && !noAssignment.MatchString(st.text) && (executing || !statementFunction.MatchString(st.text))
+			mark = elementAssignment().MatchString(st.text) && !noAssignment().MatchString(st.text) && (executing || !statementFunction().MatchString(st.text))
 			executing = executing || mark
 		}
 		if mark {

@@ -22,7 +22,7 @@ func TestOnlyStatementsThatRunAreMarked(t *testing.T) {
 		10 format('a=', i5)
 		select case (n) ! marked
 		case (1)
-		print *, a ! marked
+		call t(a) ! marked
 		end select
 		contains
 		subroutine inner

@@ -6,15 +6,15 @@ import (
 	"strings"
 )
 
-var wholeArrayAddress = regexp.MustCompile(`(?i)\b(c_loc|loc)\s*\(\s*((?:\w+(?:\([^()]*\))?\s*%\s*)*(\w+))\s*\)`)
+var wholeArrayAddress = pattern(`(?i)\b(c_loc|loc)\s*\(\s*((?:\w+(?:\([^()]*\))?\s*%\s*)*(\w+))\s*\)`)
 
 // locateFirstElements makes c_loc(a) name a's first element. Of an allocatable,
 // LFortran returns the address of the descriptor.
 func (s *Source) locateFirstElements(ranks map[string]int) {
 	for i := range s.statements {
 		st := &s.statements[i]
-		st.text = wholeArrayAddress.ReplaceAllStringFunc(st.text, func(call string) string {
-			found := wholeArrayAddress.FindStringSubmatch(call)
+		st.text = wholeArrayAddress().ReplaceAllStringFunc(st.text, func(call string) string {
+			found := wholeArrayAddress().FindStringSubmatch(call)
 			var subscripts []string
 			for dimension := range ranks[strings.ToLower(found[3])] {
 				subscripts = append(subscripts, fmt.Sprintf("lbound(%s, %d)", found[2], dimension+1))
@@ -44,7 +44,7 @@ func (s *Source) separateDefinitions(p *program, symbols map[string]string) {
 				continue
 			}
 			st.text = found[1] + name + "_defined" + found[3]
-			if strings.EqualFold(found[2], "function") && found[3] != "" && !resultClause.MatchString(found[3]) {
+			if strings.EqualFold(found[2], "function") && found[3] != "" && !resultClause().MatchString(found[3]) {
 				st.text += " result(" + name + ")"
 			}
 		}
@@ -52,23 +52,23 @@ func (s *Source) separateDefinitions(p *program, symbols map[string]string) {
 	}
 }
 
-var resultClause = regexp.MustCompile(`(?i)\)\s*result\s*\(`)
+var resultClause = pattern(`(?i)\)\s*result\s*\(`)
 
 var (
-	elementRefused = regexp.MustCompile("Type mismatch in subroutine call, expected `[^`]*\\]`, passed `[^`\\]]*`")
-	arrayElement   = regexp.MustCompile(`^((?:\w+(?:\([^()]*\))?\s*%\s*)*\w+)\s*\(([^:]*)\)$`)
+	elementRefused = pattern("Type mismatch in subroutine call, expected `[^`]*\\]`, passed `[^`\\]]*`")
+	arrayElement   = pattern(`^((?:\w+(?:\([^()]*\))?\s*%\s*)*\w+)\s*\(([^:]*)\)$`)
 )
 
 // PassElementsAsArrays mends the error by which LFortran refuses an array element
 // for an explicit-shape dummy. It writes a(i,j) as a(i:i,j), which has the same
 // address, in every call like the one refused. It reports whether the text changed.
 func (s *Source) PassElementsAsArrays(diagnostics string) bool {
-	found := diagnostic.FindStringSubmatch(advice.ReplaceAllString(diagnostics, ""))
-	if found == nil || !elementRefused.MatchString(found[4]) || s.statementAt(found[1]) == nil {
+	found := diagnostic().FindStringSubmatch(advice().ReplaceAllString(diagnostics, ""))
+	if found == nil || !elementRefused().MatchString(found[4]) || s.statementAt(found[1]) == nil {
 		return false
 	}
 	text := s.statementAt(found[1]).text
-	refused := callStatement.FindStringSubmatchIndex(text)
+	refused := callStatement().FindStringSubmatchIndex(text)
 	column := (&node{kind: found[2]}).number()
 	if refused == nil || refused[6] < 0 || column <= refused[6] || column > len(text) {
 		return false
@@ -76,7 +76,7 @@ func (s *Source) PassElementsAsArrays(diagnostics string) bool {
 	routine, position := text[refused[4]:refused[5]], len(splitArguments(text[refused[6]:column]))-1
 	changed := false
 	for i := range s.statements {
-		call := callStatement.FindStringSubmatch(s.statements[i].text)
+		call := callStatement().FindStringSubmatch(s.statements[i].text)
 		if call == nil || !strings.EqualFold(call[2], routine) {
 			continue
 		}
@@ -84,7 +84,7 @@ func (s *Source) PassElementsAsArrays(diagnostics string) bool {
 		if position < 0 || position >= len(arguments) {
 			continue
 		}
-		if item := arrayElement.FindStringSubmatch(arguments[position]); item != nil && item[2] != "" {
+		if item := arrayElement().FindStringSubmatch(arguments[position]); item != nil && item[2] != "" {
 			subscripts := splitArguments(item[2])
 			subscripts[0] += ":" + subscripts[0]
 			arguments[position] = item[1] + "(" + strings.Join(subscripts, ", ") + ")"

@@ -2,7 +2,6 @@ package fortran
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,11 +33,11 @@ var routines = sync.OnceValue(func() map[string]abi.Call {
 })
 
 var (
-	siteName      = regexp.MustCompile(`(?i)\b(p?mpi_\w+?)_site\d+\b`)
-	callStatement = regexp.MustCompile(`(?i)^((?:\d+\s+)?(?:if\s*\(.*\)\s*)?call\s*)(\w+)\s*(?:\((.*)\))?$`)
-	onlyList      = regexp.MustCompile(`(?i)^(use\b.*\bonly\s*:)(.*)$`)
-	externalList  = regexp.MustCompile(`(?i)^(external\b\s*(?:::)?)([\w\s,]*)$`)
-	keyword       = regexp.MustCompile(`^(\w+)\s*=([^=].*)$`)
+	siteName      = pattern(`(?i)\b(p?mpi_\w+?)_site\d+\b`)
+	callStatement = pattern(`(?i)^((?:\d+\s+)?(?:if\s*\(.*\)\s*)?call\s*)(\w+)\s*(?:\((.*)\))?$`)
+	onlyList      = pattern(`(?i)^(use\b.*\bonly\s*:)(.*)$`)
+	externalList  = pattern(`(?i)^(external\b\s*(?:::)?)([\w\s,]*)$`)
+	keyword       = pattern(`^(\w+)\s*=([^=].*)$`)
 )
 
 func findRoutine(name string) (abi.Call, bool) {
@@ -53,14 +52,14 @@ func (s *Source) nameSites() error {
 	isRoutine := func(name string) bool { _, is := findRoutine(name); return is }
 	for i := range s.statements {
 		st := &s.statements[i]
-		if found := onlyList.FindStringSubmatch(st.text); found != nil {
+		if found := onlyList().FindStringSubmatch(st.text); found != nil {
 			st.text = found[1] + strings.Join(slices.DeleteFunc(splitArguments(found[2]), isRoutine), ", ")
-		} else if found := externalList.FindStringSubmatch(st.text); found != nil {
+		} else if found := externalList().FindStringSubmatch(st.text); found != nil {
 			st.text = ""
 			if names := slices.DeleteFunc(splitArguments(found[2]), isRoutine); len(names) > 0 {
 				st.text = "external " + strings.Join(names, ", ")
 			}
-		} else if found := callStatement.FindStringSubmatch(st.text); found != nil && isRoutine(found[2]) {
+		} else if found := callStatement().FindStringSubmatch(st.text); found != nil && isRoutine(found[2]) {
 			routine, _ := findRoutine(found[2])
 			arguments, err := inOrder(routine, splitArguments(found[3]))
 			if err != nil {
@@ -85,7 +84,7 @@ func inOrder(routine abi.Call, arguments []string) ([]string, error) {
 	}
 	ordered := make([]string, len(arguments))
 	for i, argument := range arguments {
-		if found := keyword.FindStringSubmatch(argument); found != nil {
+		if found := keyword().FindStringSubmatch(argument); found != nil {
 			name := strings.TrimPrefix(strings.ToLower(found[1]), "array_of_")
 			i = slices.IndexFunc(routine.Params, func(p abi.Param) bool { return p.Name == name || p.Name == name+"ions" })
 			if argument = found[2]; i < 0 || ordered[i] != "" {

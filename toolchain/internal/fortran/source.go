@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,10 +55,10 @@ type Source struct {
 const maxIncludeDepth = 64
 
 var (
-	includeLine = regexp.MustCompile(`(?i)^include\s*['"](.*)['"]$`)
+	includeLine = pattern(`(?i)^include\s*['"](.*)['"]$`)
 	// A preprocessor's marker names the place of the next line.
-	lineMarker = regexp.MustCompile(`^# (\d+) (".*")`)
-	moduleLine = regexp.MustCompile(`(?i)^(module\s+\w+|submodule\s*\(.*)$`)
+	lineMarker = pattern(`^# (\d+) (".*")`)
+	moduleLine = pattern(`(?i)^(module\s+\w+|submodule\s*\(.*)$`)
 )
 
 // Read parses the text of the named file, and gives each MPI call its own name.
@@ -68,11 +67,12 @@ func Read(name, text string, options Options) (*Source, error) {
 	if err := s.add(name, text, 0); err != nil {
 		return nil, err
 	}
+	s.closeLoops()
 	s.nameMainProgram()
 	s.useModuleForHeader()
 	s.declareTypesFirst()
 	s.runDataOnce()
-	return s, errors.Join(s.checkImplicitTypes(), s.nameSites())
+	return s, errors.Join(s.checkImplicitTypes(), s.lowerIO(), s.nameSites())
 }
 
 func (s *Source) add(name, text string, depth int) error {
@@ -84,7 +84,7 @@ func (s *Source) add(name, text string, depth int) error {
 		statements = joinFree(lines)
 	}
 	for _, st := range statements {
-		found := includeLine.FindStringSubmatch(st.text)
+		found := includeLine().FindStringSubmatch(st.text)
 		if found == nil {
 			s.statements = append(s.statements, st)
 			continue
@@ -126,7 +126,7 @@ func splitLines(name, text string) []statement {
 	var lines []statement
 	place := llvmir.Place{File: name, Line: 1}
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
-		if marker := lineMarker.FindStringSubmatch(line); marker != nil {
+		if marker := lineMarker().FindStringSubmatch(line); marker != nil {
 			place.Line, _ = strconv.Atoi(marker[1])
 			place.File, _ = strconv.Unquote(marker[2])
 			continue
@@ -148,26 +148,26 @@ func (s *Source) Text() string {
 
 // DefinesModules reports whether compiling the source must write .mod files.
 func (s *Source) DefinesModules() bool {
-	return slices.ContainsFunc(s.statements, func(st statement) bool { return moduleLine.MatchString(st.text) })
+	return slices.ContainsFunc(s.statements, func(st statement) bool { return moduleLine().MatchString(st.text) })
 }
 
 // A diagnostic in LFortran's short format starts with the lines and columns that it spans.
-var diagnostic = regexp.MustCompile(`(?m)^[^:\n]*:(\d+)-\d+:(\d+)-(\d+): (.*)$`)
+var diagnostic = pattern(`(?m)^[^:\n]*:(\d+)-\d+:(\d+)-(\d+): (.*)$`)
 
 // No flag turns off all of LFortran's advice.
-var advice = regexp.MustCompile(`(?m)^.*: (style suggestion|warning): .*\n`)
+var advice = pattern(`(?m)^.*: (style suggestion|warning): .*\n`)
 
 // Explain rewrites LFortran's diagnostics in terms of the user's own files.
 func (s *Source) Explain(diagnostics string) string {
-	explained := diagnostic.ReplaceAllStringFunc(advice.ReplaceAllString(diagnostics, ""), func(line string) string {
-		found := diagnostic.FindStringSubmatch(line)
+	explained := diagnostic().ReplaceAllStringFunc(advice().ReplaceAllString(diagnostics, ""), func(line string) string {
+		found := diagnostic().FindStringSubmatch(line)
 		st := s.statementAt(found[1])
 		if st == nil {
 			return found[4]
 		}
 		return st.errorf("%s\n    %s", found[4], st.text).Error()
 	})
-	return siteName.ReplaceAllString(explained, "$1")
+	return siteName().ReplaceAllString(explained, "$1")
 }
 
 func (s *Source) statementAt(line string) *statement {

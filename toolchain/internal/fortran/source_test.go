@@ -25,7 +25,7 @@ func TestSourceBecomesOneStatementALine(t *testing.T) {
 		"site":           {0, "if (f(1)) CALL MPI_Barrier(c(1, 2), e)", "if (f(1)) CALL MPI_Barrier_site1(c(1, 2), e)"},
 		"keywords":       {0, "call mpi_barrier(IERROR=e, comm=c)", "call mpi_barrier_site1(c, e)"},
 		"imports":        {0, "use mpi, only: MPI_Send, MPI_SUM", "use mpi, only:MPI_SUM"},
-		"not MPI's call": {0, "call mpi_mine(1)\nprint *, 'call mpi_send(x)'", "call mpi_mine(1)|print *, 'call mpi_send(x)'"},
+		"not MPI's call": {0, "call mpi_mine(1)\nx = 'call mpi_send(x)'", "call mpi_mine(1)|x = 'call mpi_send(x)'"},
 	} {
 		source, err := Read("a.f", c.text, Options{Columns: c.columns})
 		if err != nil {

@@ -1,7 +1,6 @@
 package fortran
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,13 +15,13 @@ type node struct {
 
 const listKind = "[]"
 
-var treeToken = regexp.MustCompile(`"(?:\\.|[^"\\])*"|[()\[\]{}]|[^\s()\[\]{},"]+`)
+var treeToken = pattern(`"(?:\\.|[^"\\])*"|[()\[\]{}]|[^\s()\[\]{},"]+`)
 
 func parseTree(text string) *node {
 	root := &node{}
 	open := []*node{root}
 	named := true // the innermost node's kind is settled
-	for _, token := range treeToken.FindAllString(text, -1) {
+	for _, token := range treeToken().FindAllString(text, -1) {
 		top := open[len(open)-1]
 		switch token {
 		case "(", "[", "{":

@@ -1,16 +1,15 @@
 package fortran
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
-	declaration    = regexp.MustCompile(`(?i)^(integer|real|double\s*(precision|complex)|complex|logical|character|dimension|parameter|external)\b|^(type|class)\s*\(`)
-	commonBlock    = regexp.MustCompile(`(?i)^common\b[^=]*$`)
-	interfaceStart = regexp.MustCompile(`(?i)^interface$`)
-	interfaceEnd   = regexp.MustCompile(`(?i)^end\s*interface$`)
+	declaration    = pattern(`(?i)^(integer|real|double\s*(precision|complex)|complex|logical|character|dimension|parameter|external)\b|^(type|class)\s*\(`)
+	commonBlock    = pattern(`(?i)^common\b[^=]*$`)
+	interfaceStart = pattern(`(?i)^interface$`)
+	interfaceEnd   = pattern(`(?i)^end\s*interface$`)
 )
 
 // declareTypesFirst moves common statements and interface blocks below the
@@ -21,15 +20,15 @@ func (s *Source) declareTypesFirst() {
 	depth := 0
 	for _, st := range s.statements {
 		switch {
-		case interfaceStart.MatchString(st.text):
+		case interfaceStart().MatchString(st.text):
 			depth++
 			deferred = append(deferred, st)
-		case depth > 0 && interfaceEnd.MatchString(st.text):
+		case depth > 0 && interfaceEnd().MatchString(st.text):
 			depth--
 			deferred = append(deferred, st)
-		case depth > 0, commonBlock.MatchString(st.text):
+		case depth > 0, commonBlock().MatchString(st.text):
 			deferred = append(deferred, st)
-		case declaration.MatchString(st.text):
+		case declaration().MatchString(st.text):
 			ordered = append(ordered, st)
 		default:
 			ordered, deferred = append(append(ordered, deferred...), st), nil
@@ -38,17 +37,9 @@ func (s *Source) declareTypesFirst() {
 	s.statements = append(ordered, deferred...)
 }
 
-var unitHeader = regexp.MustCompile(`(?i)^(program|(sub)?module|block\s*data)\b|^([\w(),=*\s]*[\s)])?(subroutine|function)\s+\w`)
+var unitHeader = pattern(`(?i)^(program|(sub)?module|block\s*data)\b|^([\w(),=*\s]*[\s)])?(subroutine|function)\s+\w`)
 
-// nameMainProgram adds the optional program statement, without which LFortran
-// accepts no interface block.
-func (s *Source) nameMainProgram() {
-	if len(s.statements) > 0 && !unitHeader.MatchString(s.statements[0].text) {
-		s.statements = slices.Insert(s.statements, 0, statement{"program unnamed_program", s.statements[0].place})
-	}
-}
-
-var unitEnd = regexp.MustCompile(`(?i)^(\d+\s+)?end\s*((subroutine|function)\b.*)?$`)
+var unitEnd = pattern(`(?i)^(\d+\s+)?end\s*((subroutine|function)\b.*)?$`)
 
 // useModuleForHeader replaces the text of mpif.h with "use mpi". The header's
 // interface block would make LFortran forget the unit's implicit statements.
@@ -73,9 +64,9 @@ func (s *Source) useModuleForHeader() {
 func openUnit(statements []statement) int {
 	ended := 0
 	for i, st := range slices.Backward(statements) {
-		if unitEnd.MatchString(st.text) {
+		if unitEnd().MatchString(st.text) {
 			ended++
-		} else if unitHeader.MatchString(st.text) && !moduleProcedure.MatchString(st.text) {
+		} else if unitHeader().MatchString(st.text) && !moduleProcedure().MatchString(st.text) {
 			if ended--; ended < 0 {
 				return i
 			}
@@ -84,24 +75,24 @@ func openUnit(statements []statement) int {
 	return -1
 }
 
-var moduleProcedure = regexp.MustCompile(`(?i)^module\s+procedure\b`)
+var moduleProcedure = pattern(`(?i)^module\s+procedure\b`)
 
-var implicitType = regexp.MustCompile(`(?i)^implicit\s+(real|double|integer|complex|logical|character)`)
+var implicitType = pattern(`(?i)^implicit\s+(real|double|integer|complex|logical|character)`)
 
 // checkImplicitTypes refuses the units in which LFortran would silently go back
 // from the implicit types to the default ones.
 func (s *Source) checkImplicitTypes() error {
-	isTyping := func(st statement) bool { return implicitType.MatchString(st.text) }
+	isTyping := func(st statement) bool { return implicitType().MatchString(st.text) }
 	for i, st := range s.statements {
 		contains := strings.EqualFold(st.text, "contains")
-		if !contains && !interfaceStart.MatchString(st.text) {
+		if !contains && !interfaceStart().MatchString(st.text) {
 			continue
 		}
 		unit := openUnit(s.statements[:i])
 		if unit < 0 || !slices.ContainsFunc(s.statements[unit:i], isTyping) {
 			continue
 		}
-		if header := strings.ToLower(s.statements[unit].text); strings.HasPrefix(header, "program") || contains && procedureHeader.MatchString(header) {
+		if header := strings.ToLower(s.statements[unit].text); strings.HasPrefix(header, "program") || contains && procedureHeader().MatchString(header) {
 			return st.errorf("LFortran forgets the unit's implicit types here: declare its variables, or move what follows to a module")
 		}
 	}

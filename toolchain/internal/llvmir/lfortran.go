@@ -44,7 +44,12 @@ var (
 
 // FromLFortran makes LFortran's IR link against the SDK and behave as Fortran should.
 func FromLFortran(ir string, plan Plan) string {
-	renames := map[string]string{"@main": "@__main_argc_argv"}
+	renames := map[string]string{
+		"@main": "@__main_argc_argv",
+		// What is left of input and output only tells the SDK of values and their types.
+		"@_lcompilers_string_format_fortran": "@wrun_f_value", "@_lfortran_file_write": "@wrun_f_written",
+		"@_lfortran_namelist_write": "@wrun_f_namelist",
+	}
 	for name, symbol := range plan.Symbols {
 		if name != "main" {
 			renames["@"+name] = "@" + symbol
