@@ -153,7 +153,11 @@ func (d *driver) translateFortran(ctx context.Context, u unit, compiler *lfortra
 // fortranIR runs LFortran's passes on the source as it stands at each moment.
 func fortranIR(source *fortran.Source, name string, lfortran func(flags ...string) (string, error)) (string, error) {
 	source.MarkLines()
+	definesModules := source.DefinesModules()
 	tree, err := lfortran("--show-asr", "--no-indent")
+	if err == nil && source.DeclareImplicitTypes(tree) {
+		tree, err = lfortran("--show-asr", "--no-indent")
+	}
 	if err != nil {
 		return "", err
 	}
@@ -162,7 +166,7 @@ func fortranIR(source *fortran.Source, name string, lfortran func(flags ...strin
 		return "", err
 	}
 	plan.File = name
-	if source.DefinesModules() {
+	if definesModules {
 		// Only -c writes .mod files. It does so before it generates code, which
 		// may fail for want of the stubs, and a module must not refer to those.
 		_, _ = lfortran("-c")

@@ -14,12 +14,14 @@ struct __attribute__((packed)) string {
   int64_t length;
 };
 
+struct dimension {
+  int stride, lower, extent;
+};
+
 struct array {
   char *data;
   int offset; /* in elements, as are strides */
-  struct {
-    int stride, lower, extent;
-  } *dims;
+  struct dimension *dims;
   bool allocated;
   int rank;
 };

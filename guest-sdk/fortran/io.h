@@ -93,7 +93,7 @@ struct specifier {
   int64_t number;
 };
 
-enum action { READ, WRITE, OPEN, CLOSE, INQUIRE, REWIND, BACKSPACE, ENDFILE, FLUSH };
+enum action { READ, WRITE, OPEN, CLOSE, INQUIRE, REWIND, BACKSPACE, ENDFILE, FLUSH, DATA };
 enum style { UNFORMATTED, EDITED, LIST_DIRECTED, NAMELIST };
 enum stage { SPECIFYING, TRANSFERRING, ANSWERING };
 
@@ -139,6 +139,10 @@ struct unit *wrun_f_connect(struct statement *s, int number);
 void wrun_f_close(struct statement *s);
 void wrun_f_move(struct statement *s);
 void wrun_f_turn(struct unit *u, bool writing);
+
+/* io_data.c */
+void wrun_f_add_constant(struct statement *s, struct item item);
+void wrun_f_take_constant(struct statement *s, struct item item);
 
 /* io_inquire.c */
 void wrun_f_answer(struct statement *s, struct item item);

@@ -97,7 +97,7 @@ void wrun_io_start_(void) {
   s->stage = TRANSFERRING;
   s->unit = wrun_f_find_unit(s);
   const struct specifier *number = wrun_f_specifier(s, "unit");
-  if (s->status || s->action == INQUIRE) return;
+  if (s->status || s->action == INQUIRE || s->action == DATA) return;
   if (s->action == OPEN)
     s->unit = wrun_f_connect(s, number ? number->number : 0);
   else if (s->action == CLOSE)
@@ -129,6 +129,7 @@ static void edit(struct statement *s, struct item item) {
 
 void wrun_f_transfer(struct item item) {
   struct statement *s = wrun_f_statement;
+  if (s->action == DATA) return s->stage == SPECIFYING ? wrun_f_add_constant(s, item) : wrun_f_take_constant(s, item);
   if (s->stage == SPECIFYING) return specify(s, item);
   if (s->stage == ANSWERING) return wrun_f_answer(s, item);
   if (s->status) return;

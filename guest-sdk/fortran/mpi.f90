@@ -4,6 +4,15 @@ module mpi
   include 'mpif.h'
 end module mpi
 
+! Handles are integers here too: wrun fc respells their types.
+module mpi_f08
+  use mpi
+  implicit none
+  type MPI_Status
+    integer :: MPI_SOURCE, MPI_TAG, MPI_ERROR, MPI_internal(5)
+  end type
+end module mpi_f08
+
 ! OpenMP with one thread.
 module omp_lib
   implicit none
@@ -40,6 +49,8 @@ end module omp_lib
 ! What wrun fc turns input and output statements into. The procedures are in the io_*.c files.
 module wrun_io
   implicit none
+  ! Stands for the * of an assumed size. As a variable, it stops LFortran from checking subscripts.
+  integer :: wrun_last_bound = 1
   interface
     subroutine wrun_io_begin(action)
       integer, intent(in) :: action
@@ -113,3 +124,46 @@ module wrun_io
     end subroutine
   end interface
 end module wrun_io
+
+! What wrun fc calls in place of random_number and random_seed. See random.c.
+module wrun_random
+  implicit none
+  interface wrun_random_number
+    impure elemental subroutine wrun_random_r4(harvest)
+      real(4), intent(out) :: harvest
+    end subroutine
+    impure elemental subroutine wrun_random_r8(harvest)
+      real(8), intent(out) :: harvest
+    end subroutine
+  end interface
+  interface
+    subroutine wrun_random_forget()
+    end subroutine
+    subroutine wrun_random_put(low, high)
+      integer, intent(in) :: low, high
+    end subroutine
+    subroutine wrun_random_get(low, high)
+      integer, intent(out) :: low, high
+    end subroutine
+  end interface
+contains
+  subroutine wrun_random_seed(size, put, get)
+    integer, optional :: size, put(:), get(:)
+    integer :: i, high
+    if (present(size)) then
+      size = 2
+    else if (present(put)) then
+      ! Programs written for other compilers give longer seeds, and all of it must count.
+      high = 0
+      do i = ubound(put, 1), 2, -1
+        high = ieor(ishftc(high, 7), put(i))
+      end do
+      call wrun_random_put(put(1), high)
+    else if (present(get)) then
+      get = 0
+      call wrun_random_get(get(1), get(2))
+    else
+      call wrun_random_forget()
+    end if
+  end subroutine
+end module wrun_random

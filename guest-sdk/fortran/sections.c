@@ -96,3 +96,21 @@ void wrun_f_describe(const struct array *a, int size, const int *count, const MP
 void wrun_f_forget(const MPI_Datatype *type, struct layout *layout) {
   if (layout->type != *type) MPI_Type_free(&layout->type);
 }
+
+/* A dummy's own descriptor, so that it can have its own lower bounds. An absent one has none. */
+struct own {
+  struct array array;
+  struct dimension dims[MAX_RANK];
+};
+
+struct array *wrun_f_own_descriptor(const struct array *given, struct own *own, int rank) {
+  if (!given) return NULL;
+  own->array = *given;
+  if (given->data) memcpy(own->dims, given->dims, rank * sizeof *own->dims);
+  own->array.dims = own->dims;
+  return &own->array;
+}
+
+void wrun_f_set_lower(struct array *a, int dimension, int lower) {
+  if (a) a->dims[dimension].lower = lower;
+}

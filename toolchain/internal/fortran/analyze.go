@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"wrun/toolchain/internal/llvmir"
+	"wrun/toolchain/internal/pattern"
 )
 
 // A program is a source as LFortran understood it.
@@ -19,10 +20,17 @@ type program struct {
 	captured map[*node]bool
 	// located gives the rank of each array with a descriptor that c_loc is applied to.
 	located map[string]int
-	// conjugates is set if some dot_product is more than a sum of products.
-	conjugates bool
 	// lengths holds the element lengths of the arrays of strings with each name.
 	lengths map[string][]int
+	// measured are the variables whose bounds or size are asked for.
+	measured map[*node]bool
+	// marked holds the nodes that follow each line marker, by its argument.
+	marked map[string][]scoped
+}
+
+var markedKinds = []string{
+	"Assignment", "DoLoop", "Allocate", "SubroutineCall", "ArraySection",
+	"IntrinsicArrayFunction", "IntrinsicElementalFunction", "ArrayReshape", "StringLen", "BitCast",
 }
 
 type scoped struct {
@@ -33,18 +41,27 @@ type scoped struct {
 func readProgram(tree string) *program {
 	p := &program{
 		scopes: map[string]*scope{}, captured: map[*node]bool{},
-		located: map[string]int{}, lengths: map[string][]int{},
+		located: map[string]int{}, lengths: map[string][]int{}, measured: map[*node]bool{}, marked: map[string][]scoped{},
 	}
+	marker := ""
 	parseTree(tree).walk(nil, p.scopes, func(n *node, in *scope) {
+		switch {
+		case n.is("SubroutineCall") && n.at(1).is(llvmir.LineMarker) && !in.isImported():
+			marker = n.firstOf(listKind).at(0).at(0).at(0).kind
+		case n.is("SymbolTable") && !in.owner.is("Block", "AssociateBlock"):
+			marker = ""
+		case marker != "" && n.is(markedKinds...):
+			p.marked[marker] = append(p.marked[marker], scoped{n, in})
+		}
 		switch n.kind {
 		case "SubroutineCall":
 			p.calls = append(p.calls, scoped{n, in})
 		case "Function":
 			p.procedures = append(p.procedures, scoped{n, in})
+		case "ArrayBound", "ArraySize":
+			p.measured[p.symbol(whole(n.at(0)))] = true
 		case "GetPointer":
 			p.noteLocated(n.at(0), n.at(1))
-		case "IntrinsicArrayFunction":
-			p.conjugates = p.conjugates || n.at(0).is("DotProduct") && n.at(-2).is("Complex", "Logical")
 		case "Variable":
 			if length := n.firstOf("Array").firstOf("String").firstOf("IntegerConstant"); !length.isEmpty() && !in.isImported() {
 				p.lengths[n.at(1).kind] = append(p.lengths[n.at(1).kind], max(length.at(0).number(), 0))
@@ -105,9 +122,11 @@ func (s *Source) Analyze(tree string) (llvmir.Plan, error) {
 			problems = append(problems, err)
 		}
 	}
+	problems = append(problems, s.mendIntrinsics(p), s.keepOrder(p))
+	s.mendDummyArrays(p)
+	problems = append(problems, s.placeVariables(p, &plan))
 	s.locateFirstElements(p.located)
 	s.separateDefinitions(p, plan.Symbols)
-	s.mendArrayIntrinsics(!p.conjugates)
 	return plan, errors.Join(append(problems, s.padData(p.lengths))...)
 }
 
@@ -120,7 +139,7 @@ func (s *scope) isImported() bool {
 	return false
 }
 
-var bindC = pattern(`(?i)\b(?:subroutine|function)\s+(\w+).*\bbind\s*\(`)
+var bindC = pattern.New(`(?i)\b(?:subroutine|function)\s+(\w+).*\bbind\s*\(`)
 
 // symbols adds an underscore to the names of external procedures, as gfortran
 // does. LFortran adds none, so a subroutine called time would replace C's.

@@ -50,7 +50,7 @@ func planValue(param abi.Param, given actual) (llvmir.Argument, error) {
 		return llvmir.Argument{}, nil
 	case param.Type == "string":
 		return llvmir.Argument{}, unless(scalar.is("String") && rank(given.typ) == 0, "must be a character string")
-	case param.Type == "pointer" && scalar.is("CPtr"), param.Type == "bool" && scalar.is("Logical"):
+	case param.Type == "pointer" && scalar.is("CPtr"), param.Type == "Status" && scalar.is("StructType"), param.Type == "bool" && scalar.is("Logical"):
 		return llvmir.Argument{}, nil
 	case param.Type == "bool" && (param.Array || !scalar.is("Integer")):
 		return llvmir.Argument{}, errors.New("must be logical")

@@ -2,16 +2,19 @@ package fortran
 
 import (
 	"slices"
+	"strconv"
 	"strings"
+
+	"wrun/toolchain/internal/pattern"
 )
 
 var (
-	labelled   = pattern(`^(\d+)\s+(.*)$`)
-	logicalIf  = pattern(`(?i)^if\s*\(`)
-	labelledDo = pattern(`(?i)^((?:\d+\s+)?(?:\w+\s*:\s*)?do)\s*(\d+)\s*,?\s*((?:[a-z]\w*\s*=.*,|while\b|concurrent\b).*)?$`)
-	endDo      = pattern(`(?i)^end\s*do\b`)
-	endIf      = pattern(`(?i)^end\s*(if|select)\b`)
-	anyUnitEnd = pattern(`(?i)^(\d+\s+)?end\s*((subroutine|function|program|(sub)?module|procedure|block\s*data)\b[\w\s]*)?$`)
+	labelled   = pattern.New(`^(\d+)\s+(.*)$`)
+	logicalIf  = pattern.New(`(?i)^if\s*\(`)
+	labelledDo = pattern.New(`(?i)^((?:\d+\s+)?(?:\w+\s*:\s*)?do)\s*(\d+)\s*,?\s*((?:[a-z]\w*\s*=.*,|while\b|concurrent\b).*)?$`)
+	endDo      = pattern.New(`(?i)^end\s*do\b`)
+	endIf      = pattern.New(`(?i)^end\s*(if|select)\b`)
+	anyUnitEnd = pattern.New(`(?i)^(\d+\s+)?end\s*((subroutine|function|program|(sub)?module|procedure|block\s*data)\b[\w\s]*)?$`)
 )
 
 // splitLabel returns a statement's label, without leading zeros, and the rest.
@@ -88,8 +91,8 @@ func owners(statements []statement) []int {
 }
 
 var (
-	anyInterface    = pattern(`(?i)^(abstract\s+)?interface(\s+\w+\s*(\(.*\))?)?$`)
-	anyInterfaceEnd = pattern(`(?i)^end\s*interface\b`)
+	anyInterface    = pattern.New(`(?i)^(abstract\s+)?interface(\s+\w+\s*(\(.*\))?)?$`)
+	anyInterfaceEnd = pattern.New(`(?i)^end\s*interface\b`)
 )
 
 // nameMainProgram adds the optional program statement, without which LFortran
@@ -98,4 +101,38 @@ func (s *Source) nameMainProgram() {
 	if i := slices.Index(owners(s.statements), -1); i >= 0 {
 		s.statements = slices.Insert(s.statements, i, statement{"program unnamed_program", s.statements[i].place})
 	}
+}
+
+var (
+	namedExit    = pattern.New(`(?i)^exit\s+(\w+)$`)
+	namedLoopEnd = pattern.New(`(?i)^end\s*do\s+(\w+)$`)
+)
+
+// jumpOutOfLoops makes a jump of each exit that names its loop. On leaving
+// several loops at once, LFortran would correct the wrong loop's variable.
+func (s *Source) jumpOutOfLoops() {
+	const lastLabel = 99999
+	e, taken, next := s.edit(), map[string]bool{}, lastLabel
+	for _, st := range s.statements {
+		label, _ := splitLabel(st.text)
+		taken[label] = true
+	}
+	exits := map[string][]int{}
+	for i, st := range s.statements {
+		if found := namedExit().FindStringSubmatch(strings.ToLower(st.action())); found != nil {
+			exits[found[1]] = append(exits[found[1]], i)
+		} else if found := namedLoopEnd().FindStringSubmatch(strings.ToLower(st.text)); found != nil && exits[found[1]] != nil {
+			for taken[strconv.Itoa(next)] {
+				next--
+			}
+			label := strconv.Itoa(next)
+			for _, exit := range exits[found[1]] {
+				e.expand(exit, "go to "+label)
+			}
+			taken[label], exits[found[1]], e.after[i] = true, nil, []string{label + " continue"}
+		} else if anyUnitEnd.MatchString(st.text) {
+			clear(exits)
+		}
+	}
+	e.apply()
 }

@@ -1,21 +1,22 @@
 package fortran
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
-	"wrun/toolchain/internal/llvmir"
+	"wrun/toolchain/internal/pattern"
 )
 
 var (
-	dataStatement = pattern(`(?i)^data\b\s*[(a-z].*/$`)
+	dataStatement = pattern.New(`(?i)^data\b\s*[(a-z].*/$`)
 	// A set is some objects, and their values between slashes.
-	dataSet         = pattern(`([^/]*)/((?:'[^']*'|"[^"]*"|[^/])*)/`)
-	objectName      = pattern(`^[(\s]*(\w+)`)
-	procedureHeader = pattern(`(?i)\b(subroutine|function)\s+\w`)
-	literal         = pattern(`'(?:[^']|'')*'|"(?:[^"]|"")*"`)
+	dataSet    = pattern.New(`([^/]*)/((?:'[^']*'|"[^"]*"|[^/])*)/`)
+	objectName = pattern.New(`^[(\s]*(\w+)`)
+	literal    = pattern.New(`'(?:[^']|'')*'|"(?:[^"]|"")*"`)
 )
 
 // dataObjects lists what a set of a data statement initialises, in lower case.
@@ -23,48 +24,113 @@ func dataObjects(objects string) []string {
 	return splitArguments(strings.TrimLeft(strings.ToLower(objects), ", "))
 }
 
-// runDataOnce saves the variables of each procedure's data statements, and puts
-// markers round the statements. LFortran makes assignments of them, which would
-// run at every call; the IR skips from one marker to the other after the first.
-func (s *Source) runDataOnce() {
-	var out []statement
-	marked := map[int]int{} // where in out the last data statement of a unit has been closed
-	for _, st := range s.statements {
-		unit := -1
-		if dataStatement().MatchString(st.text) {
-			unit = openUnit(out)
-		}
-		if unit < 0 || !procedureHeader().MatchString(out[unit].text) {
-			out = append(out, st)
-			continue
-		}
-		add := func(text string) { out = append(out, statement{text, st.place}) }
-		if end, seen := marked[unit]; seen {
-			out = slices.Delete(out, end, end+1)
-		} else {
-			add("integer, save :: " + llvmir.DataBegin + ", " + llvmir.DataEnd)
-			add("data " + llvmir.DataBegin + " /0/")
-		}
-		for _, set := range dataSet().FindAllStringSubmatch(st.text[len("data"):], -1) {
-			for _, object := range dataObjects(set[1]) {
-				if name := objectName().FindStringSubmatch(object); name != nil && !isInCommon(out[unit:], name[1]) {
-					add("save " + name[1])
+// lowerData runs the data statements of each procedure at its first call. LFortran would run
+// them at every call, and refuses or mistakes many forms. Those of modules are left to it.
+func (s *Source) lowerData() {
+	e := s.edit()
+	for _, u := range s.units() {
+		var lines, saved []string
+		for _, i := range u.own {
+			if st := s.statements[i]; dataStatement.MatchString(st.text) && !u.isModule() {
+				e.remove(i)
+				saved = append(saved, dataNames(st.text)...)
+				for _, set := range dataSet().FindAllStringSubmatch(e.ownIndices(u, i)[len("data"):], -1) {
+					lines = append(lines, lowerDataSet(st, dataObjects(set[1]), splitArguments(set[2]))...)
 				}
 			}
 		}
-		out = append(out, st)
-		marked[unit] = len(out)
-		add("data " + llvmir.DataEnd + " /0/")
+		if lines == nil {
+			continue
+		}
+		e.use(u, "wrun_io")
+		e.declare(u, "logical, save :: wrun_data_done = .false.")
+		e.saveAll(u, slices.Compact(slices.Sorted(slices.Values(saved))))
+		lines = slices.Concat([]string{"if (.not. wrun_data_done) then", "wrun_data_done = .true."}, lines, []string{"end if"})
+		start := s.executionStart(u)
+		e.before[start] = append(e.before[start], lines...)
+		for _, i := range u.own {
+			if entryStatement.MatchString(s.statements[i].text) && i > start {
+				e.after[i] = lines
+			}
+		}
 	}
-	s.statements = out
+	e.apply()
 }
 
-func isInCommon(unit []statement, name string) bool {
-	word := regexp.MustCompile(`(?i)[/,\s]` + name + `\s*($|[,(])`)
-	return slices.ContainsFunc(unit, func(st statement) bool { return commonBlock().MatchString(st.text) && word.MatchString(st.text) })
+var (
+	entryStatement = pattern.New(`(?i)^entry\s+\w`)
+	impliedIndex   = pattern.New(`,\s*(\w+)\s*=`)
+	dataValue      = pattern.New(`^(?:(\w+)\s*\*)?\s*(.*)$`)
+	bitPattern     = pattern.New(`(?i)^[boz]['"]`)
+	constructor    = pattern.New(`^\w+\s*\(`)
+)
+
+// saveAll saves the variables, after the declarations that give them their types.
+func (e *editor) saveAll(u *unit, names []string) {
+	last := u.header
+	for i := range e.declarations(u) {
+		last = max(last, i)
+	}
+	last = max(last, e.preambleEnd(u))
+	e.after[last] = append(e.after[last], "save "+strings.Join(names, ", "))
 }
 
-// padData gives the constants that initialise an array of strings the length of
+// ownIndices returns a data statement with new variables for its implied loops, whose names are its own.
+func (e *editor) ownIndices(u *unit, i int) string {
+	text := e.statements[i].text
+	for _, found := range impliedIndex().FindAllStringSubmatch(literal().ReplaceAllString(text, ""), -1) {
+		name := fmt.Sprintf("wrun_%s_%d", found[1], i)
+		renamed := regexp.MustCompile(`(?i)'[^']*'|"[^"]*"|\b`+found[1]+`\b`).ReplaceAllStringFunc(text, func(word string) string {
+			if strings.EqualFold(word, found[1]) {
+				return name
+			}
+			return word
+		})
+		if renamed != text {
+			e.declare(u, "integer :: "+name)
+		}
+		text = renamed
+	}
+	return text
+}
+
+func lowerDataSet(st statement, objects, values []string) []string {
+	var assignments []string
+	lines := []string{beginCall("data")}
+	for k, value := range values {
+		found := dataValue().FindStringSubmatch(value)
+		count, constant := cmp.Or(found[1], "1"), found[2]
+		if bitPattern.MatchString(constant) {
+			count, constant = "-"+count, "int("+constant+", 8)"
+		}
+		if len(values) == len(objects) && constructor.MatchString(found[2]) {
+			assignments = append(assignments, objects[k]+" = "+constant)
+		}
+		lines = append(lines, writeValue+count, writeValue+constant)
+	}
+	if len(assignments) == len(values) {
+		return assignments
+	}
+	return slices.Concat(lines, []string{startCall}, lowerItems(objects, true), []string{endCall(0, st)})
+}
+
+// dataNames lists the variables that a statement initialises, if it is a data statement.
+func dataNames(text string) []string {
+	if !dataStatement().MatchString(text) {
+		return nil
+	}
+	var names []string
+	for _, set := range dataSet().FindAllStringSubmatch(text[len("data"):], -1) {
+		for _, object := range dataObjects(set[1]) {
+			if name := objectName().FindStringSubmatch(object); name != nil {
+				names = append(names, name[1])
+			}
+		}
+	}
+	return names
+}
+
+// padData gives the constants that initialise a module's array of strings the length of
 // its elements. LFortran would lay them end to end as they are.
 func (s *Source) padData(lengths map[string][]int) error {
 	var problems []error

@@ -5,24 +5,27 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"wrun/toolchain/internal/pattern"
 )
 
 // LFortran's input and output is not used. Each statement becomes calls of the SDK's wrun_io
 // module, with a write of each value to a dummy unit, by which the SDK learns its type.
 const (
 	writeValue = "write(0,*) 0, " // a string alone would go by another route
+	startCall  = "call wrun_io_start()"
 	getPrefix  = "call wrun_io_get("
 )
 
 var (
-	ioStatement     = pattern(`(?i)^(read|write|print|open|close|inquire|rewind|backspace|end\s*file|flush)(\W.*|\d+(?:\s*,.*)?)$`)
-	formatStatement = pattern(`(?i)^format\s*(\(.*\))$`)
-	plainName       = pattern(`^[a-zA-Z]\w*$`)
-	digits          = pattern(`^\d+$`)
+	ioStatement     = pattern.New(`(?i)^(read|write|print|open|close|inquire|rewind|backspace|end\s*file|flush)(\W.*|\d+(?:\s*,.*)?)$`)
+	formatStatement = pattern.New(`(?i)^format\s*(\(.*\))$`)
+	plainName       = pattern.New(`^[a-zA-Z]\w*$`)
+	digits          = pattern.New(`^\d+$`)
 )
 
 // ioActions are in the order of the SDK's enum action.
-var ioActions = []string{"read", "write", "open", "close", "inquire", "rewind", "backspace", "endfile", "flush"}
+var ioActions = []string{"read", "write", "open", "close", "inquire", "rewind", "backspace", "endfile", "flush", "data"}
 
 const (
 	modeSpecifiers     = "blank decimal delim pad round sign asynchronous "
@@ -82,7 +85,7 @@ func parseIO(text string) (ioCall, bool) {
 	return call, true
 }
 
-var bracketsOrConstant = pattern(`'[^']*'|"[^"]*"|\([^()'"]*\)`)
+var bracketsOrConstant = pattern.New(`'[^']*'|"[^"]*"|\([^()'"]*\)`)
 
 // isAssignment reports whether a statement starts with a variable and an equals sign.
 func isAssignment(text string) bool {
@@ -95,68 +98,52 @@ func isAssignment(text string) bool {
 	return assignedVariable().MatchString(text)
 }
 
-var assignedVariable = pattern(`^\w+[\s@]*(%\s*\w+[\s@]*)*=`)
+var assignedVariable = pattern.New(`^\w+[\s@]*(%\s*\w+[\s@]*)*=`)
 
-// formats holds the text of each format statement, as a constant.
-type formats map[formatLabel]string
-
-type formatLabel struct {
-	unit  int
-	label string
-}
+// formats holds the text of a unit's format statements, as constants, by their labels.
+type formats map[string]string
 
 // lowerIO replaces every input and output statement.
 func (s *Source) lowerIO() error {
-	owner, known := owners(s.statements), formats{}
-	replaced := make([][]string, len(s.statements))
-	for i, st := range s.statements {
-		label, rest := splitLabel(st.text)
-		if found := formatStatement().FindStringSubmatch(rest); found != nil && label != "" && !isAssignment(rest) {
-			known[formatLabel{owner[i], label}], replaced[i] = quoted(found[1]), []string{}
-		}
-	}
+	e := s.edit()
 	var problems []error
-	for i, st := range s.statements {
-		label, rest := splitLabel(st.text)
-		condition, rest := splitCondition(rest)
-		call, isIO := parseIO(rest)
-		if !isIO || owner[i] < 0 {
-			continue
+	for _, u := range s.units() {
+		known := formats{}
+		for _, i := range u.own {
+			label, rest := splitLabel(s.statements[i].text)
+			if found := formatStatement().FindStringSubmatch(rest); found != nil && label != "" && !isAssignment(rest) {
+				known[label] = quoted(found[1])
+				e.remove(i)
+			}
 		}
-		lines, err := known.lower(call, owner[i], fmt.Sprintf("%s:%d", st.place.File, st.place.Line))
-		if err != nil {
-			problems = append(problems, st.errorf("%v", err))
+		for _, i := range u.own {
+			st := s.statements[i]
+			if call, isIO := parseIO(st.action()); isIO {
+				lines, err := known.lower(call, st)
+				if err != nil {
+					problems = append(problems, st.errorf("%v", err))
+				}
+				e.use(u, "wrun_io")
+				e.expand(i, lines...)
+			}
 		}
-		if condition != "" {
-			lines = slices.Concat([]string{condition + " then"}, lines, []string{"end if"})
-		}
-		if label != "" {
-			lines = slices.Insert(lines, 0, label+" continue")
-		}
-		replaced[i], replaced[owner[i]] = lines, []string{s.statements[owner[i]].text, "use wrun_io"}
 	}
-	s.replace(replaced)
+	e.apply()
 	return errors.Join(problems...)
 }
 
-// replace puts other statements in the place of each that has a list which is not nil.
-func (s *Source) replace(lists [][]string) {
-	var out []statement
-	for i, st := range s.statements {
-		if lists[i] == nil {
-			out = append(out, st)
-		}
-		for _, text := range lists[i] {
-			out = append(out, statement{text, st.place})
-		}
-	}
-	s.statements = out
+func beginCall(action string) string {
+	return fmt.Sprintf("call wrun_io_begin(%d)", slices.Index(ioActions, action))
+}
+
+func endCall(handled int, st statement) string {
+	return fmt.Sprintf("call wrun_io_end(%d, %s)", handled, quoted(fmt.Sprintf("%s:%d", st.place.File, st.place.Line)))
 }
 
 func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
-func (known formats) lower(call ioCall, unit int, place string) ([]string, error) {
-	given := []string{fmt.Sprintf("call wrun_io_begin(%d)", slices.Index(ioActions, call.action))}
+func (known formats) lower(call ioCall, st statement) ([]string, error) {
+	given := []string{beginCall(call.action)}
 	items, handled := lowerItems(call.items, call.action == "read"), 0
 	var asked, jumps []string
 	for i, specifier := range call.control {
@@ -182,7 +169,7 @@ func (known formats) lower(call ioCall, unit int, place string) ([]string, error
 		case name == "fmt" && value == "*":
 			given = append(given, "call wrun_io_name('*')")
 		case name == "fmt" && digits().MatchString(value):
-			format, found := known[formatLabel{unit, strings.TrimLeft(value, "0")}]
+			format, found := known[strings.TrimLeft(value, "0")]
 			if !found {
 				return nil, fmt.Errorf("no format statement has the label %s", value)
 			}
@@ -191,8 +178,7 @@ func (known formats) lower(call ioCall, unit int, place string) ([]string, error
 			given = append(given, named, writeValue+value)
 		}
 	}
-	end := fmt.Sprintf("call wrun_io_end(%d, %s)", handled, quoted(place))
-	return slices.Concat(given, []string{"call wrun_io_start()"}, items, asked, []string{end}, jumps), nil
+	return slices.Concat(given, []string{startCall}, items, asked, []string{endCall(handled, st)}, jumps), nil
 }
 
 // nameSpecifier gives the positional specifiers their keywords. A bare name with no

@@ -4,22 +4,23 @@ import (
 	"fmt"
 
 	"wrun/toolchain/internal/llvmir"
+	"wrun/toolchain/internal/pattern"
 )
 
 const statementStart = `(?i)^(?:\d+\s+)?(?:\w+\s*:\s*)?`
 
 var (
 	// No declaration looks like these, so the first of them ends a scope's declarations.
-	surelyExecutable = pattern(statementStart +
+	surelyExecutable = pattern.New(statementStart +
 		`(?:\w+(?:\s*%\s*\w+)*\s*=|(?:if|else\s*if|read|write|select\s*case|allocate)\s*\(|(?:call|print|read|do)\b)`)
 	// This may also define a statement function, if it looks like the next.
-	elementAssignment = pattern(statementStart + `\w+\s*[(%][^=]*=`)
-	statementFunction = pattern(statementStart + `\w+\s*\(\s*(?:[a-z]\w*[\s,]*)*\)\s*=`)
-	noAssignment      = pattern(`(?i)::|^(?:parameter|implicit|character|integer|real|complex|logical|type|class|procedure|bind|data|equivalence|namelist|common|dimension|doubleprecision|\d+\s+format)\b`)
-	scopeBoundary     = pattern(`(?i)^(?:\d+\s+)?(?:end|contains|(?:\w+\s*:\s*)?block|end\s*(?:subroutine|function|program|procedure)\b.*)$`)
+	elementAssignment = pattern.New(statementStart + `\w+\s*[(%][^=]*=`)
+	statementFunction = pattern.New(statementStart + `\w+\s*\(\s*(?:[a-z]\w*[\s,]*)*\)\s*=`)
+	noAssignment      = pattern.New(`(?i)::|^(?:parameter|implicit|character|integer|real|complex|logical|type|class|procedure|bind|data|equivalence|namelist|common|dimension|doubleprecision|\d+\s+format)\b`)
+	scopeBoundary     = pattern.New(`(?i)^(?:\d+\s+)?(?:end|contains|(?:\w+\s*:\s*)?block|end\s*(?:subroutine|function|program|procedure)\b.*)$`)
 	// Only assignments may stand in these.
-	maskedStart = pattern(statementStart + `(?:where|forall)\s*(\(.*\))$`)
-	maskedEnd   = pattern(`(?i)^(?:\d+\s+)?end\s*(?:where|forall)\b`)
+	maskedStart = pattern.New(statementStart + `(?:where|forall)\s*(\(.*\))$`)
+	maskedEnd   = pattern.New(`(?i)^(?:\d+\s+)?end\s*(?:where|forall)\b`)
 )
 
 // MarkLines puts a call of llvmir.LineMarker before each statement that may load or store, with the index of its

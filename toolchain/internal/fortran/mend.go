@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"wrun/toolchain/internal/pattern"
 )
 
-var wholeArrayAddress = pattern(`(?i)\b(c_loc|loc)\s*\(\s*((?:\w+(?:\([^()]*\))?\s*%\s*)*(\w+))\s*\)`)
+var wholeArrayAddress = pattern.New(`(?i)\b(c_loc|loc)\s*\(\s*((?:\w+(?:\([^()]*\))?\s*%\s*)*(\w+))\s*\)`)
 
 // locateFirstElements makes c_loc(a) name a's first element. Of an allocatable,
 // LFortran returns the address of the descriptor.
@@ -52,11 +54,11 @@ func (s *Source) separateDefinitions(p *program, symbols map[string]string) {
 	}
 }
 
-var resultClause = pattern(`(?i)\)\s*result\s*\(`)
+var resultClause = pattern.New(`(?i)\)\s*result\s*\(`)
 
 var (
-	elementRefused = pattern("Type mismatch in subroutine call, expected `[^`]*\\]`, passed `[^`\\]]*`")
-	arrayElement   = pattern(`^((?:\w+(?:\([^()]*\))?\s*%\s*)*\w+)\s*\(([^:]*)\)$`)
+	elementRefused = pattern.New("Type mismatch in subroutine call, expected `[^`]*\\]`, passed `[^`\\]]*`")
+	arrayElement   = pattern.New(`^((?:\w+(?:\([^()]*\))?\s*%\s*)*\w+)\s*\(([^:]*)\)$`)
 )
 
 // PassElementsAsArrays mends the error by which LFortran refuses an array element

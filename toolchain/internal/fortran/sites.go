@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"wrun/abi"
+
+	"wrun/toolchain/internal/pattern"
 )
 
 // A site is one call of an MPI subroutine.
@@ -33,11 +35,11 @@ var routines = sync.OnceValue(func() map[string]abi.Call {
 })
 
 var (
-	siteName      = pattern(`(?i)\b(p?mpi_\w+?)_site\d+\b`)
-	callStatement = pattern(`(?i)^((?:\d+\s+)?(?:if\s*\(.*\)\s*)?call\s*)(\w+)\s*(?:\((.*)\))?$`)
-	onlyList      = pattern(`(?i)^(use\b.*\bonly\s*:)(.*)$`)
-	externalList  = pattern(`(?i)^(external\b\s*(?:::)?)([\w\s,]*)$`)
-	keyword       = pattern(`^(\w+)\s*=([^=].*)$`)
+	siteName      = pattern.New(`(?i)\b(p?mpi_\w+?)_site\d+\b`)
+	callStatement = pattern.New(`(?i)^((?:\d+\s+)?(?:if\s*\(.*\)\s*)?call\s*)(\w+)\s*(?:\((.*)\))?$`)
+	onlyList      = pattern.New(`(?i)^(use\b.*\bonly\s*:)(.*)$`)
+	externalList  = pattern.New(`(?i)^(external\b\s*(?:::)?)([\w\s,]*)$`)
+	keyword       = pattern.New(`^(\w+)\s*=([^=].*)$`)
 )
 
 func findRoutine(name string) (abi.Call, bool) {
@@ -49,6 +51,7 @@ func findRoutine(name string) (abi.Call, bool) {
 // nameSites renames each MPI call, and takes the old names out of the statements
 // that import or declare them.
 func (s *Source) nameSites() error {
+	var omitting []int
 	isRoutine := func(name string) bool { _, is := findRoutine(name); return is }
 	for i := range s.statements {
 		st := &s.statements[i]
@@ -61,7 +64,11 @@ func (s *Source) nameSites() error {
 			}
 		} else if found := callStatement().FindStringSubmatch(st.text); found != nil && isRoutine(found[2]) {
 			routine, _ := findRoutine(found[2])
-			arguments, err := inOrder(routine, splitArguments(found[3]))
+			arguments := splitArguments(found[3])
+			if s.omitsError(len(arguments), len(routine.Params)) {
+				arguments, omitting = append(arguments, "ierror="+ignoredError), append(omitting, i)
+			}
+			arguments, err := inOrder(routine, arguments)
 			if err != nil {
 				return st.errorf("MPI_%s %v", routine.Name, err)
 			}
@@ -70,6 +77,7 @@ func (s *Source) nameSites() error {
 			st.text = fmt.Sprintf("%s %s(%s)", strings.TrimSpace(found[1]), name, strings.Join(arguments, ", "))
 		}
 	}
+	s.declareIgnoredError(omitting)
 	return nil
 }
 
@@ -103,7 +111,14 @@ func splitArguments(list string) []string {
 
 // splitList splits at the commas outside brackets and quotes. The list ends with
 // the text, or at a bracket that it did not open.
-func splitList(text string) (items []string, length int) {
+func splitList(text string) (items []string, length int) { return splitOutside(text, ',') }
+
+func splitAt(text string, separator rune) []string {
+	items, _ := splitOutside(text, separator)
+	return items
+}
+
+func splitOutside(text string, separator rune) (items []string, length int) {
 	var quote rune
 	depth, start, list := 0, 0, text
 	for i, c := range text {
@@ -123,7 +138,7 @@ func splitList(text string) (items []string, length int) {
 			if depth--; depth < 0 {
 				list = text[:i]
 			}
-		case c == ',' && depth == 0:
+		case c == separator && depth == 0:
 			items, start = append(items, strings.TrimSpace(list[start:i])), i+1
 		}
 	}

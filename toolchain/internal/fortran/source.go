@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"wrun/toolchain/internal/llvmir"
+	"wrun/toolchain/internal/pattern"
 )
 
 // A statement is free of comments and continuations.
@@ -49,30 +50,37 @@ type Source struct {
 	statements []statement
 	places     []llvmir.Place // of the marked statements
 	sites      map[string]site
+	shared     map[string]*sharing // by the path of the unit
 	options    Options
 }
 
 const maxIncludeDepth = 64
 
 var (
-	includeLine = pattern(`(?i)^include\s*['"](.*)['"]$`)
+	includeLine = pattern.New(`(?i)^include\s*['"](.*)['"]$`)
 	// A preprocessor's marker names the place of the next line.
-	lineMarker = pattern(`^# (\d+) (".*")`)
-	moduleLine = pattern(`(?i)^(module\s+\w+|submodule\s*\(.*)$`)
+	lineMarker = pattern.New(`^# (\d+) (".*")`)
+	moduleLine = pattern.New(`(?i)^(module\s+\w+|submodule\s*\(.*)$`)
 )
 
 // Read parses the text of the named file, and gives each MPI call its own name.
 func Read(name, text string, options Options) (*Source, error) {
-	s := &Source{options: options, sites: map[string]site{}}
+	s := &Source{options: options, sites: map[string]site{}, shared: map[string]*sharing{}}
 	if err := s.add(name, text, 0); err != nil {
 		return nil, err
 	}
+	s.modernizeSpelling()
+	s.convertBlockData()
 	s.closeLoops()
+	s.jumpOutOfLoops()
 	s.nameMainProgram()
 	s.useModuleForHeader()
 	s.declareTypesFirst()
-	s.runDataOnce()
-	return s, errors.Join(s.checkImplicitTypes(), s.lowerIO(), s.nameSites())
+	s.respellHandles()
+	s.useOwnRandomNumbers()
+	err := errors.Join(s.lowerIO(), s.lowerForall(), s.extractSharing())
+	s.lowerData()
+	return s, errors.Join(err, s.nameSites())
 }
 
 func (s *Source) add(name, text string, depth int) error {
@@ -152,10 +160,10 @@ func (s *Source) DefinesModules() bool {
 }
 
 // A diagnostic in LFortran's short format starts with the lines and columns that it spans.
-var diagnostic = pattern(`(?m)^[^:\n]*:(\d+)-\d+:(\d+)-(\d+): (.*)$`)
+var diagnostic = pattern.New(`(?m)^[^:\n]*:(\d+)-\d+:(\d+)-(\d+): (.*)$`)
 
 // No flag turns off all of LFortran's advice.
-var advice = pattern(`(?m)^.*: (style suggestion|warning): .*\n`)
+var advice = pattern.New(`(?m)^.*: (style suggestion|warning): .*\n`)
 
 // Explain rewrites LFortran's diagnostics in terms of the user's own files.
 func (s *Source) Explain(diagnostics string) string {

@@ -15,13 +15,13 @@ func TestSourceBecomesOneStatementALine(t *testing.T) {
 		text, want string
 	}{
 		"comments":       {0, "x = '!;' ! don't\n\n! whole\ny = 1; z = 2", "x = '!;'|y = 1|z = 2"},
-		"continuation":   {0, "x = a + & ! why\n! between\n  b + lo&\n  &ng", "x = a +   b + long"},
+		"continuation":   {0, "x = a + & ! why\n! between\n  b + lo&\n  &ng", "x = a + b + long"},
 		"open constant":  {0, "x = 'a ! &\n  &b'", "x = 'a ! b'"},
 		"Windows":        {0, "\ufeffx = &\r\n&1\r\nEND\r\n", "x = 1|END"},
-		"fixed":          {16, "C comment\n 1 0  X = 1     IGNORED\n     &+ 2\n     0Y = 3 ! why", "10 X = 1     + 2|Y = 3"},
+		"fixed":          {16, "C comment\n 1 0  X = 1     IGNORED\n     &+ 2\n     0Y = 3 ! why", "10 X = 1 + 2|Y = 3"},
 		"fixed name":     {10, "      X=LO\n     !NG", "X=LONG"},
 		"fixed tabs":     {8, "10\tX=\n\t12", "10 X=2"},
-		"types first":    {0, "common /a/ x\ninterface\nreal function f()\nend function\nend interface\nreal x\nx = 1", "real x|common /a/ x|interface|real function f()|end function|end interface|x = 1"},
+		"types first":    {0, "common /a/ x\ninterface\nreal function f()\nend function\nend interface\nreal x\nx = 1", "real x|interface|real function f()|end function|end interface|x = 1"},
 		"site":           {0, "if (f(1)) CALL MPI_Barrier(c(1, 2), e)", "if (f(1)) CALL MPI_Barrier_site1(c(1, 2), e)"},
 		"keywords":       {0, "call mpi_barrier(IERROR=e, comm=c)", "call mpi_barrier_site1(c, e)"},
 		"imports":        {0, "use mpi, only: MPI_Send, MPI_SUM", "use mpi, only:MPI_SUM"},

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"wrun/toolchain/internal/pattern"
 )
 
 // A node is part of LFortran's semantic tree, which it prints as nested lists.
@@ -15,7 +17,7 @@ type node struct {
 
 const listKind = "[]"
 
-var treeToken = pattern(`"(?:\\.|[^"\\])*"|[()\[\]{}]|[^\s()\[\]{},"]+`)
+var treeToken = pattern.New(`"(?:\\.|[^"\\])*"|[()\[\]{}]|[^\s()\[\]{},"]+`)
 
 func parseTree(text string) *node {
 	root := &node{}
@@ -135,4 +137,8 @@ func byteSize(t *node) int {
 		return 1
 	}
 	return 0
+}
+
+func (n *node) equals(other *node) bool {
+	return n.kind == other.kind && slices.EqualFunc(n.items, other.items, (*node).equals)
 }

@@ -3,13 +3,15 @@ package fortran
 import (
 	"slices"
 	"strings"
+
+	"wrun/toolchain/internal/pattern"
 )
 
 var (
-	declaration    = pattern(`(?i)^(integer|real|double\s*(precision|complex)|complex|logical|character|dimension|parameter|external)\b|^(type|class)\s*\(`)
-	commonBlock    = pattern(`(?i)^common\b[^=]*$`)
-	interfaceStart = pattern(`(?i)^interface$`)
-	interfaceEnd   = pattern(`(?i)^end\s*interface$`)
+	declaration    = pattern.New(`(?i)^(integer|real|double\s*(precision|complex)|complex|logical|character|dimension|parameter|external)\b|^(type|class)\s*\(`)
+	commonBlock    = pattern.New(`(?i)^common\b[^=]*$`)
+	interfaceStart = pattern.New(`(?i)^interface$`)
+	interfaceEnd   = pattern.New(`(?i)^end\s*interface$`)
 )
 
 // declareTypesFirst moves common statements and interface blocks below the
@@ -37,9 +39,9 @@ func (s *Source) declareTypesFirst() {
 	s.statements = append(ordered, deferred...)
 }
 
-var unitHeader = pattern(`(?i)^(program|(sub)?module|block\s*data)\b|^([\w(),=*\s]*[\s)])?(subroutine|function)\s+\w`)
+var unitHeader = pattern.New(`(?i)^(program|(sub)?module|block\s*data)\b|^([\w(),=*\s]*[\s)])?(subroutine|function)\s+\w`)
 
-var unitEnd = pattern(`(?i)^(\d+\s+)?end\s*((subroutine|function)\b.*)?$`)
+var unitEnd = pattern.New(`(?i)^(\d+\s+)?end\s*((subroutine|function)\b.*)?$`)
 
 // useModuleForHeader replaces the text of mpif.h with "use mpi". The header's
 // interface block would make LFortran forget the unit's implicit statements.
@@ -75,26 +77,4 @@ func openUnit(statements []statement) int {
 	return -1
 }
 
-var moduleProcedure = pattern(`(?i)^module\s+procedure\b`)
-
-var implicitType = pattern(`(?i)^implicit\s+(real|double|integer|complex|logical|character)`)
-
-// checkImplicitTypes refuses the units in which LFortran would silently go back
-// from the implicit types to the default ones.
-func (s *Source) checkImplicitTypes() error {
-	isTyping := func(st statement) bool { return implicitType().MatchString(st.text) }
-	for i, st := range s.statements {
-		contains := strings.EqualFold(st.text, "contains")
-		if !contains && !interfaceStart().MatchString(st.text) {
-			continue
-		}
-		unit := openUnit(s.statements[:i])
-		if unit < 0 || !slices.ContainsFunc(s.statements[unit:i], isTyping) {
-			continue
-		}
-		if header := strings.ToLower(s.statements[unit].text); strings.HasPrefix(header, "program") || contains && procedureHeader().MatchString(header) {
-			return st.errorf("LFortran forgets the unit's implicit types here: declare its variables, or move what follows to a module")
-		}
-	}
-	return nil
-}
+var moduleProcedure = pattern.New(`(?i)^module\s+procedure\b`)

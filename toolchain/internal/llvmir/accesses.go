@@ -1,21 +1,22 @@
 package llvmir
 
 import (
-	"regexp"
 	"strings"
+
+	"wrun/toolchain/internal/pattern"
 )
 
 const valueName = `%(?:"[^"]*"|[\w.$-]+)`
 
 var (
-	localValue  = regexp.MustCompile(valueName)
-	newVariable = regexp.MustCompile(`^  (` + valueName + `) = alloca `)
-	elementOf   = regexp.MustCompile(`^  (` + valueName + `) = getelementptr [^@]*?, ptr (` + valueName + `)`)
+	localValue  = pattern.New(valueName)
+	newVariable = pattern.New(`^  (` + valueName + `) = alloca `)
+	elementOf   = pattern.New(`^  (` + valueName + `) = getelementptr [^@]*?, ptr (` + valueName + `)`)
 	// The groups are the instruction, what it loads or stores, and its address if that is a local value.
-	plainAccess = regexp.MustCompile(`^(  (?:` + valueName + ` = load|store) )(.*), ptr (?:(` + valueName + `)|@|getelementptr|inttoptr)`)
-	blockAccess = regexp.MustCompile(`^  call void @llvm\.mem(?:cpy|move|set)\.`)
+	plainAccess = pattern.New(`^(  (?:` + valueName + ` = load|store) )(.*), ptr (?:(` + valueName + `)|@|getelementptr|inttoptr)`)
+	blockAccess = pattern.New(`^  call void @llvm\.mem(?:cpy|move|set)\.`)
 	// None of these gives a variable's address to MPI.
-	harmlessUse = regexp.MustCompile(`^\s+#dbg_|call .*(?:@llvm\.|@_ZN?K?St|@_lfortran_)`)
+	harmlessUse = pattern.New(`^\s+#dbg_|call .*(?:@llvm\.|@_ZN?K?St|@_lfortran_)`)
 )
 
 // KeepAccesses makes volatile the loads and stores that could be of a window or of an MPI call's buffer,
@@ -28,7 +29,7 @@ func KeepAccesses(ir string) string {
 		}
 		isPrivate := privateAddresses(lines)
 		for i, line := range lines {
-			if found := plainAccess.FindStringSubmatch(line); found != nil {
+			if found := plainAccess().FindStringSubmatch(line); found != nil {
 				switch first, _, _ := strings.Cut(found[2], " "); first {
 				case "ptr", "volatile", "atomic":
 				default:
@@ -48,7 +49,7 @@ func KeepAccesses(ir string) string {
 func copiesPrivately(line string, isPrivate func(string) bool) bool {
 	_, arguments, _ := strings.Cut(line, "(")
 	for _, operand := range splitOperands(arguments) {
-		if strings.HasPrefix(operand, "ptr ") && !strings.Contains(operand, "@__const.") && !isPrivate(localValue.FindString(operand)) {
+		if strings.HasPrefix(operand, "ptr ") && !strings.Contains(operand, "@__const.") && !isPrivate(localValue().FindString(operand)) {
 			return false
 		}
 	}
@@ -59,20 +60,20 @@ func copiesPrivately(line string, isPrivate func(string) bool) bool {
 func privateAddresses(lines []string) func(value string) bool {
 	variables, escaped := map[string]string{}, map[string]bool{}
 	for _, line := range lines {
-		if found := newVariable.FindStringSubmatch(line); found != nil {
+		if found := newVariable().FindStringSubmatch(line); found != nil {
 			variables[found[1]] = found[1]
 			continue
 		}
-		if found := elementOf.FindStringSubmatch(line); found != nil {
+		if found := elementOf().FindStringSubmatch(line); found != nil {
 			variables[found[1]] = variables[found[2]]
 			continue
 		}
-		if found := plainAccess.FindStringSubmatch(line); found != nil {
+		if found := plainAccess().FindStringSubmatch(line); found != nil {
 			line = found[2]
 		} else if harmlessUse.MatchString(line) {
 			continue
 		}
-		for _, value := range localValue.FindAllString(line, -1) {
+		for _, value := range localValue().FindAllString(line, -1) {
 			escaped[variables[value]] = true
 		}
 	}

@@ -2,9 +2,10 @@ package llvmir
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"wrun/toolchain/internal/pattern"
 )
 
 // Passing is a way to hand a Fortran argument to a routine.
@@ -38,15 +39,18 @@ declare ptr @wrun_f_characters(ptr)
 declare void @wrun_f_describe(ptr, i32, ptr, ptr, ptr)
 declare void @wrun_f_forget(ptr, ptr)
 declare void @wrun_f_resize(ptr, i32, ptr, i32)
+declare ptr @wrun_f_own_descriptor(ptr, ptr, i32)
+declare void @wrun_f_set_lower(ptr, i32, i32)
+declare void @wrun_f_check_common(ptr, ptr, i32)
 `
 
 var (
-	callLine   = regexp.MustCompile(`^(  (?:%\S+ = )?call [^@(]*? )([@%][\w.]+)\((.*)\)$`)
-	assignment = regexp.MustCompile(`^  (%\S+) = (.*)$`)
+	callLine   = pattern.New(`^(  (?:%\S+ = )?call [^@(]*? )([@%][\w.]+)\((.*)\)$`)
+	assignment = pattern.New(`^  (%\S+) = (.*)$`)
 	// LFortran finds the start of an array by adding its descriptor's offset to its data.
-	startOfArray    = regexp.MustCompile(`^getelementptr inbounds (.+), ptr (%\S+), i32 (%\S+)$`)
-	loaded          = regexp.MustCompile(`^load \w+, ptr (%[^\s,]+)`)
-	descriptorField = regexp.MustCompile(`^getelementptr %array[.\d]*, ptr ([%@][^\s,]+), i32 0, i32 (\d)$`)
+	startOfArray    = pattern.New(`^getelementptr inbounds (.+), ptr (%\S+), i32 (%\S+)$`)
+	loaded          = pattern.New(`^load \w+, ptr (%[^\s,]+)`)
+	descriptorField = pattern.New(`^getelementptr %array[.\d]*, ptr ([%@][^\s,]+), i32 0, i32 (\d)$`)
 )
 
 // A callEditor rewrites the calls of one function.
@@ -69,14 +73,14 @@ func rewriteCalls(body []string, sites map[string]Site) []located {
 	e := callEditor{definitions: map[string]string{}}
 	var out []located
 	for _, line := range body {
-		if found := assignment.FindStringSubmatch(line); found != nil {
+		if found := assignment().FindStringSubmatch(line); found != nil {
 			e.definitions[found[1]] = found[2]
 		}
 		if before, operands, stops := strings.Cut(line, "@_lcompilers_print_error("); stops {
 			out = append(out, e.narrowLengths(before+"@_lcompilers_print_error(", operands)...)
 			continue
 		}
-		call := callLine.FindStringSubmatch(line)
+		call := callLine().FindStringSubmatch(line)
 		if call == nil || strings.HasPrefix(call[2], "@llvm.") || strings.HasPrefix(call[2], "@_l") {
 			out = append(out, located{text: line})
 			continue
@@ -161,13 +165,13 @@ func (e *callEditor) pass(arguments []string, how Argument) {
 // arrayBehind returns operands for the descriptor that an argument is the start
 // of and for the size of its elements, or else empty strings.
 func (e *callEditor) arrayBehind(argument string) (descriptor, size string) {
-	start := startOfArray.FindStringSubmatch(e.definitions[strings.TrimPrefix(argument, "ptr ")])
+	start := startOfArray().FindStringSubmatch(e.definitions[strings.TrimPrefix(argument, "ptr ")])
 	if start == nil || start[1] == "%string_descriptor" {
 		return "", ""
 	}
 	field := func(value, index string) string {
-		if load := loaded.FindStringSubmatch(e.definitions[value]); load != nil {
-			if found := descriptorField.FindStringSubmatch(e.definitions[load[1]]); found != nil && found[2] == index {
+		if load := loaded().FindStringSubmatch(e.definitions[value]); load != nil {
+			if found := descriptorField().FindStringSubmatch(e.definitions[load[1]]); found != nil && found[2] == index {
 				return found[1]
 			}
 		}

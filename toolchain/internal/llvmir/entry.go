@@ -4,15 +4,17 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"wrun/toolchain/internal/pattern"
 )
 
-var mainDefinition = regexp.MustCompile(`(?m)^define [^@\n]*?(void|i32) @(main|__main_argc_argv)\(([^)\n]*)\)`)
+var mainDefinition = pattern.New(`(?m)^define [^@\n]*?(void|i32) @(main|__main_argc_argv)\(([^)\n]*)\)`)
 
 // StandardMain gives a main function that returns nothing, or that takes one or
 // three arguments, the entry that libc calls. WebAssembly checks the type of
 // every call, so such a main would otherwise trap.
 func StandardMain(ir string) string {
-	found := mainDefinition.FindStringSubmatch(ir)
+	found := mainDefinition().FindStringSubmatch(ir)
 	if found == nil {
 		return ir
 	}

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"wrun/toolchain/internal/pattern"
 )
 
 // A Place is a line of the user's source.
@@ -27,6 +28,10 @@ type Plan struct {
 	Places []Place
 	// Stubs are procedures that were defined only to give them an interface.
 	Stubs []string
+	// Overlays are the variables that share storage.
+	Overlays []Overlay
+	// Initializers are procedures that run before the main program.
+	Initializers []string
 }
 
 // A Site is one call of an MPI subroutine.
@@ -37,9 +42,9 @@ type Site struct {
 }
 
 var (
-	functionName = regexp.MustCompile(`^(?:define|declare) [^@]*@([\w.]+)\(`)
-	globalName   = regexp.MustCompile(`@[\w.]+`)
-	wideMember   = regexp.MustCompile(`(?m)^%\S+ = type \{.*\bi64\b`)
+	functionName = pattern.New(`^(?:define|declare) [^@]*@([\w.]+)\(`)
+	globalName   = pattern.New(`@[\w.]+`)
+	wideMember   = pattern.New(`(?m)^%\S+ = type \{.*\bi64\b`)
 )
 
 // FromLFortran makes LFortran's IR link against the SDK and behave as Fortran should.
@@ -49,14 +54,13 @@ func FromLFortran(ir string, plan Plan) string {
 		// What is left of input and output only tells the SDK of values and their types.
 		"@_lcompilers_string_format_fortran": "@wrun_f_value", "@_lfortran_file_write": "@wrun_f_written",
 		"@_lfortran_namelist_write": "@wrun_f_namelist",
+		"@_lfortran_integer_pow_64": "@wrun_f_integer_power", "@_lfortran_sishftc": "@wrun_f_rotate",
 	}
 	for name, symbol := range plan.Symbols {
 		if name != "main" {
 			renames["@"+name] = "@" + symbol
 		}
 	}
-	// WebAssembly has no common symbols. BLOCK DATA's definition overrides a weak one.
-	ir = strings.ReplaceAll(ir, " = common global ", " = weak global ")
 	if wideMember.MatchString(ir) {
 		renames["@_lfortran_malloc"], renames["@_lfortran_realloc"] = "@wrun_f_padded_malloc", "@wrun_f_padded_realloc"
 	}
@@ -64,7 +68,7 @@ func FromLFortran(ir string, plan Plan) string {
 	lines := newLineTable(plan.File)
 	ir = editFunctions(ir, func(body []string) []string {
 		name := ""
-		if found := functionName.FindStringSubmatch(body[0]); found != nil {
+		if found := functionName().FindStringSubmatch(body[0]); found != nil {
 			name = found[1]
 		}
 		switch {
@@ -73,8 +77,10 @@ func FromLFortran(ir string, plan Plan) string {
 		case slices.Contains(plan.Stubs, name):
 			return []string{"declare" + strings.TrimSuffix(strings.TrimPrefix(body[0], "define"), "{")}
 		}
-		return lines.annotate(name, followMarkers(rewriteCalls(skipDataAfterFirstCall(hoistTemporaries(body)), plan.Sites), plan.Places))
+		body = rebaseDummies(hoistTemporaries(mendIntrinsic(body)))
+		return lines.annotate(name, followMarkers(rewriteCalls(body, plan.Sites), plan.Places))
 	})
+	ir = layOver(mendComplexCalls(ir), plan, renames)
 	declarations := helperDeclarations
 	for _, name := range slices.Sorted(maps.Keys(plan.Sites)) {
 		site := plan.Sites[name]
@@ -87,13 +93,13 @@ func FromLFortran(ir string, plan Plan) string {
 func declareOnce(ir string) string {
 	known := map[string]bool{}
 	for line := range strings.Lines(ir) {
-		if found := functionName.FindStringSubmatch(line); found != nil && strings.HasPrefix(line, "define") {
+		if found := functionName().FindStringSubmatch(line); found != nil && strings.HasPrefix(line, "define") {
 			known[found[1]] = true
 		}
 	}
 	var out strings.Builder
 	for line := range strings.Lines(ir) {
-		if found := functionName.FindStringSubmatch(line); found != nil && strings.HasPrefix(line, "declare") {
+		if found := functionName().FindStringSubmatch(line); found != nil && strings.HasPrefix(line, "declare") {
 			if known[found[1]] {
 				continue
 			}
@@ -109,7 +115,7 @@ func renameGlobals(ir string, renames map[string]string) string {
 	var out strings.Builder
 	for line := range strings.Lines(ir) {
 		code, text, hasText := strings.Cut(line, ` c"`)
-		out.WriteString(globalName.ReplaceAllStringFunc(code, func(name string) string { return cmp.Or(renames[name], name) }))
+		out.WriteString(globalName().ReplaceAllStringFunc(code, func(name string) string { return cmp.Or(renames[name], name) }))
 		if hasText {
 			out.WriteString(` c"` + text)
 		}
@@ -118,9 +124,9 @@ func renameGlobals(ir string, renames map[string]string) string {
 }
 
 var (
-	numberedValue = regexp.MustCompile(`%(\d+)\b`)
-	numberedLabel = regexp.MustCompile(`^(\d+):`)
-	temporary     = regexp.MustCompile(`^  (%\S+ = alloca (i\d+|float|double)|%(stringFormat_desc|Str|array_section_string_desc)\w* = alloca %string_descriptor), align \d+$`)
+	numberedValue = pattern.New(`%(\d+)\b`)
+	numberedLabel = pattern.New(`^(\d+):`)
+	temporary     = pattern.New(`^  (%\S+ = alloca (i\d+|float|double)|%(stringFormat_desc|Str|arr_element|array_section_string_desc)\w* = alloca %string_descriptor), align \d+$`)
 )
 
 // hoistTemporaries moves short-lived variables to the function's start. LFortran
@@ -129,7 +135,7 @@ var (
 func hoistTemporaries(body []string) []string {
 	var hoisted, rest []string
 	for _, line := range body {
-		line = numberedLabel.ReplaceAllString(numberedValue.ReplaceAllString(line, "%v.$1"), "v.$1:")
+		line = numberedLabel().ReplaceAllString(numberedValue().ReplaceAllString(line, "%v.$1"), "v.$1:")
 		if temporary.MatchString(line) {
 			hoisted = append(hoisted, line)
 		} else {
@@ -145,32 +151,4 @@ func entryIndex(body []string) int {
 		return 2
 	}
 	return 1
-}
-
-// DataBegin and DataEnd name the saved variables whose assignments enclose those
-// that LFortran makes of a procedure's data statements.
-const (
-	DataBegin = "wrun_data_begin"
-	DataEnd   = "wrun_data_end"
-)
-
-var dataMarker = regexp.MustCompile(`^  store i32 0, ptr (@\S*)(` + DataBegin + "|" + DataEnd + `),`)
-
-func skipDataAfterFirstCall(body []string) []string {
-	var out []string
-	for _, line := range body {
-		switch marker := dataMarker.FindStringSubmatch(line); {
-		case marker == nil:
-			out = append(out, line)
-		case marker[2] == DataBegin:
-			out = append(out,
-				"  %data.done = load i1, ptr "+marker[1]+DataBegin,
-				"  store i1 true, ptr "+marker[1]+DataBegin,
-				"  br i1 %data.done, label %data.end, label %data.begin",
-				"data.begin:")
-		default:
-			out = append(out, "  br label %data.end", "data.end:")
-		}
-	}
-	return out
 }

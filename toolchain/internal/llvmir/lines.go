@@ -3,15 +3,16 @@ package llvmir
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"wrun/toolchain/internal/pattern"
 )
 
 // LineMarker is a subroutine whose calls only say where the statement after them stands.
 const LineMarker = "wrun_line"
 
-var markerArgument = regexp.MustCompile(`^  store i32 (\d+), `)
+var markerArgument = pattern.New(`^  store i32 (\d+), `)
 
 // followMarkers drops the calls of LineMarker, and gives their places to the instructions that follow.
 func followMarkers(body []located, places []Place) []located {
@@ -21,7 +22,7 @@ func followMarkers(body []located, places []Place) []located {
 		if !strings.HasPrefix(line.text, "  call void @"+LineMarker+"(") {
 			line.place = cmp.Or(line.place, current)
 			out = append(out, line)
-		} else if found := markerArgument.FindStringSubmatch(out[len(out)-1].text); found != nil {
+		} else if found := markerArgument().FindStringSubmatch(out[len(out)-1].text); found != nil {
 			if i, _ := strconv.Atoi(found[1]); i < len(places) {
 				current, out = places[i], out[:len(out)-1]
 			}
