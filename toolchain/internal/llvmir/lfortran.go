@@ -42,9 +42,10 @@ type Site struct {
 }
 
 var (
-	functionName = pattern.New(`^(?:define|declare) [^@]*@([\w.]+)\(`)
-	globalName   = pattern.New(`@[\w.]+`)
-	wideMember   = pattern.New(`(?m)^%\S+ = type \{.*\bi64\b`)
+	functionName   = pattern.New(`^(?:define|declare) [^@]*@([\w.]+)\(`)
+	globalName     = pattern.New(`@[\w.]+`)
+	privateStrings = pattern.New(`(?m)^(@__module_\w+) = private global`)
+	wideMember     = pattern.New(`(?m)^%\S+ = type \{.*\bi64\b`)
 )
 
 // FromLFortran makes LFortran's IR link against the SDK and behave as Fortran should.
@@ -61,6 +62,8 @@ func FromLFortran(ir string, plan Plan) string {
 			renames["@"+name] = "@" + symbol
 		}
 	}
+	// Each file would have its own copy of a module's array of strings.
+	ir = privateStrings().ReplaceAllString(ir, "$1 = weak global")
 	if wideMember.MatchString(ir) {
 		renames["@_lfortran_malloc"], renames["@_lfortran_realloc"] = "@wrun_f_padded_malloc", "@wrun_f_padded_realloc"
 	}

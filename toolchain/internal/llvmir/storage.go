@@ -39,7 +39,7 @@ func layOver(ir string, plan Plan, renames map[string]string) string {
 			place := fmt.Sprintf("getelementptr (i8, ptr @wrun.%s, i32 %d)", o.Area, o.Offset)
 			switch {
 			case strings.HasPrefix(found[2], "%string_descriptor"):
-				line = characters().ReplaceAllLiteralString(line, "ptr "+place)
+				line = characters().ReplaceAllLiteralString(strings.Replace(line, " = weak ", " = ", 1), "ptr "+place)
 			case o.Exported:
 				line = fmt.Sprintf("%s = alias [%d x i8], ptr %s\n", found[1], o.Size, place)
 			default:
