@@ -21,7 +21,7 @@ func (r *Rank) openSharedPointer(f *file) {
 	if c.rank == 0 {
 		pointer = le.AppendUint64(nil, uint64(f.position))
 	}
-	f.shared = w.Open(c.rank, r.task, new(window.Owner), pointer)
+	f.shared = w.Open(c.rank, r.task, new(window.Owner), &r.scratch, pointer)
 	r.barrier(c)
 }
 

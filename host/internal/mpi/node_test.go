@@ -28,8 +28,8 @@ func exposedNode(memory []byte) *Node {
 	n := NewNode(&job.Spec{Placement: []job.NodeID{0, 1}, Hosts: []string{"a", "b"}}, 0, s, deafLink{})
 	task, part := s.Go(func(*sched.Task) {}), memory[exposedFrom:exposedTo]
 	shapes := []window.Shape{{Size: len(part), Unit: 1}, {Size: len(part), Unit: 1}}
-	n.windows.Create(1, abi.WinFlavorCreate, n.world, shapes).Open(0, task, new(window.Owner), part)
-	dynamic := n.windows.Create(2, abi.WinFlavorDynamic, n.world, shapes).Open(0, task, new(window.Owner), nil)
+	n.windows.Create(1, abi.WinFlavorCreate, n.world, shapes).Open(0, task, new(window.Owner), nil, part)
+	dynamic := n.windows.Create(2, abi.WinFlavorDynamic, n.world, shapes).Open(0, task, new(window.Owner), nil, nil)
 	if err := dynamic.Attach(memory, exposedFrom, len(part)); err != nil {
 		panic(err)
 	}

@@ -82,6 +82,7 @@ type Rank struct {
 	mapped   int // bytes of them that only the short cut needs
 	mirrors  []*win
 	shortcut shortcut
+	scratch  window.Scratch
 	pool     bufferPool
 	track    *trace.Track // nil unless the rank is traced
 	holdings

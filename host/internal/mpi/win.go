@@ -124,7 +124,7 @@ func (r *Rank) tryWindow(c *comm, n newWindow, wantSegment bool) *win {
 	if ok && w.segment == nil && n.shape.Size > 0 {
 		bytes = r.memory.Bytes()[w.base:][:n.shape.Size]
 	}
-	w.Handle = shared.Open(c.rank, r.task, &r.accumulates, bytes)
+	w.Handle = shared.Open(c.rank, r.task, &r.accumulates, &r.scratch, bytes)
 	if ok && r.seen != nil {
 		r.seen.exposed(w)
 	}

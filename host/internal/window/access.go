@@ -24,11 +24,12 @@ type Access struct {
 	Request *Request        // optional: completes when Result is there
 }
 
-// scratch is a handle's room for data that does not lie together.
-type scratch struct {
+// Scratch is a rank's room for data that does not lie together. Its windows share it, as it may have thousands.
+type Scratch struct {
 	record       wire.Access
 	runs         []datatype.Run
 	data, result []byte
+	batch        batch
 }
 
 // Check returns the target's side of an access, once the epoch and the window allow it.
@@ -174,7 +175,7 @@ func together(b datatype.Buffer, n int, dense *bool) []byte {
 
 // cut leaves in scratch.runs the next part of there's packed stream that fits one record, and returns its size.
 func (h *Handle) cut(there datatype.Buffer, offset, end, unit int) int {
-	s := &h.scratch
+	s := h.scratch
 	for most := wire.MaxBody; ; most /= 4 {
 		n := min(end-offset, most/unit*unit)
 		s.runs = s.runs[:0]

@@ -12,14 +12,15 @@ const (
 )
 
 // batch is small puts to one target on another node, which travel as one record. It goes before anything
-// else that the handle sends, and at the latest when the rank next yields or waits.
+// else that the rank sends through a window, and at the latest when it next yields or waits.
 type batch struct {
+	handle   *Handle // nil while it is empty
 	target   int
 	runs     []datatype.Run
 	data     []byte
 	record   wire.Access
 	deferred bool
-	send     func() // what is deferred, made once
+	whenDue  func() // what is deferred, made once
 }
 
 // PutFar starts a small put to a target on another node, and reports whether it did.
@@ -28,16 +29,14 @@ func (h *Handle) PutFar(target, disp int, data []byte) bool {
 	if uint(target) >= uint(len(h.targets)) || disp < 0 || len(data) > largestBatched || h.flavor == abi.WinFlavorDynamic {
 		return false
 	}
-	t, b := &h.targets[target], &h.batch
+	t, b := &h.targets[target], &h.scratch.batch
 	at := disp * t.Unit
 	if t.local != nil || h.mirror != nil || at+len(data) > t.Size || h.admit(target) != nil {
 		return false
 	}
-	if b.target != target || len(b.data) >= batchBytes || len(b.runs) == wire.MaxRuns {
-		h.sendBatch()
-	}
-	if len(b.runs) == 0 {
-		h.beginBatch(target)
+	if b.handle != h || b.target != target || len(b.data) >= batchBytes || len(b.runs) == wire.MaxRuns {
+		b.send()
+		b.begin(h, target)
 	}
 	if last := len(b.runs) - 1; last >= 0 && b.runs[last].Addr+b.runs[last].Len == at {
 		b.runs[last].Len += len(data)
@@ -48,28 +47,27 @@ func (h *Handle) PutFar(target, disp int, data []byte) bool {
 	return true
 }
 
-func (h *Handle) beginBatch(target int) {
-	b := &h.batch
+func (b *batch) begin(h *Handle, target int) {
 	h.table.net.WaitRoom(h.task, h.targets[target].node)
-	if b.target = target; b.send == nil {
-		b.send = func() {
+	if b.handle, b.target = h, target; b.whenDue == nil {
+		b.whenDue = func() {
 			b.deferred = false
-			h.sendBatch()
+			b.send()
 		}
 	}
 	if !b.deferred {
 		b.deferred = true
-		h.task.Defer(b.send)
+		h.task.Defer(b.whenDue)
 	}
 }
 
-func (h *Handle) sendBatch() {
-	b := &h.batch
-	if len(b.runs) == 0 {
+func (b *batch) send() {
+	h := b.handle
+	if h == nil {
 		return
 	}
-	l, r := h.link(h.targets[b.target].node), &b.record
-	*r = wire.Access{Window: h.id, Origin: h.rank, Target: b.target, Action: wire.Put, Runs: b.runs}
-	h.table.net.Send(l.node, r, b.data)
-	l.unconfirmed, b.runs, b.data = true, b.runs[:0], b.data[:0]
+	l := h.link(h.targets[b.target].node)
+	b.record = wire.Access{Window: h.id, Origin: h.rank, Target: b.target, Action: wire.Put, Runs: b.runs}
+	h.table.net.Send(l.node, &b.record, b.data)
+	l.unconfirmed, b.handle, b.runs, b.data = true, nil, b.runs[:0], b.data[:0]
 }

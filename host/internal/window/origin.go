@@ -106,7 +106,7 @@ func (h *Handle) verify(a *Access, there datatype.Buffer) error {
 
 // send passes an access to the target's node, in as many records as it takes.
 func (h *Handle) send(a *Access, there datatype.Buffer) {
-	h.sendBatch()
+	h.scratch.batch.send()
 	net, l := h.table.net, h.link(h.targets[a.Target].node)
 	r := &h.scratch.record
 	*r = wire.Access{Window: h.id, Origin: h.rank, Target: a.Target, Action: a.Action, Op: a.Op}
@@ -153,7 +153,7 @@ func (h *Handle) finish(node job.NodeID, atTarget bool) {
 	if atTarget {
 		h.Sync()
 	}
-	if h.sendBatch(); len(h.unsettled) == 0 {
+	if h.scratch.batch.send(); len(h.unsettled) == 0 {
 		return
 	}
 	for _, l := range h.unsettled {

@@ -107,13 +107,12 @@ type Handle struct {
 	fetching         atomic.Int64 // bytes asked for and not yet here
 	fault            atomic.Pointer[mpierr.Error]
 	fence            atomic.Int32 // written only to order memory
-	scratch          scratch
-	batch            batch
+	scratch          *Scratch
 }
 
 // Open gives a rank its handle. bytes is its part, or nil if the window is dynamic or in a shared segment.
-func (w *Window) Open(rank int, task *sched.Task, owner *Owner, bytes []byte) *Handle {
-	h := &Handle{Window: w, rank: rank, task: task}
+func (w *Window) Open(rank int, task *sched.Task, owner *Owner, scratch *Scratch, bytes []byte) *Handle {
+	h := &Handle{Window: w, rank: rank, task: task, scratch: scratch}
 	w.table.mu.Lock()
 	defer w.table.mu.Unlock()
 	e := w.targets[rank].local
