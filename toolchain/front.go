@@ -27,7 +27,8 @@ type frontEnd struct {
 }
 
 func (d *driver) newFrontEnd(u unit) (f *frontEnd, err error) {
-	f = &frontEnd{driver: d, unit: u, mends: gcc.Mends{Dir: d.Dir, Source: u.arg, Scratch: u.scratch}}
+	mends := gcc.Mends{Dir: d.Dir, Source: u.arg, Headers: filepath.Join(d.sdk, "c", "compat"), Scratch: u.scratch}
+	f = &frontEnd{driver: d, unit: u, mends: mends}
 	if u.arg == "-" && d.Stdin != nil {
 		if f.stdin, err = io.ReadAll(d.Stdin); err != nil {
 			return nil, err

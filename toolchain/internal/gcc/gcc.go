@@ -28,9 +28,11 @@ func WithoutUnknownFlags(flags []string, said string) []string {
 type Mends struct {
 	Dir     string // where clang runs
 	Source  string // the file that it compiles
+	Headers string // the SDK's compat folder
 	Scratch string // the start of the paths of temporary files
 
 	voids     []string // functions that are called before they are declared
+	tried     []string // those, and the ones that turned out not to be void
 	namespace bool     // the source uses the C++ bindings, which other MPIs have in mpi.h
 	copied    bool     // the source has an edited copy
 }
@@ -39,7 +41,8 @@ type Mends struct {
 func (m *Mends) Flags() []string {
 	var flags []string
 	if len(m.voids) > 0 {
-		flags = append(flags, "-include", m.header())
+		standIn := filepath.Join(m.Headers, "late_voids.h")
+		flags = append(flags, "-include", standIn, "-Xclang", "-remap-file", "-Xclang", standIn+";"+m.header())
 	}
 	if m.namespace {
 		flags = append(flags, "-include", "mpi_namespace.h")
@@ -67,18 +70,20 @@ func (m *Mends) Add(said string) (bool, error) {
 
 var usesNamespace = pattern.New(`error: (?:use of undeclared identifier 'MPI'|expected namespace name\n.*\bMPI\b)`)
 
-var lateVoid = pattern.New(`error: conflicting types for '(\w+)'\n(?:[ \d]*\|.*\n)*(?:In file included .*\n)*.*note: previous implicit declaration`)
+var conflict = pattern.New(`error: conflicting types for '(\w+)'.*\n(?:[ \d]*\|.*\n)*(?:In file included .*\n)*.*note: previous (implicit )?declaration`)
 
-// declareVoids is for a function that is called first and then turns out to return nothing.
-// One that returns something else is refused again, as by gcc.
-func (m *Mends) declareVoids(said string) (bool, error) {
-	before := len(m.voids)
-	for _, found := range lateVoid().FindAllStringSubmatch(said, -1) {
-		if !slices.Contains(m.voids, found[1]) && strings.Contains(found[0], "void") {
-			m.voids = append(m.voids, found[1])
+// declareVoids is for a function that is called first and then turns out to return nothing. If that
+// declaration conflicts too it is taken back, so that the user gets the error of their own text.
+func (m *Mends) declareVoids(said string) (changed bool, err error) {
+	for _, found := range conflict().FindAllStringSubmatch(said, -1) {
+		name, implicit := found[1], found[2] != ""
+		if at := slices.Index(m.voids, name); at >= 0 && !implicit {
+			m.voids, changed = slices.Delete(m.voids, at, at+1), true
+		} else if implicit && !slices.Contains(m.tried, name) {
+			m.voids, m.tried, changed = append(m.voids, name), append(m.tried, name), true
 		}
 	}
-	if len(m.voids) == before {
+	if !changed {
 		return false, nil
 	}
 	return true, os.WriteFile(m.header(), fmt.Appendf(nil, "#pragma GCC system_header\nvoid %s();\n", strings.Join(m.voids, "(), ")), 0o644)
