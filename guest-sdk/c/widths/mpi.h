@@ -3,8 +3,14 @@
 
 #include "widths.h"
 
-#define WRUN_FIT_BOTH_(type, a, b, use) \
-  (WRUN_BUFFER_WIDTH_(a) | WRUN_BUFFER_WIDTH_(b) ? wrun_fit_datatype(type, WRUN_BUFFER_WIDTH_(a) | WRUN_BUFFER_WIDTH_(b), WRUN_##use) : (MPI_Datatype)(type))
+/* A call that is right as written pays nothing, since the optimiser can tell. */
+static __inline__ __attribute__((always_inline, nodebug)) MPI_Datatype wrun_fitted_(MPI_Datatype type, unsigned widths, int use) {
+  int narrow = type == MPI_LONG || type == MPI_UNSIGNED_LONG;
+  int wide = type == MPI_LONG_LONG || type == MPI_UNSIGNED_LONG_LONG || type == MPI_INT64_T || type == MPI_UINT64_T;
+  return (narrow && widths & WRUN_WIDE) || (wide && widths & WRUN_NARROW) ? wrun_fit_datatype(type, widths, use) : type;
+}
+
+#define WRUN_FIT_BOTH_(type, a, b, use) wrun_fitted_(type, WRUN_BUFFER_WIDTH_(a) | WRUN_BUFFER_WIDTH_(b), WRUN_##use)
 #define WRUN_FIT_(type, buffer, use) WRUN_FIT_BOTH_(type, buffer, 0, use)
 
 #define WRUN_SEND_(b, n, t, ...) b, n, WRUN_FIT_(t, b, MESSAGE), __VA_ARGS__
