@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"wrun/grade/exercise"
 	"wrun/grade/internal/worker"
 	"wrun/grade/submission"
 	"wrun/toolchain"
@@ -39,7 +40,7 @@ type compiler struct {
 	broken   error
 }
 
-func newBuilder(o Options, exerciseDir string) (*builder, error) {
+func newBuilder(o Options, e *exercise.Exercise) (*builder, error) {
 	cacheDir, err := filepath.Abs(filepath.Join(o.CacheDir, "sdk"))
 	if err != nil {
 		return nil, err
@@ -47,8 +48,9 @@ func newBuilder(o Options, exerciseDir string) (*builder, error) {
 	b := &builder{
 		workers:  worker.Launcher{Executable: o.Executable},
 		settings: worker.Build{Time: o.BuildTime, CacheDir: cacheDir, Confine: !o.Unconfined},
-		private:  []string{exerciseDir, o.CacheDir, os.TempDir()}, compilers: map[submission.Language]*compiler{},
+		private:  []string{e.Dir, o.CacheDir, os.TempDir()}, compilers: map[submission.Language]*compiler{},
 	}
+	b.settings.Exact = slices.ContainsFunc(e.Cases, func(c *exercise.Case) bool { return c.Check })
 	if o.BuildUser != "" {
 		who, err := user.Lookup(o.BuildUser)
 		if err != nil {

@@ -109,7 +109,7 @@ func newGrader(e *exercise.Exercise, o Options) (g *grader, err error) {
 	if g.store, err = openStore(o, e); err != nil {
 		return nil, err
 	}
-	g.builder, err = newBuilder(o, e.Dir)
+	g.builder, err = newBuilder(o, e)
 	return g, err
 }
 

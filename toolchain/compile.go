@@ -27,7 +27,7 @@ func (t Toolchain) Compile(ctx context.Context, language Language, args []string
 	if err != nil {
 		return err
 	}
-	switch inv.stage {
+	switch inv.exact = t.Exact; inv.stage {
 	case stageShow:
 		return d.show(inv)
 	case stageQuery:

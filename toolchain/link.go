@@ -4,8 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"slices"
+	"strings"
+
+	"wrun/toolchain/internal/pattern"
 )
 
 var linkFlags = []string{
@@ -14,6 +18,7 @@ var linkFlags = []string{
 	"-Wl,--stack-first,-z,stack-size=8388608",
 	// MPI_COMM_DUP_FN is 1, so no function may have that address.
 	"-Wl,--table-base=16",
+	"-Wl,--trace-symbol=__main_void,--trace-symbol=__main_argc_argv",
 }
 
 var libraries = []string{
@@ -60,10 +65,15 @@ func (d *driver) link(ctx context.Context, inv *invocation, inputs []string, scr
 // from the function's.
 func (d *driver) linkAdapting(ctx context.Context, inputs, sdk []string, output, scratch string) error {
 	for {
-		var said bytes.Buffer
+		var said, traced bytes.Buffer
 		cmd := d.command(ctx, d.clang.path, slices.Concat(d.clang.targetFlags(), linkFlags, inputs, sdk, []string{"-o", output})...)
-		cmd.Stderr = &said
+		cmd.Stdout, cmd.Stderr = &traced, &said
 		err := run(cmd)
+		_, _ = d.Stdout.Write(traceOfMain().ReplaceAll(traced.Bytes(), nil))
+		if clash := secondMain(traced.String(), scratch); err == nil && clash != nil {
+			_ = os.Remove(d.path(output))
+			return clash
+		}
 		mismatches := parseMismatches(said.String())
 		if err != nil || len(mismatches) == 0 {
 			_, _ = d.Stderr.Write(said.Bytes())
@@ -79,4 +89,26 @@ func (d *driver) linkAdapting(ctx context.Context, inputs, sdk []string, output,
 			}
 		}
 	}
+}
+
+var traceOfMain = pattern.New(`(?m)^(.*): ([a-z ]+) (__main_void|__main_argc_argv)\n`)
+
+// secondMain reads the linker's trace. A main with parameters and one without are different symbols,
+// so the linker itself would take both.
+func secondMain(traced, scratch string) error {
+	files := map[string]string{}
+	for _, found := range traceOfMain().FindAllStringSubmatch(traced, -1) {
+		file := found[1]
+		if found[2] != "definition of" || strings.HasSuffix(file, "libc.a(__main_void.o)") {
+			continue
+		}
+		if object, temporary := strings.CutPrefix(file, scratch+"/"); temporary {
+			_, file, _ = strings.Cut(strings.TrimSuffix(object, ".o"), "-")
+		}
+		files[found[3]] = file
+	}
+	if len(files) < 2 {
+		return nil
+	}
+	return fmt.Errorf("duplicate symbol: %s and %s both have a main", files["__main_void"], files["__main_argc_argv"])
 }

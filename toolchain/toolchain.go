@@ -34,7 +34,7 @@ type Toolchain struct {
 	CacheDir string
 	// Dir is the folder that relative paths start from; empty means the current one.
 	Dir string
-	// Exact makes Build keep every load and store of shared data at its own line, for the checker.
+	// Exact makes Build and Compile keep every load and store of shared data at its own line, for the checker.
 	// Loops over arrays then run at about half the speed.
 	Exact bool
 

@@ -34,6 +34,8 @@ type Build struct {
 	Program *submission.Program
 	// Time is the most processor time for each process.
 	Time time.Duration
+	// Exact builds for the checker, as wrun --check does.
+	Exact bool
 	// CacheDir holds wrun's SDK, compiled, and no one's program.
 	CacheDir string
 	// Confine leaves the compiler Readable, CacheDir and Dir. Of those it may write only to Dir and Go's cache.
@@ -93,10 +95,10 @@ func (b *Build) serve(ctx context.Context) (refused string, err error) {
 	if err := b.limit(); err != nil {
 		return "", err
 	}
-	var said, traced clipped
-	err = b.compile(ctx, toolchain.Toolchain{CacheDir: b.CacheDir, Dir: sources, Stdout: &traced, Stderr: &said})
+	var said clipped
+	err = b.compile(ctx, toolchain.Toolchain{CacheDir: b.CacheDir, Dir: sources, Exact: b.Exact, Stdout: &said, Stderr: &said})
 	if err == nil {
-		return b.secondMain(string(traced.text)), nil
+		return "", nil
 	}
 	// The toolchain's other errors are about the program, unless they come from the system.
 	_, isFile := errors.AsType[*fs.PathError](err)
@@ -175,7 +177,7 @@ func (b *Build) compile(ctx context.Context, tools toolchain.Toolchain) error {
 		}
 		return os.WriteFile(b.module(), module, 0o644)
 	}
-	args := []string{"-o", b.module(), traceMain}
+	args := []string{"-o", b.module()}
 	for _, name := range b.Program.Sources {
 		if strings.ContainsAny(name[:1], "-@") {
 			name = "./" + name // or it would be a flag, or a file of flags
