@@ -131,14 +131,18 @@ func (d *driver) translateFortran(ctx context.Context, u unit, compiler *lfortra
 	for _, dir := range slices.Concat([]string{o.moduleDir, filepath.Dir(u.arg)}, o.IncludeDirs, []string{sdkModules}) {
 		search = append(search, "-I"+d.path(dir))
 	}
-	ir, err := fortranIR(source, u.arg, func(flags ...string) (string, error) {
+	var lastFlags []string
+	pass := func(flags ...string) (string, error) {
+		lastFlags = flags
 		if err := os.WriteFile(u.scratch+".f90", []byte(source.Text()), 0o644); err != nil {
 			return "", err
 		}
 		return compiler.output(ctx, d.Dir, search, flags, []string{u.scratch + ".f90", "-o", u.scratch + ".unused"})
-	})
+	}
+	ir, err := fortranIR(source, u.arg, pass)
 	if refused, ok := errors.AsType[*refusal](err); ok {
-		_, _ = fmt.Fprint(d.Stderr, source.Explain(refused.diagnostics))
+		fails := func() bool { _, err := pass(lastFlags...); return err != nil }
+		_, _ = fmt.Fprint(d.Stderr, source.Explain(source.Blame(refused.diagnostics, fails)))
 		return fmt.Errorf("%s: %w", u.arg, ErrFailed)
 	}
 	if err != nil || u.inv.stage == stageFront {
@@ -155,6 +159,12 @@ func fortranIR(source *fortran.Source, name string, lfortran func(flags ...strin
 	source.MarkLines()
 	definesModules := source.DefinesModules()
 	tree, err := lfortran("--show-asr", "--no-indent")
+	if err != nil && fortran.RefusesExternals(err.Error()) {
+		if tree, err = lfortran("--show-asr", "--no-indent", "--symtab-only"); err == nil {
+			source.RedeclareExternals(tree)
+			tree, err = lfortran("--show-asr", "--no-indent")
+		}
+	}
 	if err == nil && source.DeclareImplicitTypes(tree) {
 		tree, err = lfortran("--show-asr", "--no-indent")
 	}

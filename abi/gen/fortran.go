@@ -97,7 +97,9 @@ func fortranConversion(c abi.Call, p abi.Param) conversion {
 	case p.Name == "indices":
 		return conversion{pointer, "*outcount = 0;", "@", "for (int i = 0; i < *outcount; i++) @[i]++;"}
 	case p.Name == "attribute_val" && p.Direction == abi.Out:
-		return conversion{"int *@", "", "@", fmt.Sprintf("if (flag_c) wrun_f_attribute(*%s, @);", c.Params[1].Name)}
+		return conversion{"int *@", "", "@", fmt.Sprintf("if (flag_c) *@ = wrun_f_attribute(*%s, (void *)*@);", c.Params[1].Name)}
+	case p.Name == "attribute_val":
+		return conversion{"int *@", "void *@_c = wrun_f_box(*@);", "@_c", "if (*ierror != MPI_SUCCESS) wrun_f_free_box(@_c);"}
 	case strings.HasSuffix(p.Type, "errhandler_function"):
 		return conversion{param: "wrun_f_handler *@", argument: "(" + cType(p.Type) + " *)wrun_f_errhandler(@)"}
 	case p.Type == "range":

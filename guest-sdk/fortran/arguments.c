@@ -74,12 +74,6 @@ int wrun_f_dimensions(MPI_Comm comm) {
   return count;
 }
 
-/* C gets a pointer to a predefined attribute, and Fortran its value. */
-void wrun_f_attribute(int keyval, int *value) {
-  if ((keyval >= MPI_TAG_UB && keyval <= MPI_UNIVERSE_SIZE) || (keyval > MPI_WIN_BASE && keyval <= MPI_WIN_MODEL))
-    *value = *(int *)*value;
-}
-
 /* Copies an integer to one of another size. */
 void wrun_f_resize(void *to, int to_size, const void *from, int from_size) {
   int64_t value = ((const signed char *)from)[from_size - 1] < 0 ? -1 : 0;

@@ -11,17 +11,19 @@ struct key {
   int extra;
 };
 
-static int copy_attribute(int handle, int keyval, struct key *key, int in, int *out, int *flag) {
-  int error = MPI_SUCCESS;
+static int copy_attribute(int handle, int keyval, struct key *key, void *attribute, void **copy, int *flag) {
+  int in = wrun_f_attribute(keyval, attribute), out = 0, error = MPI_SUCCESS;
   bool copied = false;
-  key->copy(&handle, &keyval, &key->extra, &in, out, &copied, &error);
+  key->copy(&handle, &keyval, &key->extra, &in, &out, &copied, &error);
+  if (copied && error == MPI_SUCCESS) *copy = in == (int)attribute ? (void *)out : wrun_f_box(out);
   *flag = copied;
   return error;
 }
 
-static int delete_attribute(int handle, int keyval, int value, struct key *key) {
-  int error = MPI_SUCCESS;
+static int delete_attribute(int handle, int keyval, void *attribute, struct key *key) {
+  int value = wrun_f_attribute(keyval, attribute), error = MPI_SUCCESS;
   key->delete(&handle, &keyval, &value, &key->extra, &error);
+  if (error == MPI_SUCCESS) wrun_f_free_box(attribute);
   return error;
 }
 

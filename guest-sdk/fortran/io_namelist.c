@@ -82,27 +82,39 @@ static bool accept_name(struct unit *u, const char *name) {
   return true;
 }
 
-/* Reads (i,j) or (i:k,j), and narrows the elements to those. wrun fc has seen that lower bounds are 1. */
-static bool read_subscripts(struct unit *u, const struct member *m, int64_t *first, int64_t *end) {
-  char *at = u->record.data + u->position;
+/* Returns a member's lower bounds, each followed by a comma, or null if they are not fixed. */
+static char *lower_bounds(struct statement *s, const struct member *m) {
+  const struct specifier *all = wrun_f_specifier(s, "bounds");
+  size_t length = strlen(m->name);
+  for (char *at = all ? all->text.data : ""; (at = strchr(at, ' ')); at++)
+    if (!strncmp(at + 1, m->name, length) && at[1 + length] == '=') return at + 2 + length;
+  return NULL;
+}
+
+/* Reads (i,j) or (i:k,j), and narrows the elements to those. */
+static bool read_subscripts(struct statement *s, const struct member *m, int64_t *first, int64_t *end) {
+  struct unit *u = s->unit;
+  char *at = u->record.data + u->position, *bounds = lower_bounds(s, m);
+  if (!bounds) return false;
   int64_t stride = 1, count = 0;
-  for (int d = 0; d < m->rank; stride *= m->extents[d++]) {
+  for (int d = 0; d < m->rank; stride *= m->extents[d++], bounds++) {
     char *start = at + 1;
-    int64_t low = strtol(start, &at, 10), high = low;
-    if (at == start) low = 1;
+    int64_t lower = strtol(bounds, &bounds, 10), upper = lower + m->extents[d] - 1, low = strtol(start, &at, 10);
+    if (at == start) low = lower;
+    int64_t high = low;
     at += strspn(at, " ");
     if (*at == ':' && d == 0) {
       high = strtol(start = at + 1, &at, 10);
-      if (at == start) high = m->extents[d];
+      if (at == start) high = upper;
       count = high - low + 1;
       at += strspn(at, " ");
     }
-    if (low < 1 || high < low || high > m->extents[d] || *at != (d + 1 < m->rank ? ',' : ')')) return false;
-    *first += (low - 1) * stride;
+    if (low < lower || high < low || high > upper || *at != (d + 1 < m->rank ? ',' : ')')) return false;
+    *first += (low - lower) * stride;
   }
   if (count) *end = *first + count;
   u->position = at + 1 - u->record.data;
-  return m->rank > 0;
+  return true;
 }
 
 static bool read_member(struct statement *s, const struct group *g) {
@@ -112,7 +124,7 @@ static bool read_member(struct statement *s, const struct group *g) {
   while (m < g->members + g->count && !accept_name(u, m->name)) m++;
   if (m == g->members + g->count) return wrun_f_fail(s, BAD_VALUE, "Cannot match namelist object name %.*s", (int)strcspn(text, " =(,"), text);
   int64_t index = 0, end = elements(m);
-  if (wrun_f_skip_blanks(s) == '(' && !read_subscripts(u, m, &index, &end))
+  if (wrun_f_skip_blanks(s) == '(' && !read_subscripts(s, m, &index, &end))
     return wrun_f_fail(s, BAD_VALUE, "Bad or unsupported subscripts for namelist object %s", m->name);
   if (wrun_f_skip_blanks(s) != '=') return wrun_f_fail(s, BAD_VALUE, "Equal sign must follow namelist object name %s", m->name);
   u->position++;

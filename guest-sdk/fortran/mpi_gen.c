@@ -105,21 +105,21 @@ SUBROUTINE(graph_neighbors_count, MPI_Comm *comm, int *rank, int *nneighbors, in
 SUBROUTINE(graphdims_get, MPI_Comm *comm, int *nnodes, int *nedges, int *ierror) { *ierror = MPI_Graphdims_get(*comm, nnodes, nedges); }
 SUBROUTINE(topo_test, MPI_Comm *comm, int *status, int *ierror) { *ierror = MPI_Topo_test(*comm, status); }
 SUBROUTINE(attr_delete, MPI_Comm *comm, int *keyval, int *ierror) { *ierror = MPI_Attr_delete(*comm, *keyval); }
-SUBROUTINE(attr_get, MPI_Comm *comm, int *keyval, int *attribute_val, bool *flag, int *ierror) { int flag_c = 0; *ierror = MPI_Attr_get(*comm, *keyval, attribute_val, &flag_c); if (flag_c) wrun_f_attribute(*keyval, attribute_val); *flag = flag_c; }
-SUBROUTINE(attr_put, MPI_Comm *comm, int *keyval, void **attribute_val, int *ierror) { *ierror = MPI_Attr_put(*comm, *keyval, *attribute_val); }
+SUBROUTINE(attr_get, MPI_Comm *comm, int *keyval, int *attribute_val, bool *flag, int *ierror) { int flag_c = 0; *ierror = MPI_Attr_get(*comm, *keyval, attribute_val, &flag_c); if (flag_c) *attribute_val = wrun_f_attribute(*keyval, (void *)*attribute_val); *flag = flag_c; }
+SUBROUTINE(attr_put, MPI_Comm *comm, int *keyval, int *attribute_val, int *ierror) { void *attribute_val_c = wrun_f_box(*attribute_val); *ierror = MPI_Attr_put(*comm, *keyval, attribute_val_c); if (*ierror != MPI_SUCCESS) wrun_f_free_box(attribute_val_c); }
 SUBROUTINE(comm_delete_attr, MPI_Comm *comm, int *comm_keyval, int *ierror) { *ierror = MPI_Comm_delete_attr(*comm, *comm_keyval); }
 SUBROUTINE(comm_free_keyval, int *comm_keyval, int *ierror) { *ierror = MPI_Comm_free_keyval(comm_keyval); }
-SUBROUTINE(comm_get_attr, MPI_Comm *comm, int *comm_keyval, int *attribute_val, bool *flag, int *ierror) { int flag_c = 0; *ierror = MPI_Comm_get_attr(*comm, *comm_keyval, attribute_val, &flag_c); if (flag_c) wrun_f_attribute(*comm_keyval, attribute_val); *flag = flag_c; }
-SUBROUTINE(comm_set_attr, MPI_Comm *comm, int *comm_keyval, void **attribute_val, int *ierror) { *ierror = MPI_Comm_set_attr(*comm, *comm_keyval, *attribute_val); }
+SUBROUTINE(comm_get_attr, MPI_Comm *comm, int *comm_keyval, int *attribute_val, bool *flag, int *ierror) { int flag_c = 0; *ierror = MPI_Comm_get_attr(*comm, *comm_keyval, attribute_val, &flag_c); if (flag_c) *attribute_val = wrun_f_attribute(*comm_keyval, (void *)*attribute_val); *flag = flag_c; }
+SUBROUTINE(comm_set_attr, MPI_Comm *comm, int *comm_keyval, int *attribute_val, int *ierror) { void *attribute_val_c = wrun_f_box(*attribute_val); *ierror = MPI_Comm_set_attr(*comm, *comm_keyval, attribute_val_c); if (*ierror != MPI_SUCCESS) wrun_f_free_box(attribute_val_c); }
 SUBROUTINE(keyval_free, int *keyval, int *ierror) { *ierror = MPI_Keyval_free(keyval); }
 SUBROUTINE(type_delete_attr, MPI_Datatype *datatype, int *type_keyval, int *ierror) { *ierror = MPI_Type_delete_attr(*datatype, *type_keyval); }
 SUBROUTINE(type_free_keyval, int *type_keyval, int *ierror) { *ierror = MPI_Type_free_keyval(type_keyval); }
-SUBROUTINE(type_get_attr, MPI_Datatype *datatype, int *type_keyval, int *attribute_val, bool *flag, int *ierror) { int flag_c = 0; *ierror = MPI_Type_get_attr(*datatype, *type_keyval, attribute_val, &flag_c); if (flag_c) wrun_f_attribute(*type_keyval, attribute_val); *flag = flag_c; }
-SUBROUTINE(type_set_attr, MPI_Datatype *datatype, int *type_keyval, void **attribute_val, int *ierror) { *ierror = MPI_Type_set_attr(*datatype, *type_keyval, *attribute_val); }
+SUBROUTINE(type_get_attr, MPI_Datatype *datatype, int *type_keyval, int *attribute_val, bool *flag, int *ierror) { int flag_c = 0; *ierror = MPI_Type_get_attr(*datatype, *type_keyval, attribute_val, &flag_c); if (flag_c) *attribute_val = wrun_f_attribute(*type_keyval, (void *)*attribute_val); *flag = flag_c; }
+SUBROUTINE(type_set_attr, MPI_Datatype *datatype, int *type_keyval, int *attribute_val, int *ierror) { void *attribute_val_c = wrun_f_box(*attribute_val); *ierror = MPI_Type_set_attr(*datatype, *type_keyval, attribute_val_c); if (*ierror != MPI_SUCCESS) wrun_f_free_box(attribute_val_c); }
 SUBROUTINE(win_delete_attr, MPI_Win *win, int *win_keyval, int *ierror) { *ierror = MPI_Win_delete_attr(*win, *win_keyval); }
 SUBROUTINE(win_free_keyval, int *win_keyval, int *ierror) { *ierror = MPI_Win_free_keyval(win_keyval); }
-SUBROUTINE(win_get_attr, MPI_Win *win, int *win_keyval, int *attribute_val, bool *flag, int *ierror) { int flag_c = 0; *ierror = MPI_Win_get_attr(*win, *win_keyval, attribute_val, &flag_c); if (flag_c) wrun_f_attribute(*win_keyval, attribute_val); *flag = flag_c; }
-SUBROUTINE(win_set_attr, MPI_Win *win, int *win_keyval, void **attribute_val, int *ierror) { *ierror = MPI_Win_set_attr(*win, *win_keyval, *attribute_val); }
+SUBROUTINE(win_get_attr, MPI_Win *win, int *win_keyval, int *attribute_val, bool *flag, int *ierror) { int flag_c = 0; *ierror = MPI_Win_get_attr(*win, *win_keyval, attribute_val, &flag_c); if (flag_c) *attribute_val = wrun_f_attribute(*win_keyval, (void *)*attribute_val); *flag = flag_c; }
+SUBROUTINE(win_set_attr, MPI_Win *win, int *win_keyval, int *attribute_val, int *ierror) { void *attribute_val_c = wrun_f_box(*attribute_val); *ierror = MPI_Win_set_attr(*win, *win_keyval, attribute_val_c); if (*ierror != MPI_SUCCESS) wrun_f_free_box(attribute_val_c); }
 SUBROUTINE(get_address, void *location, MPI_Aint *address, int *ierror) { *ierror = MPI_Get_address(wrun_f_address(location), address); }
 SUBROUTINE(get_count, void *status, MPI_Datatype *datatype, int *count, int *ierror) { *ierror = MPI_Get_count(wrun_f_address(status), *datatype, count); }
 SUBROUTINE(get_elements, void *status, MPI_Datatype *datatype, int *count, int *ierror) { *ierror = MPI_Get_elements(wrun_f_address(status), *datatype, count); }

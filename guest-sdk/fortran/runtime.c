@@ -16,13 +16,26 @@ int32_t lfclk(void) { return clock(); }
 
 int lfclk_gettime(int id, struct timespec *t) { return clock_gettime(id == 0 ? CLOCK_REALTIME : CLOCK_MONOTONIC, t); }
 
+/* Address 0 can be written in WebAssembly, so no allocation may return it. */
+void *wrun_f_realloc(void *block, int64_t size) {
+  block = size > (int64_t)SIZE_MAX ? NULL : realloc(block, size > 0 ? size : 1);
+  if (block) return block;
+  fprintf(stderr, "out of memory: cannot allocate %lld bytes\n", size);
+  exit(EXIT_FAILURE);
+}
+
+void *wrun_f_malloc(int64_t size) { return wrun_f_realloc(NULL, size); }
+
+int64_t wrun_f_times(int64_t size, int extent) {
+  if (extent <= 0) return 0;
+  return size > INT64_MAX / 2 / extent ? INT64_MAX / 2 : size * extent;
+}
+
 /* LFortran sizes a derived type as if an integer(8) needed only 4-byte alignment.
  * Programs that have such a type allocate through these, with room for the padding. */
-static size_t padded(int64_t size) { return size > (int64_t)SIZE_MAX / 2 ? SIZE_MAX : (size_t)size * 2; }
+void *wrun_f_padded_malloc(int64_t size) { return wrun_f_malloc(2 * size); }
 
-void *wrun_f_padded_malloc(int64_t size) { return malloc(padded(size)); }
-
-void *wrun_f_padded_realloc(void *block, int64_t size) { return realloc(block, padded(size)); }
+void *wrun_f_padded_realloc(void *block, int64_t size) { return wrun_f_realloc(block, 2 * size); }
 
 /* The library gives 0 for every negative exponent. */
 int64_t wrun_f_integer_power(int64_t base, int64_t exponent) {

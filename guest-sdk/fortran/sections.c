@@ -114,3 +114,8 @@ struct array *wrun_f_own_descriptor(const struct array *given, struct own *own, 
 void wrun_f_set_lower(struct array *a, int dimension, int lower) {
   if (a) a->dims[dimension].lower = lower;
 }
+
+void wrun_f_set_strides(struct array *a) {
+  if (!a) wrun_f_stop("the bounds of this pointer cannot be remapped");
+  for (int d = 1; d < a->rank; d++) a->dims[d].stride = a->dims[d - 1].stride * a->dims[d - 1].extent;
+}

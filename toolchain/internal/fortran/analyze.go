@@ -30,7 +30,7 @@ type program struct {
 
 var markedKinds = []string{
 	"Assignment", "DoLoop", "Allocate", "SubroutineCall", "ArraySection",
-	"IntrinsicArrayFunction", "IntrinsicElementalFunction", "ArrayReshape", "StringLen", "BitCast",
+	"IntrinsicArrayFunction", "IntrinsicElementalFunction", "ArrayReshape", "StringLen", "BitCast", "Select", "StringFormat",
 }
 
 type scoped struct {
@@ -50,7 +50,7 @@ func readProgram(tree string) *program {
 			marker = n.firstOf(listKind).at(0).at(0).at(0).kind
 		case n.is("SymbolTable") && !in.owner.is("Block", "AssociateBlock"):
 			marker = ""
-		case marker != "" && n.is(markedKinds...):
+		case marker != "" && (n.is(markedKinds...) || n.is("ArrayItem") && n.at(0).is("StructInstanceMember")):
 			p.marked[marker] = append(p.marked[marker], scoped{n, in})
 		}
 		switch n.kind {
@@ -109,7 +109,7 @@ func (p *program) noteLocated(target, pointer *node) {
 // LFortran would mistranslate it.
 func (s *Source) Analyze(tree string) (llvmir.Plan, error) {
 	p := readProgram(tree)
-	plan := llvmir.Plan{Sites: map[string]llvmir.Site{}, Symbols: s.symbols(p), Places: s.places}
+	plan := llvmir.Plan{Sites: maps.Clone(s.helpers), Symbols: s.symbols(p), Places: s.places}
 	var problems []error
 	line := func(call scoped) int { return s.sites[call.at(1).kind].place.Line }
 	slices.SortStableFunc(p.calls, func(a, b scoped) int { return line(a) - line(b) })
@@ -123,6 +123,8 @@ func (s *Source) Analyze(tree string) (llvmir.Plan, error) {
 		}
 	}
 	problems = append(problems, s.mendIntrinsics(p), s.keepOrder(p))
+	s.flattenSelects()
+	s.giveNamelistBounds(p)
 	s.mendDummyArrays(p)
 	problems = append(problems, s.placeVariables(p, &plan))
 	s.locateFirstElements(p.located)
@@ -157,7 +159,7 @@ func (s *Source) symbols(p *program) map[string]string {
 		if signature.at(2).is("BindC") && (inC[name] || procedure.in.owner.is("Module") && !p.isDeclaredExternal(procedure.node)) {
 			inC[name] = true
 		} else if _, isSite := s.sites[name]; !isSite {
-			symbols[name] = name + "_"
+			symbols[name] = strings.TrimSuffix(name, externalSuffix) + "_"
 		}
 	}
 	maps.DeleteFunc(symbols, func(name, _ string) bool { return inC[name] })

@@ -1,6 +1,7 @@
 package fortran
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -84,31 +85,48 @@ func (p *program) mayStartElsewhere(value *node) bool {
 }
 
 // keepAssignedBounds allocates the target of a = b with the bounds of b. LFortran would start them at one.
-func (q *sequencer) keepAssignedBounds(i int, left, right string, target, value *node) {
+func (q *sequencer) keepAssignedBounds(left, right string, target, value *node) {
 	for value.is("ArrayPhysicalCast") {
 		value = value.at(0)
 	}
 	t := q.exprType(target)
-	if !target.is("Var", "StructInstanceMember") || !t.is("Allocatable") || !q.mayStartElsewhere(value) || q.spellType(q.resolve(target)) == "" {
+	if !target.is("Var", "StructInstanceMember") || !t.is("Allocatable") || q.spellType(q.resolve(target)) == "" {
 		return
 	}
-	q.expand(i, assignAllocatable(left, right, rank(t))...)
+	if q.mayStartElsewhere(value) {
+		q.become(assignAllocatable(left, right, rank(t))...)
+	} else if model := q.operandOfRank(value, rank(t)); model != "" && rank(t) > 1 {
+		q.become(append(freeIfShapesDiffer(left, model, rank(t)), left+" = "+right)...)
+	}
 }
 
-// assignAllocatable gives an allocatable another array's shape and bounds, unless it has that shape, and then its values.
-func assignAllocatable(left, right string, rank int) []string {
+// operandOfRank names a whole array that gives an arithmetic expression its shape.
+func (p *program) operandOfRank(value *node, wanted int) string {
+	if value.is("Var") && rank(p.exprType(value)) == wanted {
+		return value.at(1).kind
+	}
+	if !value.is("Cast", "ArrayPhysicalCast") && !strings.HasSuffix(value.kind, "BinOp") && !strings.HasSuffix(value.kind, "UnaryMinus") {
+		return ""
+	}
+	return cmp.Or(p.operandOfRank(value.at(0), wanted), p.operandOfRank(value.at(2), wanted))
+}
+
+// freeIfShapesDiffer makes way for an assignment. LFortran would compare only the sizes.
+func freeIfShapesDiffer(left, right string, rank int) []string {
 	var differs []string
 	for d := range rank {
 		differs = append(differs, fmt.Sprintf("size(%s, %d) /= size(%s, %[2]d)", left, d+1, right))
 	}
-	return []string{
-		"if (allocated(" + left + ")) then", "if (" + strings.Join(differs, " .or. ") + ") deallocate(" + left + ")", "end if",
-		"if (.not. allocated(" + left + ")) allocate(" + left + boundsOf(right, rank) + ")", left + " = " + right,
-	}
+	return []string{"if (allocated(" + left + ")) then", "if (" + strings.Join(differs, " .or. ") + ") deallocate(" + left + ")", "end if"}
+}
+
+// assignAllocatable gives an allocatable another array's shape and bounds, unless it has that shape, and then its values.
+func assignAllocatable(left, right string, rank int) []string {
+	return append(freeIfShapesDiffer(left, right, rank), "if (.not. allocated("+left+")) allocate("+left+boundsOf(right, rank)+")", left+" = "+right)
 }
 
 // keepSourceBounds does the same for allocate(a, source=b).
-func (q *sequencer) keepSourceBounds(i int, text string) {
+func (q *sequencer) keepSourceBounds(text string) {
 	found := allocateStatement().FindStringSubmatch(text)
 	if found == nil {
 		return
@@ -130,7 +148,7 @@ func (q *sequencer) keepSourceBounds(i int, text string) {
 			arguments[k] += boundsOf(name, rank(q.exprType(source)))
 		}
 	}
-	q.expand(i, "allocate("+strings.Join(arguments, ", ")+")")
+	q.become("allocate(" + strings.Join(arguments, ", ") + ")")
 }
 
 // designated returns a reference to the variable or component that a text ends with, as a unit sees it.
@@ -145,8 +163,7 @@ func (p *program) designated(u *unit, text string) *node {
 	}
 	reference := &node{"Var", []*node{in.owner.at(0).at(0), {kind: entityName(parts[0])}}}
 	for _, part := range parts[1:] {
-		items := p.resolve(reference).items
-		definition := p.resolve(&node{items: items[min(typeNameAt-1, len(items)):]})
+		definition := p.definitionOf(p.resolve(reference))
 		reference = &node{"Var", []*node{definition.at(0).at(0), {kind: entityName(part)}}}
 	}
 	return reference

@@ -265,6 +265,10 @@ func (st statement) action() string {
 	return rest
 }
 
+func (st *statement) setAction(text string) {
+	st.text = strings.TrimSuffix(st.text, st.action()) + text
+}
+
 func (e *editor) apply() {
 	var out []statement
 	for i, st := range e.statements {

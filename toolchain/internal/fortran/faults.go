@@ -15,6 +15,10 @@ func (p *program) refuseKnownFaults(statement []scoped) error {
 		switch {
 		case n.is("ArraySection") && element(p.exprType(n.node)).is("String") && hasGaps(n.node):
 			return errors.New("LFortran ignores the gaps in a section of an array of strings: use a loop")
+		case n.is("ArraySection", "ArrayItem") && p.isComponentOfArray(n.node) && rank(p.resolve(n.at(0)).at(typeAt)) > 0:
+			return errors.New("LFortran takes only the first element when a component of an array has subscripts: use a loop")
+		case n.is("StringFormat") && p.definitionOf(p.resolve(whole(n.at(1).at(-1)))).at(-2).number() > 0:
+			return errors.New("LFortran cannot write an extended type: write its components")
 		case n.is("SubroutineCall") && p.losesResult(n.node):
 			return errors.New("LFortran would lose what is stored through a vector subscript or a component of an array: pass a copy, or loop over the elements")
 		}

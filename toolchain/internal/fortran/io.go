@@ -165,7 +165,7 @@ func (known formats) lower(call ioCall, st statement) ([]string, error) {
 		case !among(givenSpecifiers[call.action]):
 			return nil, fmt.Errorf("%s cannot take %s", call.action, specifier)
 		case name == "nml":
-			given, items = append(given, named), []string{"write(0, " + value + ")"}
+			given, items = append(given, namelistPrefix+value), []string{"write(0, " + value + ")"}
 		case name == "fmt" && value == "*":
 			given = append(given, "call wrun_io_name('*')")
 		case name == "fmt" && digits().MatchString(value):

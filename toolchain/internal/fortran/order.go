@@ -19,6 +19,7 @@ type sequencer struct {
 	unit    *unit
 	pending []scoped // the nodes since the last line marker that no statement has claimed
 	depth   int      // of where blocks
+	lines   []string // what the statement in hand becomes, if it changes
 	copy    string   // of the current forall's target
 }
 
@@ -34,7 +35,16 @@ func (s *Source) keepOrder(p *program) error {
 	var problems []error
 	for _, q.unit = range s.units() {
 		for _, i := range q.unit.own {
-			if err := q.statement(i); err != nil {
+			q.lines = nil
+			prelude, err := q.hoistReshapes(i)
+			prelude = append(prelude, q.hoistFunctions(i)...)
+			if err = errors.Join(err, q.statement(i)); q.lines == nil && prelude != nil {
+				q.become(s.statements[i].action())
+			}
+			if q.lines != nil {
+				q.expand(i, append(prelude, q.lines...)...)
+			}
+			if err != nil {
 				problems = append(problems, s.statements[i].errorf("%v", err))
 			}
 		}
@@ -42,6 +52,8 @@ func (s *Source) keepOrder(p *program) error {
 	q.apply()
 	return errors.Join(problems...)
 }
+
+func (q *sequencer) become(lines ...string) { q.lines = lines }
 
 // claim returns the next node of a kind, which belongs to the statement in hand.
 func (q *sequencer) claim(kind string) scoped {
@@ -67,6 +79,10 @@ func (q *sequencer) statement(i int) error {
 		q.fixLimits(i, found[1], splitArguments(found[2]))
 		return nil
 	}
+	if found := selectStart().FindStringSubmatch(text); found != nil {
+		q.fixSelector(i, found[1], found[2])
+		return nil
+	}
 	mask := ""
 	if opening := whereStart().FindString(text); opening != "" && !isAssignment(text) {
 		_, length := splitList(text[len(opening):])
@@ -81,7 +97,7 @@ func (q *sequencer) statement(i int) error {
 		return q.assignment(i, mask, text)
 	}
 	q.copyBracketedArguments(i, text)
-	q.keepSourceBounds(i, text)
+	q.keepSourceBounds(text)
 	return nil
 }
 
@@ -102,7 +118,7 @@ func (q *sequencer) fixLimits(i int, opening string, limits []string) {
 		}
 	}
 	if lines != nil {
-		q.expand(i, append(lines, opening+strings.Join(limits, ", "))...)
+		q.become(append(lines, opening+strings.Join(limits, ", "))...)
 	}
 }
 
@@ -121,7 +137,7 @@ func (q *sequencer) copyBracketedArguments(i int, text string) {
 		}
 	}
 	if lines != nil {
-		q.expand(i, append(lines, call[1]+call[2]+"("+strings.Join(arguments, ", ")+")")...)
+		q.become(append(lines, call[1]+call[2]+"("+strings.Join(arguments, ", ")+")")...)
 	}
 }
 
@@ -140,21 +156,21 @@ func (q *sequencer) assignment(i int, mask, text string) error {
 			return errors.New("LFortran cannot give an allocatable the shape of a vector subscript: assign to a section of it")
 		}
 		right = "[" + right + "]"
-		q.expand(i, left+" = "+right)
+		q.become(left + " = " + right)
 	}
 	switch {
 	case strings.HasSuffix(text, copyTarget):
 		_, subscripts, _ := strings.Cut(left, "(")
-		q.expand(i, q.copy+"("+subscripts+" = "+right)
+		q.become(q.copy + "(" + subscripts + " = " + right)
 	case strings.HasSuffix(text, copyBack):
-		q.expand(i, left+" = "+q.copy, "deallocate("+q.copy+")")
+		q.become(left+" = "+q.copy, "deallocate("+q.copy+")")
 	case strings.HasSuffix(text, copyOut):
 		q.copy = held()
-		q.expand(i, "allocate("+q.copy+boundsOf(left, dimensions)+")", q.copy+" = "+left)
+		q.become("allocate("+q.copy+boundsOf(left, dimensions)+")", q.copy+" = "+left)
 	case !assignment.at(2).isEmpty(): // the user's own kind of assignment
 	case !q.overlaps(target, value):
 		if mask == "" && q.depth == 0 {
-			q.keepAssignedBounds(i, left, right, target, value)
+			q.keepAssignedBounds(left, right, target, value)
 		}
 	case spelled == "":
 		return fmt.Errorf("%s is on both sides, and its length is not constant: assign through another array", variable.at(1).kind)
@@ -162,10 +178,10 @@ func (q *sequencer) assignment(i int, mask, text string) error {
 		return fmt.Errorf("LFortran would change %s while this where still reads it: assign from a copy", variable.at(1).kind)
 	case mask != "":
 		name := held()
-		q.expand(i, name+" = "+left, mask+" "+name+" = "+right, left+" = "+name, "deallocate("+name+")")
+		q.become(name+" = "+left, mask+" "+name+" = "+right, left+" = "+name, "deallocate("+name+")")
 	case dimensions == 0 || value.is("ArrayBroadcast") || rank(q.exprType(value)) == 0:
 		name := q.temporary(i, spelled, "value")
-		q.expand(i, name+" = "+right, left+" = "+name)
+		q.become(name+" = "+right, left+" = "+name)
 	default:
 		name := held()
 		lines := []string{name + " = " + right, left + " = " + name, "deallocate(" + name + ")"}
@@ -174,7 +190,7 @@ func (q *sequencer) assignment(i int, mask, text string) error {
 		} else if !q.hasVectorSubscript(target) {
 			lines = slices.Insert(lines, 0, "allocate("+name+eachDimension(dimensions, "size("+left+", #)")+")")
 		}
-		q.expand(i, lines...)
+		q.become(lines...)
 	}
 	return nil
 }

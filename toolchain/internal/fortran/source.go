@@ -50,7 +50,8 @@ type Source struct {
 	statements []statement
 	places     []llvmir.Place // of the marked statements
 	sites      map[string]site
-	shared     map[string]*sharing // by the path of the unit
+	shared     map[string]*sharing    // by the path of the unit
+	helpers    map[string]llvmir.Site // calls of the SDK that need an array's descriptor
 	options    Options
 }
 
@@ -65,7 +66,7 @@ var (
 
 // Read parses the text of the named file, and gives each MPI call its own name.
 func Read(name, text string, options Options) (*Source, error) {
-	s := &Source{options: options, sites: map[string]site{}, shared: map[string]*sharing{}}
+	s := &Source{options: options, sites: map[string]site{}, shared: map[string]*sharing{}, helpers: map[string]llvmir.Site{}}
 	if err := s.add(name, text, 0); err != nil {
 		return nil, err
 	}
@@ -80,6 +81,7 @@ func Read(name, text string, options Options) (*Source, error) {
 	s.useOwnRandomNumbers()
 	err := errors.Join(s.lowerIO(), s.lowerForall(), s.extractSharing())
 	s.lowerData()
+	s.mendRemappings()
 	return s, errors.Join(err, s.nameSites())
 }
 
@@ -175,7 +177,7 @@ func (s *Source) Explain(diagnostics string) string {
 		}
 		return st.errorf("%s\n    %s", found[4], st.text).Error()
 	})
-	return siteName().ReplaceAllString(explained, "$1")
+	return strings.NewReplacer(writeValue, "write ... ", getPrefix, "read ... (").Replace(siteName().ReplaceAllString(explained, "$1"))
 }
 
 func (s *Source) statementAt(line string) *statement {

@@ -9,18 +9,21 @@ import (
 
 var (
 	// Character constants and Hollerith-bearing formats are matched so that they can be passed over.
-	oldSpelling = pattern.New(`(?i)\bx'[0-9a-f]+'|'[^']*'|"[^"]*"|^\d+\s+format\s*\(.*|\.\s*(?:and|or|not|eqv?|ne|neqv|lt|le|gt|ge|true|false)\s*\.|\s{2,}`)
-	randomCall  = pattern.New(`(?i)^call\s*(random_number|random_seed)\b(.*)$`)
+	oldSpelling = pattern.New(`(?i)\bx'[0-9a-f]+'|'[^']*'|"[^"]*"|^\d+\s+format\s*\(.*|\.\s*(?:and|or|not|eqv?|ne|neqv|lt|le|gt|ge|true|false)\s*\.|` +
+		`\(\s*:[\s,:]*\)\s*%|\s{2,}`)
+	randomCall = pattern.New(`(?i)^call\s*(random_number|random_seed)\b(.*)$`)
 )
 
-// modernizeSpelling respells what old programs have and LFortran's reader does not take:
-// blanks inside an operator, and X before a hexadecimal constant.
+// modernizeSpelling respells what LFortran does not take:
+// blanks inside an operator, X before a hexadecimal constant, and a(:)%b for a%b.
 func (s *Source) modernizeSpelling() {
 	for i, st := range s.statements {
 		s.statements[i].text = oldSpelling().ReplaceAllStringFunc(st.text, func(text string) string {
 			switch text[0] {
 			case 'x', 'X':
 				return "Z" + text[1:]
+			case '(':
+				return "%"
 			case '.':
 				return strings.Join(strings.Fields(text), "")
 			case ' ', '\t':

@@ -94,8 +94,7 @@ func (e *editor) moveToModule(p *program, u *unit, module string, names []string
 
 // hasDefaults reports whether a variable's type gives any component an initial value.
 func (p *program) hasDefaults(variable *node) bool {
-	definition := p.resolve(&node{items: variable.items[typeNameAt-1:]})
-	return slices.ContainsFunc(definition.at(0).at(1).items, func(component *node) bool {
+	return slices.ContainsFunc(p.definitionOf(variable).at(0).at(1).items, func(component *node) bool {
 		return !component.at(initialAt).isEmpty() || element(component.at(typeAt)).is("StructType") && p.hasDefaults(component)
 	})
 }

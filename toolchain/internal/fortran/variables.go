@@ -23,6 +23,11 @@ func (p *program) resolve(reference *node) *node {
 	return symbol
 }
 
+// definitionOf returns a variable's derived type.
+func (p *program) definitionOf(variable *node) *node {
+	return p.resolve(&node{items: variable.items[min(typeNameAt-1, len(variable.items)):]})
+}
+
 // exprType returns the type of an expression.
 func (p *program) exprType(value *node) *node {
 	if value.is("Var") {

@@ -1,6 +1,7 @@
 package llvmir
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ const (
 	Described
 	Contiguous
 	FirstElement
+	Descriptor     // an array's descriptor, or null if it has none
 	Characters     // the characters of a string, not its descriptor
 	CharacterArray // the same for an array of strings
 	Resized        // an integer of another kind
@@ -40,6 +42,7 @@ declare void @wrun_f_describe(ptr, i32, ptr, ptr, ptr)
 declare void @wrun_f_forget(ptr, ptr)
 declare void @wrun_f_resize(ptr, i32, ptr, i32)
 declare ptr @wrun_f_own_descriptor(ptr, ptr, i32)
+declare i64 @wrun_f_times(i64, i32)
 declare void @wrun_f_set_lower(ptr, i32, i32)
 declare void @wrun_f_check_common(ptr, ptr, i32)
 `
@@ -78,6 +81,10 @@ func rewriteCalls(body []string, sites map[string]Site) []located {
 		}
 		if before, operands, stops := strings.Cut(line, "@_lcompilers_print_error("); stops {
 			out = append(out, e.narrowLengths(before+"@_lcompilers_print_error(", operands)...)
+			continue
+		}
+		if wide := e.widenSize(line); wide != nil {
+			out = append(out, wide...)
 			continue
 		}
 		call := callLine().FindStringSubmatch(line)
@@ -129,6 +136,8 @@ func (e *callEditor) pass(arguments []string, how Argument) {
 	given := arguments[0]
 	array, size := e.arrayBehind(given)
 	switch {
+	case how.Passing == Descriptor:
+		arguments[0] = cmp.Or(array, "ptr null")
 	case how.Passing == Characters:
 		arguments[0] = e.value("load ptr, %s", given)
 	case how.Passing == CharacterArray:

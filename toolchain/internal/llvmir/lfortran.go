@@ -56,6 +56,7 @@ func FromLFortran(ir string, plan Plan) string {
 		"@_lcompilers_string_format_fortran": "@wrun_f_value", "@_lfortran_file_write": "@wrun_f_written",
 		"@_lfortran_namelist_write": "@wrun_f_namelist",
 		"@_lfortran_integer_pow_64": "@wrun_f_integer_power", "@_lfortran_sishftc": "@wrun_f_rotate",
+		"@_lfortran_malloc": "@wrun_f_malloc", "@_lfortran_realloc": "@wrun_f_realloc",
 	}
 	for name, symbol := range plan.Symbols {
 		if name != "main" {

@@ -1,6 +1,6 @@
 ! Input and output of every kind. io.out is what gfortran 12 prints.
 module settings
-  integer :: steps = 1, cells(4) = 0
+  integer :: steps = 1, cells(0:3) = 0
   real(8) :: dt = 0
   character(6) :: title = 'none', tags(2) = ''
   logical :: restart = .false.
@@ -183,7 +183,7 @@ contains
 
   subroutine namelists()
     open (9, status='scratch')
-    write (9, '(a)') '&other steps=9 /', '&RUN ! a comment', ' Steps = 20, cells(2)=2*5', " dt=1d-3 title='a/b'", ' tags="x","y" restart=t', '/'
+    write (9, '(a)') '&other steps=9 /', '&RUN ! a comment', ' Steps = 20, cells(1)=2*5', " dt=1d-3 title='a/b'", ' tags="x","y" restart=t', '/'
     rewind (9)
     read (9, nml=run)
     write (*, run)

@@ -42,7 +42,7 @@ program meaning
   implicit none
   integer :: a(6), m(2, 3), halo(0:3), order(3), i, j, n, seed(64)
   integer, allocatable :: b(:), c(:, :)
-  integer, pointer :: p(:), q(:)
+  integer, pointer :: p(:), q(:), view(:, :)
   real :: r(3)
   real(8) :: big
 
@@ -104,6 +104,15 @@ program meaning
   c = transpose(m)
   call expect('new shape', [shape(c), c], [3, 2, 1, 3, 5, 2, 4, 6])
 
+  n = 2
+  c = 2 * reshape(a(1:4), [n, n])
+  call expect('reshape in an expression', [c], [0, 18, 18, 4])
+  allocate (q(6))
+  q = a
+  view(1:2, 1:3) => q
+  view(0:, 5:) => view
+  call expect('remapped pointer', [shape(view), view(0, 6), view(0, 7)], [2, 3, 9, 2])
+
   n = 700000021
   big = 3d10
   call expect('remainders', [modulo(-n, 10), int(modulo(-n * 100_8, 7_8)), int(modulo(big, 7d0)), int(aint(big * big) / 1d20)], [9, 0, 5, 9])
@@ -111,6 +120,21 @@ program meaning
   call expect('complex', [nint(real(exp(cmplx(0, acos(-1.0) * n / n))))], [-1])
   n = calls()
   call expect('saved', [calls()], [2])
+  order = 10 * calls()
+  select case (calls())
+  case (9)
+  case (4)
+    select case (names(1))
+    case ('abc')
+      select case (order(3))
+      case default
+        order = 0
+      case (:5, 25:35)
+        order(1) = calls()
+      end select
+    end select
+  end select
+  call expect('functions are called once', order, [5, 30, 30])
 
   seed = 7
   call random_seed(put=seed)
