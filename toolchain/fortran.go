@@ -181,7 +181,7 @@ func fortranIR(source *fortran.Source, name string, lfortran func(flags ...strin
 		// may fail for want of the stubs, and a module must not refer to those.
 		_, _ = lfortran("-c")
 	}
-	source.AddStubs(tree, &plan)
+	source.AddStubs(&plan)
 	for {
 		ir, err := lfortran("--separate-compilation", "--show-llvm")
 		if err == nil {

@@ -125,7 +125,7 @@ module wrun_io
   end interface
 end module wrun_io
 
-! What wrun fc calls in place of random_number and random_seed. See random.c.
+! What wrun fc calls in place of the random_ subroutines. See random.c.
 module wrun_random
   implicit none
   interface wrun_random_number
@@ -147,6 +147,12 @@ module wrun_random
     end subroutine
   end interface
 contains
+  subroutine wrun_random_init(repeatable, image_distinct)
+    logical, intent(in) :: repeatable, image_distinct
+    call wrun_random_forget()
+    if (repeatable) call wrun_random_put(0, 0)
+  end subroutine
+
   subroutine wrun_random_seed(size, put, get)
     integer, optional :: size, put(:), get(:)
     integer :: i, high

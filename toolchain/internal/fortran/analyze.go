@@ -109,6 +109,7 @@ func (p *program) noteLocated(target, pointer *node) {
 // LFortran would mistranslate it.
 func (s *Source) Analyze(tree string) (llvmir.Plan, error) {
 	p := readProgram(tree)
+	s.analysed = p
 	plan := llvmir.Plan{Sites: maps.Clone(s.helpers), Symbols: s.symbols(p), Places: s.places}
 	var problems []error
 	line := func(call scoped) int { return s.sites[call.at(1).kind].place.Line }

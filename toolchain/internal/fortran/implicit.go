@@ -13,13 +13,15 @@ import (
 // interface, and hides a variable with no declaration from a statement function.
 // It reports whether the text changed, and so needs to be analysed again.
 func (s *Source) DeclareImplicitTypes(tree string) bool {
-	if !slices.ContainsFunc(s.statements, func(st statement) bool {
-		return implicitType.MatchString(st.text) || statementFunction.MatchString(st.text)
-	}) {
+	units, forgets := s.units(), map[*unit]bool{}
+	mayMatter := func(i int) bool {
+		return implicitType.MatchString(s.statements[i].text) ||
+			statementFunction.MatchString(s.statements[i].text) && !lineMarkerCall.MatchString(s.statements[i-1].text)
+	}
+	if !slices.ContainsFunc(units, func(u *unit) bool { return slices.ContainsFunc(u.own[1:], mayMatter) }) {
 		return false
 	}
 	p, e := readProgram(tree), s.edit()
-	units, forgets := s.units(), map[*unit]bool{}
 	for _, u := range units {
 		forgets[u.outermost()] = u.host != nil
 	}

@@ -52,6 +52,7 @@ type Source struct {
 	sites      map[string]site
 	shared     map[string]*sharing    // by the path of the unit
 	helpers    map[string]llvmir.Site // calls of the SDK that need an array's descriptor
+	analysed   *program
 	options    Options
 }
 

@@ -11,7 +11,7 @@ var (
 	// Character constants and Hollerith-bearing formats are matched so that they can be passed over.
 	oldSpelling = pattern.New(`(?i)\bx'[0-9a-f]+'|'[^']*'|"[^"]*"|^\d+\s+format\s*\(.*|\.\s*(?:and|or|not|eqv?|ne|neqv|lt|le|gt|ge|true|false)\s*\.|` +
 		`\(\s*:[\s,:]*\)\s*%|\s{2,}`)
-	randomCall = pattern.New(`(?i)^call\s*(random_number|random_seed)\b(.*)$`)
+	randomCall = pattern.New(`(?i)^call\s*(random_number|random_seed|random_init)\b(.*)$`)
 )
 
 // modernizeSpelling respells what LFortran does not take:

@@ -11,8 +11,8 @@ import (
 // AddStubs defines each external subroutine that an internal procedure or a block
 // calls with no interface, since LFortran crashes on such a call. The plan then
 // has the IR drop the definitions again.
-func (s *Source) AddStubs(tree string, plan *llvmir.Plan) {
-	p := readProgram(tree)
+func (s *Source) AddStubs(plan *llvmir.Plan) {
+	p := s.analysed
 	for _, call := range p.calls {
 		name, home := call.at(1).kind, p.scopes[call.at(0).kind]
 		if home == nil || !home.isNested() || home.isImported() || slices.Contains(plan.Stubs, name) {

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"wrun/toolchain/internal/pattern"
 )
 
 // A node is part of LFortran's semantic tree, which it prints as nested lists.
@@ -17,13 +15,42 @@ type node struct {
 
 const listKind = "[]"
 
-var treeToken = pattern.New(`"(?:\\.|[^"\\])*"|[()\[\]{}]|[^\s()\[\]{},"]+`)
+var absent = &node{}
+
+// cutToken returns the first bracket, string or atom of a tree's text, or nothing at its end.
+// A tree can have hundreds of megabytes, since each expression spells out its derived type.
+func cutToken(text string) (token, rest string) {
+	start := 0
+	for start < len(text) && (text[start] <= ' ' || text[start] == ',') {
+		start++
+	}
+	end := min(start+1, len(text))
+	switch {
+	case start == len(text) || isBracket(text[start]):
+	case text[start] == '"':
+		for ; end < len(text) && text[end] != '"'; end++ {
+			if text[end] == '\\' {
+				end++
+			}
+		}
+		end = min(end+1, len(text))
+	default:
+		for end < len(text) && text[end] > ' ' && text[end] != ',' && text[end] != '"' && !isBracket(text[end]) {
+			end++
+		}
+	}
+	return text[start:end], text[end:]
+}
+
+func isBracket(c byte) bool {
+	return c == '(' || c == ')' || c == '[' || c == ']' || c == '{' || c == '}'
+}
 
 func parseTree(text string) *node {
 	root := &node{}
 	open := []*node{root}
 	named := true // the innermost node's kind is settled
-	for _, token := range treeToken().FindAllString(text, -1) {
+	for token, rest := cutToken(text); token != ""; token, rest = cutToken(rest) {
 		top := open[len(open)-1]
 		switch token {
 		case "(", "[", "{":
@@ -53,7 +80,7 @@ func (n *node) at(i int) *node {
 		i += len(n.items)
 	}
 	if i < 0 || i >= len(n.items) {
-		return &node{}
+		return absent
 	}
 	return n.items[i]
 }
