@@ -24,9 +24,10 @@ var (
 
 // A clang is a compiler together with the WASI C library that it builds against.
 type clang struct {
-	path    string
-	sysroot string
-	target  string // the library's folder in the sysroot, such as wasm32-wasi
+	path     string
+	sysroot  string
+	target   string // the library's folder in the sysroot, such as wasm32-wasi
+	builtins string // clang's runtime library, which Debian 13 files under another target than the C library
 }
 
 // findClang prefers wasi-sdk, which is there only if someone chose it.
@@ -58,12 +59,16 @@ func probeClang(command, sysroot string) *clang {
 		return nil
 	}
 	bin := filepath.Dir(real)
-	builtins, _ := filepath.Glob(filepath.Join(bin, "../lib/clang/*/lib/*wasi*/libclang_rt.builtins*.a"))
+	var builtins []string
+	for _, name := range []string{"wasm32-*-wasip1/libclang_rt.builtins.a", "wasm32-*-wasi/libclang_rt.builtins.a", "wasi*/libclang_rt.builtins-wasm32.a"} {
+		found, _ := filepath.Glob(filepath.Join(bin, "../lib/clang/*/lib", name))
+		builtins = append(builtins, found...)
+	}
 	if len(builtins) == 0 || !exists(filepath.Join(bin, "wasm-ld")) {
 		return nil
 	}
 	for _, target := range []string{"wasm32-wasip1", "wasm32-wasi"} {
-		if c := (&clang{path, sysroot, target}); exists(c.library("libc.a")) {
+		if c := (&clang{path, sysroot, target, builtins[0]}); exists(c.library("libc.a")) {
 			return c
 		}
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 var linkFlags = []string{
-	"-nostartfiles",
+	"-nostdlib",
 	// With the stack first, an overflow traps instead of running over the data.
 	"-Wl,--stack-first,-z,stack-size=8388608",
 	// MPI_COMM_DUP_FN is 1, so no function may have that address.
@@ -50,6 +50,10 @@ func (d *driver) link(ctx context.Context, inv *invocation, inputs []string, scr
 	if inv.uses(CXX) {
 		sdk = append(sdk, "-lc++", "-lc++abi")
 	}
+	if threads := d.clang.library("libwasi-emulated-pthread.a"); exists(threads) {
+		sdk = append(sdk, threads)
+	}
+	sdk = append(sdk, "-lc", d.clang.builtins)
 	output := cmp.Or(inv.output, "a.out")
 	if err := d.linkAdapting(ctx, inputs, sdk, output, scratch); err != nil {
 		return err

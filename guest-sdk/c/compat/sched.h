@@ -11,7 +11,7 @@ extern "C" {
 
 #define CPU_SETSIZE 1024
 
-typedef struct {
+typedef struct cpu_set_t {
   unsigned char bits_[CPU_SETSIZE / 8];
 } cpu_set_t;
 
