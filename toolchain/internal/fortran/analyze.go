@@ -30,7 +30,7 @@ type program struct {
 
 var markedKinds = []string{
 	"Assignment", "DoLoop", "Allocate", "SubroutineCall", "ArraySection",
-	"IntrinsicArrayFunction", "IntrinsicElementalFunction", "ArrayReshape", "StringLen", "BitCast", "Select", "StringFormat",
+	"IntrinsicArrayFunction", "IntrinsicElementalFunction", "ArrayReshape", "StringLen", "BitCast", "Select", "WhileLoop", "StructInstanceMember", "StringFormat",
 }
 
 type scoped struct {

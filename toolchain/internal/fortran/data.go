@@ -44,7 +44,7 @@ func (s *Source) lowerData() {
 		}
 		e.use(u, "wrun_io")
 		e.declare(u, "logical, save :: wrun_data_done = .false.")
-		e.saveAll(u, slices.Compact(slices.Sorted(slices.Values(saved))))
+		e.declareLast(u, "save "+strings.Join(slices.Compact(slices.Sorted(slices.Values(saved))), ", "))
 		lines = slices.Concat([]string{"if (.not. wrun_data_done) then", "wrun_data_done = .true."}, lines, []string{"end if"})
 		start := s.executionStart(u)
 		e.before[start] = append(e.before[start], lines...)
@@ -64,16 +64,6 @@ var (
 	bitPattern     = pattern.New(`(?i)^[boz]['"]`)
 	constructor    = pattern.New(`^\w+\s*\(`)
 )
-
-// saveAll saves the variables, after the declarations that give them their types.
-func (e *editor) saveAll(u *unit, names []string) {
-	last := u.header
-	for i := range e.declarations(u) {
-		last = max(last, i)
-	}
-	last = max(last, e.preambleEnd(u))
-	e.after[last] = append(e.after[last], "save "+strings.Join(names, ", "))
-}
 
 // ownIndices returns a data statement with new variables for its implied loops, whose names are its own.
 func (e *editor) ownIndices(u *unit, i int) string {

@@ -181,32 +181,6 @@ var (
 		`select|continue|contains|if|do|where|forall|read|write|print|open|close|inquire|rewind|backspace|flush)\b|goto\d)`)
 )
 
-// An editor collects changes to the statements of a source, whose indices stay valid until they are applied.
-type editor struct {
-	*Source
-	before, instead, after map[int][]string
-}
-
-func (s *Source) edit() *editor {
-	return &editor{s, map[int][]string{}, map[int][]string{}, map[int][]string{}}
-}
-
-func (e *editor) remove(i int) { e.instead[i] = []string{} }
-
-// use makes a unit use a module.
-func (e *editor) use(u *unit, module string) {
-	isUse := func(i int) bool { return e.statements[i].text == "use "+module }
-	if !slices.Contains(e.after[u.header], "use "+module) && !slices.ContainsFunc(u.own, isUse) {
-		e.after[u.header] = slices.Insert(e.after[u.header], 0, "use "+module)
-	}
-}
-
-// declare adds a declaration to a unit, as early as it may stand.
-func (e *editor) declare(u *unit, text string) {
-	last := e.preambleEnd(u)
-	e.after[last] = append(e.after[last], text)
-}
-
 func (s *Source) preambleEnd(u *unit) int {
 	last := u.header
 	for _, i := range u.own[:slices.Index(u.own, s.executionStart(u))] {
@@ -244,41 +218,4 @@ func (s *Source) executionStart(u *unit) int {
 // definesType reports whether a statement is part of a type's definition, given whether the last was.
 func definesType(text string, last bool) bool {
 	return typeDefinition.MatchString(text) && !isAssignment(text) || last && !typeEnd.MatchString(text)
-}
-
-// expand replaces what a statement does, and keeps its label and its condition.
-func (e *editor) expand(i int, lines ...string) {
-	label, rest := splitLabel(e.statements[i].text)
-	if condition, _ := splitCondition(rest); condition != "" {
-		lines = slices.Concat([]string{condition + " then"}, lines, []string{"end if"})
-	}
-	if label != "" {
-		lines = slices.Concat([]string{label + " continue"}, lines)
-	}
-	e.instead[i] = lines
-}
-
-// action returns a statement without its label and its condition.
-func (st statement) action() string {
-	_, rest := splitLabel(st.text)
-	_, rest = splitCondition(rest)
-	return rest
-}
-
-func (st *statement) setAction(text string) {
-	st.text = strings.TrimSuffix(st.text, st.action()) + text
-}
-
-func (e *editor) apply() {
-	var out []statement
-	for i, st := range e.statements {
-		lines, replaced := e.instead[i]
-		if !replaced {
-			lines = []string{st.text}
-		}
-		for _, text := range slices.Concat(e.before[i], lines, e.after[i]) {
-			out = append(out, statement{text, st.place})
-		}
-	}
-	e.statements = out
 }

@@ -19,6 +19,8 @@ func (p *program) refuseKnownFaults(statement []scoped) error {
 			return errors.New("LFortran takes only the first element when a component of an array has subscripts: use a loop")
 		case n.is("StringFormat") && p.definitionOf(p.resolve(whole(n.at(1).at(-1)))).at(-2).number() > 0:
 			return errors.New("LFortran cannot write an extended type: write its components")
+		case n.is("StructInstanceMember") && p.isComponentOfArray(n.node) && element(p.exprType(n.node)).is("String"):
+			return errors.New("LFortran cannot take a string from each element of an array: use a loop")
 		case n.is("SubroutineCall") && p.losesResult(n.node):
 			return errors.New("LFortran would lose what is stored through a vector subscript or a component of an array: pass a copy, or loop over the elements")
 		}

@@ -79,3 +79,12 @@ func (p *program) findScalarCalls(value *node, inLoop bool, types map[string]str
 		p.findScalarCalls(item, inLoop || value.is("ImpliedDoLoop"), types)
 	}
 }
+
+// testInsideLoop moves a condition that calls a function into its loop. LFortran
+// would lose what the last call did to the variables of the function's host.
+func (q *sequencer) testInsideLoop(i int, opening, condition string) {
+	if test := q.claim("WhileLoop").at(1); test.is("FunctionCall") || test.contains("FunctionCall") {
+		name := q.temporary(i, "logical", "goes_on")
+		q.become(opening, name+" = "+condition, "if (.not. "+name+") exit")
+	}
+}

@@ -26,6 +26,7 @@ type sequencer struct {
 var (
 	lineMarkerCall = pattern.New(`^call ` + llvmir.LineMarker + `\((\d+)\)$`)
 	countedLoop    = pattern.New(`(?i)^((?:\w+\s*:\s*)?do\b\s*,?\s*\w+\s*=)(.*)$`)
+	whileLoop      = pattern.New(`(?i)^((?:\w+\s*:\s*)?do)\b\s*,?\s*while\s*(\(.*\))$`)
 	whereEnd       = pattern.New(`(?i)^end\s*where\b`)
 	bracketedName  = pattern.New(`^\(\s*(\w+)\s*\)$`)
 )
@@ -81,6 +82,10 @@ func (q *sequencer) statement(i int) error {
 	}
 	if found := selectStart().FindStringSubmatch(text); found != nil {
 		q.fixSelector(i, found[1], found[2])
+		return nil
+	}
+	if found := whileLoop().FindStringSubmatch(text); found != nil {
+		q.testInsideLoop(i, found[1], found[2])
 		return nil
 	}
 	mask := ""

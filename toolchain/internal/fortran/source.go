@@ -81,6 +81,7 @@ func Read(name, text string, options Options) (*Source, error) {
 	s.respellHandles()
 	s.useOwnRandomNumbers()
 	err := errors.Join(s.lowerIO(), s.lowerForall(), s.extractSharing())
+	s.declareStringFunctions()
 	s.lowerData()
 	s.mendRemappings()
 	return s, errors.Join(err, s.nameSites())

@@ -30,14 +30,14 @@ C     Storage and statements in the old style. gfortran passes this too.
 
       SUBROUTINE COUNT(GRID, N, K)
       INTEGER GRID(N,*), CALLS
-      CHARACTER*4 FIRST, SECOND
+      CHARACTER*4 FIRST, SECOND, NAME
       COMMON /TEXT/ FIRST, SECOND // IGNORED, CALLS
       DATA KEPT /10/
       NEXT(I) = I + ISTEP
       ISTEP = 1
       KEPT = NEXT(KEPT)
       CALLS = KEPT + SUM(GRID(:,1))
-      SECOND = 'two'
+      SECOND = NAME(N)
       K = 9
       END
 
@@ -45,4 +45,9 @@ C     Storage and statements in the old style. gfortran passes this too.
       DOUBLE PRECISION A, B
       COMMON /SHARED/ N, A, B
       DATA N, A, B /5, 2*2/
+      END
+
+      CHARACTER*4 FUNCTION NAME(N)
+      NAME = 'one'
+      IF (N .EQ. 2) NAME = 'two'
       END

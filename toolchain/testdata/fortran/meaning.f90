@@ -142,5 +142,15 @@ program meaning
   call random_seed(put=seed)
   call random_number(r(3:3))
   call expect('random', [count(r == r(1)), count(r >= 0 .and. r < 1)], [2, 3])
+
+  n = 0
+  do while (advance() < 3)
+  end do
+  call expect('host variable', [n], [3])
   print '(a)', 'ok'
+contains
+  integer function advance()
+    n = n + 1
+    advance = n
+  end function
 end program
