@@ -158,16 +158,7 @@ func (d *driver) translateFortran(ctx context.Context, u unit, compiler *lfortra
 func fortranIR(source *fortran.Source, name string, lfortran func(flags ...string) (string, error)) (string, error) {
 	source.MarkLines()
 	definesModules := source.DefinesModules()
-	tree, err := lfortran("--show-asr", "--no-indent")
-	if err != nil && fortran.RefusesExternals(err.Error()) {
-		if tree, err = lfortran("--show-asr", "--no-indent", "--symtab-only"); err == nil {
-			source.RedeclareExternals(tree)
-			tree, err = lfortran("--show-asr", "--no-indent")
-		}
-	}
-	if err == nil && source.DeclareImplicitTypes(tree) {
-		tree, err = lfortran("--show-asr", "--no-indent")
-	}
+	tree, err := semanticTree(source, lfortran)
 	if err != nil {
 		return "", err
 	}
@@ -191,4 +182,23 @@ func fortranIR(source *fortran.Source, name string, lfortran func(flags ...strin
 			return "", err
 		}
 	}
+}
+
+// semanticTree returns LFortran's analysis of the source, once what would spoil that is mended.
+func semanticTree(source *fortran.Source, lfortran func(flags ...string) (string, error)) (string, error) {
+	analyse := func(flags ...string) (string, error) { return lfortran(append(flags, "--show-asr", "--no-indent")...) }
+	tree, err := analyse()
+	if err != nil && source.RespellHandles() {
+		tree, err = analyse()
+	}
+	if err != nil && fortran.RefusesExternals(err.Error()) {
+		if tree, err = analyse("--symtab-only"); err == nil {
+			source.RedeclareExternals(tree)
+			tree, err = analyse()
+		}
+	}
+	if err == nil && source.DeclareImplicitTypes(tree) {
+		return analyse()
+	}
+	return tree, err
 }

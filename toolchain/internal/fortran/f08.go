@@ -16,8 +16,11 @@ var (
 	handleSpelling = pattern.New(`(?i)'[^']*'|"[^"]*"|\btype\s*\(\s*` + handleNames + `\s*\)|%\s*mpi_val\b`)
 )
 
-// respellHandles gives mpi_f08's handles the type integer, which is all that they hold.
-func (s *Source) respellHandles() {
+// RespellHandles gives mpi_f08's handles the type integer, which is all that they hold, and reports
+// whether the text changed. A file that does not use mpi_f08 itself may have its own types of
+// those names, so there it is done only after LFortran has failed.
+func (s *Source) RespellHandles() bool {
+	before := s.Text()
 	for i := range s.statements {
 		st := &s.statements[i]
 		if found := onlyList().FindStringSubmatch(st.text); found != nil && useF08.MatchString(st.text) {
@@ -33,15 +36,17 @@ func (s *Source) respellHandles() {
 			return text
 		})
 	}
+	return s.Text() != before
+}
+
+func (s *Source) uses(module pattern.Lazy) bool {
+	return slices.ContainsFunc(s.statements, func(st statement) bool { return module.MatchString(st.text) })
 }
 
 // omitsError reports whether a call leaves out ierror, as mpi_f08 allows. A file
 // that uses mpi must give it, but one that uses only other modules may have mpi_f08 from them.
 func (s *Source) omitsError(arguments, parameters int) bool {
-	uses := func(module pattern.Lazy) bool {
-		return slices.ContainsFunc(s.statements, func(st statement) bool { return module.MatchString(st.text) })
-	}
-	return arguments == parameters-1 && (uses(useF08) || !uses(useMPI))
+	return arguments == parameters-1 && (s.uses(useF08) || !s.uses(useMPI))
 }
 
 var useMPI = pattern.New(`(?i)^use\b[\s:]*mpi\b`)

@@ -78,7 +78,9 @@ func Read(name, text string, options Options) (*Source, error) {
 	s.nameMainProgram()
 	s.useModuleForHeader()
 	s.declareTypesFirst()
-	s.respellHandles()
+	if s.uses(useF08) {
+		s.RespellHandles()
+	}
 	s.useOwnRandomNumbers()
 	err := errors.Join(s.lowerIO(), s.lowerForall(), s.extractSharing())
 	s.declareStringFunctions()

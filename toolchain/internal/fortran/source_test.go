@@ -75,3 +75,28 @@ func TestLineEndingsDoNotMatter(t *testing.T) {
 		}
 	})
 }
+
+func TestBrokenStatementsAreReadOrRefused(t *testing.T) {
+	openings := []string{
+		"", "10 ", "read", "write", "print", "open", "format", "data ", "common", "equivalence", "forall", "end forall", "do concurrent", "do 10 ",
+		"if", "where", "real", "character", "implicit real", "save", "type ", "subroutine ", "module ", "block data", "contains", "end", "exit ",
+		"select case", "case", "end select", "call ", "call mpi_barrier", "use mpi_f08, only:", "interface", "end interface",
+	}
+	piece := rapid.SampledFrom([]string{"(", ")", ",", "/", "=", "=>", ":", "::", "*", "'", "-", " ", "a", "1", "(a)", "(a,a)", "(a=1:2)"})
+	line := rapid.Custom(func(t *rapid.T) string {
+		return rapid.SampledFrom(openings).Draw(t, "opening") + strings.Join(rapid.SliceOfN(piece, 0, 6).Draw(t, "rest"), "")
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		source, err := Read("a.f90", strings.Join(rapid.SliceOf(line).Draw(t, "lines"), "\n"), Options{})
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), "a.f90:") {
+				t.Fatalf("%q names no line", err)
+			}
+			return
+		}
+		source.MarkLines()
+		if got := source.Blame("crashed", func() bool { return false }); got != "crashed" {
+			t.Fatalf("a statement is blamed though LFortran never failed: %s", got)
+		}
+	})
+}
