@@ -16,3 +16,9 @@ WEAK void getarg_(const int *index, struct string *value) {
 }
 
 WEAK void sleep_(const int *seconds) { sleep(*seconds); }
+
+/* Serves call flush(unit), for which a unit need not be open. */
+void wrun_f_flush(int unit) {
+  (void)unit;
+  fflush(NULL);
+}

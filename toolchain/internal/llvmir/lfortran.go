@@ -54,7 +54,7 @@ func FromLFortran(ir string, plan Plan) string {
 		"@main": "@__main_argc_argv",
 		// What is left of input and output only tells the SDK of values and their types.
 		"@_lcompilers_string_format_fortran": "@wrun_f_value", "@_lfortran_file_write": "@wrun_f_written",
-		"@_lfortran_namelist_write": "@wrun_f_namelist",
+		"@_lfortran_namelist_write": "@wrun_f_namelist", "@_lfortran_flush": "@wrun_f_flush",
 		"@_lfortran_integer_pow_64": "@wrun_f_integer_power", "@_lfortran_sishftc": "@wrun_f_rotate",
 		"@_lfortran_malloc": "@wrun_f_malloc", "@_lfortran_realloc": "@wrun_f_realloc",
 	}

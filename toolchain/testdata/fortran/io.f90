@@ -141,6 +141,7 @@ contains
     close (u)
     open (7, file='io.txt', position='append')
     write (7, '(a)') 'x'//achar(13)
+    call flush(7)
     inquire (file='io.txt', exist=there, number=u, size=n, action=line)
     print *, there, u, n, line
     rewind (7)
