@@ -49,8 +49,8 @@ end module omp_lib
 ! What wrun fc turns input and output statements into. The procedures are in the io_*.c files.
 module wrun_io
   implicit none
-  ! Stands for the * of an assumed size. As a variable, it stops LFortran from checking subscripts.
-  integer :: wrun_last_bound = 1
+  ! For bounds that LFortran must not take to be constant.
+  integer :: wrun_one = 1
   interface
     subroutine wrun_io_begin(action)
       integer, intent(in) :: action

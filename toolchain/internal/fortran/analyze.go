@@ -30,7 +30,7 @@ type program struct {
 
 var markedKinds = []string{
 	"Assignment", "DoLoop", "Allocate", "SubroutineCall", "ArraySection",
-	"IntrinsicArrayFunction", "IntrinsicElementalFunction", "ArrayReshape", "StringLen", "BitCast", "Select", "WhileLoop", "StructInstanceMember", "StringFormat",
+	"IntrinsicArrayFunction", "IntrinsicElementalFunction", "ArrayReshape", "StringLen", "BitCast", "Select", "WhileLoop", "StringSection", "StringItem", "StructInstanceMember", "StringFormat",
 }
 
 type scoped struct {
@@ -123,6 +123,7 @@ func (s *Source) Analyze(tree string) (llvmir.Plan, error) {
 			problems = append(problems, err)
 		}
 	}
+	s.mendSubstrings(p)
 	problems = append(problems, s.mendIntrinsics(p), s.keepOrder(p))
 	s.flattenSelects()
 	s.giveNamelistBounds(p)

@@ -49,7 +49,7 @@ func (s *Source) mendDummyArrays(p *program) {
 				}
 				e.assignLowerBounds(u, name, bounds)
 				if last := len(bounds) - 1; last > 0 && strings.HasSuffix(bounds[last], "*") && p.measured[variable] && !element(variable.at(typeAt)).is("String") {
-					bounds[last] = strings.TrimSuffix(bounds[last], "*") + "wrun_last_bound"
+					bounds[last] = strings.TrimSuffix(bounds[last], "*") + "wrun_one"
 					d.entities[k] = name + "(" + strings.Join(bounds, ", ") + ")"
 					e.use(u, "wrun_io")
 					e.instead[i] = []string{d.String()}

@@ -93,21 +93,23 @@ func FromLFortran(ir string, plan Plan) string {
 	return declareOnce(renameGlobals(ir, renames)+"\n"+declarations) + lines.metadata()
 }
 
-// declareOnce drops the declarations that renaming has made redundant.
+// declareOnce drops the declarations that renaming has made redundant. It prefers one with
+// arguments, since a procedure that is only named in an external statement is declared with none.
 func declareOnce(ir string) string {
-	known := map[string]bool{}
+	kept := map[string]string{}
 	for line := range strings.Lines(ir) {
-		if found := functionName().FindStringSubmatch(line); found != nil && strings.HasPrefix(line, "define") {
-			known[found[1]] = true
+		found := functionName().FindStringSubmatch(line)
+		if found != nil && !strings.HasPrefix(kept[found[1]], "define") && (strings.HasPrefix(line, "define") || kept[found[1]] == "" || strings.Contains(kept[found[1]], "()")) {
+			kept[found[1]] = line
 		}
 	}
 	var out strings.Builder
 	for line := range strings.Lines(ir) {
 		if found := functionName().FindStringSubmatch(line); found != nil && strings.HasPrefix(line, "declare") {
-			if known[found[1]] {
+			if kept[found[1]] != line {
 				continue
 			}
-			known[found[1]] = true
+			delete(kept, found[1])
 		}
 		out.WriteString(line)
 	}

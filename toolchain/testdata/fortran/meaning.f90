@@ -44,6 +44,7 @@ program meaning
   integer, allocatable :: b(:), c(:, :)
   integer, pointer :: p(:), q(:), view(:, :)
   real :: r(3)
+  character(4) :: word = 'soon'
   real(8) :: big
 
   a = [1, 2, 3, 4, 5, 6]
@@ -142,6 +143,10 @@ program meaning
   call random_seed(put=seed)
   call random_number(r(3:3))
   call expect('random', [count(r == r(1)), count(r >= 0 .and. r < 1)], [2, 3])
+
+  word = 'late'
+  write (word(3:3), '(i1)') 7
+  call expect('initial value', [ichar(word(1:1)), index(word(2:), '7')], [ichar('l'), 2])
 
   n = 0
   do while (advance() < 3)
