@@ -31,17 +31,18 @@ type input struct {
 
 // An invocation is a compiler's command line, sorted out.
 type invocation struct {
-	exact     bool // see Toolchain.Exact
-	language  Language
-	stage     stage
-	show      string // the flag that asked for stageShow
-	output    string
-	inputs    []input
-	flags     []string // for compiling
-	depFlags  []string // -MD and its relatives
-	optimized bool     // the user chose an optimisation level
-	openMP    bool
-	read      []string // the Fortran files that compiling has read
+	exact      bool // see Toolchain.Exact
+	language   Language
+	stage      stage
+	show       string // the flag that asked for stageShow
+	output     string
+	inputs     []input
+	flags      []string // for compiling
+	depFlags   []string // -MD and its relatives
+	optimized  bool     // the user chose an optimisation level
+	openMP     bool
+	exceptions bool     // -fexceptions
+	read       []string // the Fortran files that compiling has read
 }
 
 var sourceLanguages = map[string]Language{
@@ -131,6 +132,8 @@ func (inv *invocation) addFlag(flag string, words []string) error {
 		inv.flags = append(inv.flags, flag)
 	case openMPFlag.MatchString(flag):
 		inv.openMP = true
+	case flag == "-fexceptions" || flag == "-fwasm-exceptions":
+		inv.exceptions = true
 	case strings.HasPrefix(flag, "-o"):
 		inv.output = flag[len("-o"):]
 	case strings.HasPrefix(flag, "-M"):

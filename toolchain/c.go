@@ -39,6 +39,14 @@ func (d *driver) cIncludeFlags() []string {
 	}
 }
 
+// withExceptions is the folder, among wasi-sdk's headers and libraries, of the libc++ that has exceptions.
+const withExceptions = "eh"
+
+// unwinds reports whether C++ exceptions are asked for, and can be had.
+func (d *driver) unwinds(inv *invocation) bool {
+	return inv.exceptions && exists(filepath.Join(d.clang.library(withExceptions), "libunwind.a"))
+}
+
 // cFlags are wrun's flags for a unit followed by the user's, which override them.
 func (d *driver) cFlags(u unit) ([]string, error) {
 	flags := slices.Concat(d.cIncludeFlags(), lenientFlags)
@@ -47,7 +55,12 @@ func (d *driver) cFlags(u unit) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		flags = append(flags, "-isystem", filepath.Join(d.sdk, "c", "compat", "c++"), "-isystem", headers, "-fignore-exceptions", "-D_GNU_SOURCE")
+		unwinding := []string{"-fignore-exceptions"}
+		if d.unwinds(u.inv) {
+			headers = filepath.Join(d.clang.includeDir(), withExceptions, "c++", "v1")
+			unwinding = []string{"-fwasm-exceptions", "-mllvm", "-wasm-use-legacy-eh=false"}
+		}
+		flags = slices.Concat(flags, []string{"-isystem", filepath.Join(d.sdk, "c", "compat", "c++"), "-isystem", headers, "-D_GNU_SOURCE"}, unwinding)
 	}
 	if !u.inv.optimized {
 		flags = append(flags, defaultOptimization...)

@@ -46,9 +46,14 @@ func (d *driver) link(ctx context.Context, inv *invocation, inputs []string, scr
 		}
 		onDemand = append(onDemand, objects...)
 	}
+	cxx := []string{"-L" + d.clang.library("noeh"), "-lc++", "-lc++abi"}
+	if d.unwinds(inv) {
+		cxx = []string{"-L" + d.clang.library(withExceptions), "-lc++", "-lc++abi", "-lunwind"}
+		onDemand = slices.DeleteFunc(onDemand, func(object string) bool { return strings.HasSuffix(object, "exceptions.c.o") })
+	}
 	sdk := slices.Concat(always, []string{"-Wl,--start-lib"}, onDemand, []string{"-Wl,--end-lib"}, libraries)
 	if inv.uses(CXX) {
-		sdk = append(sdk, "-lc++", "-lc++abi")
+		sdk = append(sdk, cxx...)
 	}
 	if threads := d.clang.library("libwasi-emulated-pthread.a"); exists(threads) {
 		sdk = append(sdk, threads)

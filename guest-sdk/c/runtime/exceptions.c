@@ -1,5 +1,5 @@
-/* C++ programs may contain try, catch and throw, but nothing can unwind the
- * stack: a throw that is reached ends the rank, and says why. */
+/* Without a libc++ that has exceptions, programs may contain try, catch and throw, but nothing
+ * can unwind the stack: a throw that is reached ends the rank, and says why. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -19,8 +19,8 @@ _Noreturn void __cxa_throw(void *exception, const struct type_info *type, void *
   (void)destroy;
   const char *name = __cxa_demangle(type->name, NULL, NULL, NULL);
   fprintf(stderr,
-      "an exception of type %s was thrown, and this libc++ has no exceptions, so nothing can catch it "
-      "(wasi-sdk 33 has them, but wrun cannot run its exception instructions)\n",
+      "an exception of type %s was thrown, and this libc++ has no exceptions, so nothing can catch it: "
+      "set WASI_SDK_PATH to wasi-sdk 33 or later, and build with -fexceptions\n",
       name ? name : type->name);
   abort();
 }

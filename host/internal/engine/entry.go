@@ -1,18 +1,23 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/tetratelabs/wazero/api"
 
 	"wrun/host/internal/memory"
+	"wrun/host/internal/rewrite"
 )
 
 // maxDepth bounds how deeply callbacks may nest, as each level takes Go stack.
 const maxDepth = 200
 
-var errTooDeep = errors.New("stack overflow: callbacks nest too deeply")
+var (
+	errTooDeep  = errors.New("stack overflow: callbacks nest too deeply")
+	errUncaught = errors.New("an exception was thrown, and nothing caught it")
+)
 
 // entry is an exported function with a native stack of its own, so it serves one call at a time.
 type entry struct {
@@ -38,7 +43,11 @@ func (g *Guest) enter(name string, args ...uint32) (uint32, error) {
 	g.depth++
 	err := e.function.CallWithStack(&g.context, e.values[:])
 	g.depth--
-	e.busy = false
+	if e.busy = false; g.thrown.Get() != 0 {
+		g.thrown.Set(0)
+		g.site.Set(g.instance.ExportedGlobal(rewrite.ThrownAtExport).Get())
+		err = cmp.Or(err, errUncaught)
+	}
 	return uint32(e.values[0]), err
 }
 

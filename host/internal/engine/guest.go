@@ -47,6 +47,7 @@ type Guest struct {
 	recording *recording // nil unless the rank is checked
 
 	budget, site, stack api.MutableGlobal // stack may be nil
+	thrown              api.MutableGlobal
 	stackTop            uint32
 	granted             uint64 // steps, so far
 	timed               uint64 // steps that a seeded clock has counted
@@ -108,6 +109,7 @@ func (g *Guest) instantiate() (err error) {
 	}
 	g.budget = g.instance.ExportedGlobal(rewrite.BudgetExport).(api.MutableGlobal)
 	g.site = g.instance.ExportedGlobal(rewrite.SiteExport).(api.MutableGlobal)
+	g.thrown = g.instance.ExportedGlobal(rewrite.ThrownExport).(api.MutableGlobal)
 	if g.stack, _ = g.instance.ExportedGlobal(rewrite.StackExport).(api.MutableGlobal); g.stack != nil {
 		g.stackTop = uint32(g.stack.Get())
 	}

@@ -33,8 +33,7 @@ func findInlinable(m *wasm.Module, sdk []bool) map[uint32]*inlinable {
 		for _, l := range f.Locals {
 			callee.locals = append(callee.locals, slices.Repeat([]wasm.ValueType{l.Type}, int(l.Count))...)
 		}
-		notInteger := func(t wasm.ValueType) bool { return t != wasm.I32 && t != wasm.I64 }
-		if !slices.ContainsFunc(callee.locals, notInteger) && m.Body(i, &callee.Body) == nil && onlyCallsImports(callee.Code, len(m.Imports)) {
+		if m.Body(i, &callee.Body) == nil && onlyCallsImports(callee.Code, len(m.Imports)) {
 			found[uint32(index)] = callee
 		}
 	}
@@ -48,7 +47,7 @@ func onlyCallsImports(code []wasm.Instr, imports int) (calls bool) {
 			if calls = true; int(in.Index) >= imports {
 				return false
 			}
-		case wasm.Loop, wasm.CallIndirect, wasm.ReturnCall, wasm.ReturnCallIndirect, wasm.TryTable:
+		case wasm.Loop, wasm.CallIndirect, wasm.ReturnCall, wasm.ReturnCallIndirect, wasm.TryTable, wasm.Throw, wasm.ThrowRef:
 			return false
 		}
 	}
@@ -81,11 +80,7 @@ func (f *function) inline(callee *inlinable, firstLocal uint32) {
 		f.emit(indexed(wasm.LocalSet, firstLocal+uint32(i)))
 	}
 	for i, t := range callee.locals {
-		zero := i32(0)
-		if t == wasm.I64 {
-			zero = i64(0)
-		}
-		f.emit(zero, indexed(wasm.LocalSet, firstLocal+uint32(len(callee.params)+i)))
+		f.emit(zero(t), indexed(wasm.LocalSet, firstLocal+uint32(len(callee.params)+i)))
 	}
 	whole := wasm.Label(f.Labels)
 	f.Labels += callee.Labels

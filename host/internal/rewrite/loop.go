@@ -52,7 +52,7 @@ func (m *meter) surveyLoops(code []wasm.Instr) {
 			}
 		case wasm.Br, wasm.BrIf:
 			m.blocks[in.Label].repeats++
-		case wasm.Call, wasm.CallIndirect, wasm.ReturnCall, wasm.ReturnCallIndirect, wasm.TryTable,
+		case wasm.Call, wasm.CallIndirect, wasm.ReturnCall, wasm.ReturnCallIndirect,
 			wasm.MemoryInit, wasm.MemoryCopy, wasm.MemoryFill, wasm.TableInit, wasm.TableCopy, wasm.TableFill:
 			innermost = nil
 		}

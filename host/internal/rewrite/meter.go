@@ -60,7 +60,7 @@ func (f *function) meter() {
 			// Compilers give the loop's line to its first instruction, not to the loop opcode.
 			f.at = code[i+1].At
 			m.enterLoop(in)
-		case wasm.Block, wasm.If, wasm.TryTable:
+		case wasm.Block, wasm.If:
 			m.enter(in)
 		case wasm.Else:
 			m.otherwise(in)
@@ -75,16 +75,9 @@ func (f *function) meter() {
 func (m *meter) enter(in wasm.Instr) {
 	b := &m.blocks[in.Label]
 	b.op, b.start = in.Op, len(m.Code)
-	switch in.Op {
-	case wasm.If:
+	if in.Op == wasm.If {
 		m.unpaid++
 		b.skip = m.path
-	case wasm.TryTable:
-		// A catch can lead to a loop's head from anywhere inside, so the way in pays for it.
-		m.pay()
-		for _, t := range in.Targets {
-			m.arrive(t.Label)
-		}
 	}
 	m.keep(in)
 }
@@ -122,7 +115,7 @@ func (m *meter) step(in wasm.Instr) {
 		m.branch(in.Op == wasm.BrIf, wasm.Target{Label: in.Label})
 	case wasm.BrTable:
 		m.branch(false, in.Targets...)
-	case wasm.Return, wasm.Throw, wasm.ThrowRef, wasm.Unreachable:
+	case wasm.Return, wasm.Unreachable:
 		m.branch(false, wasm.Target{})
 	case wasm.Call, wasm.CallIndirect:
 		m.call(in)

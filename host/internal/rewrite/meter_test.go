@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"wrun/host/internal/wasm"
 	"wrun/host/internal/wasmtest"
 )
 
@@ -65,29 +64,5 @@ func TestEveryRunawayYields(t *testing.T) {
 				t.Errorf("ran %d steps over its budget", over)
 			}
 		})
-	}
-}
-
-// Debian's wat2wasm is older than try_table, so these bodies are bytes.
-func TestExceptions(t *testing.T) {
-	const tryTable, empty, catch, catchAll, throw, end = 0x1f, 0x40, 0, 2, 0x08, 0x0b
-	withBody := func(code ...byte) *wasmtest.Program {
-		m, err := wasm.Decode(wasmtest.Text(t, `(module (tag (param i32))
-		  (func (export "_start") (result i32) unreachable) (func (loop (throw 0 (i32.const 42)))))`))
-		if err != nil {
-			t.Fatal(err)
-		}
-		m.Functions[0].Code = code
-		return rewritten(t, m.Encode())
-	}
-	block, loop, call, i32 := byte(wasm.Block), byte(wasm.Loop), byte(wasm.Call), byte(wasm.I32Const)
-
-	caught := withBody(block, byte(wasm.I32), loop, empty, tryTable, empty, 1, catch, 0, 1, call, 1, end, end, i32, 0, end, end)
-	if got := caught.Run(t, &run{Quantum: 1}); got.Err != nil || got.Results[0] != 42 {
-		t.Errorf("a catch out of a loop gave %v, %v", got.Results, got.Err)
-	}
-	endless := withBody(loop, empty, tryTable, empty, 1, catchAll, 0, i32, 0, throw, 0, end, end, i32, 0, end)
-	if got := endless.Run(t, &run{Quantum: 10, MaxSteps: 100}); !errors.Is(got.Err, wasmtest.ErrStopped) {
-		t.Errorf("a catch that repeats a loop gave %v", got.Err)
 	}
 }

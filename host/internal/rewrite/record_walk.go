@@ -83,7 +83,7 @@ func (r *recorder) enterLoop(code []wasm.Instr, head int, covered []bool) (tickB
 // leads out of the loop, so that block's start becomes what it amounts to: nothing, or an exit.
 func repeatingPart(body []wasm.Instr, head wasm.Label) []wasm.Instr {
 	for n := len(body); n > 0 && (body[n-1].Label != head || body[n-1].Op != wasm.Br && body[n-1].Op != wasm.BrIf); n-- {
-		if len(body[n-1].Targets) > 0 { // a table or a catch may lead to the head too
+		if len(body[n-1].Targets) > 0 { // a table may lead to the head too
 			return nil
 		}
 		body = body[:n-1]

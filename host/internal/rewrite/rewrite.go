@@ -7,7 +7,7 @@
 // program takes, and not on when it yields.
 //
 // The rewriter also gives array loops a form with fewer bounds checks, gives branches the form that wazero
-// compiles best, and steers round a fault in wazero.
+// compiles best, makes branches of exceptions, and steers round a fault in wazero.
 package rewrite
 
 import (
@@ -18,16 +18,18 @@ import (
 )
 
 // Version changes whenever Rewrite's output does. It belongs in cache keys.
-const Version = "7"
+const Version = "8"
 
 // What a rewritten module imports and exports, besides what the original did.
 const (
-	YieldModule  = "wrun"
-	YieldName    = "yield"       // () -> ()
-	BudgetExport = "wrun.budget" // mutable i64: the steps left before the next yield, at first 0
-	SiteExport   = "wrun.site"   // mutable i32: the job.Site of the latest call into the SDK
-	StartExport  = "wrun.start"  // the original's start function, if it had one; the host calls it first
-	StackExport  = "wrun.stack"  // the first global, if it is a mutable i32: linkers put the stack pointer there
+	YieldModule    = "wrun"
+	YieldName      = "yield"          // () -> ()
+	BudgetExport   = "wrun.budget"    // mutable i64: the steps left before the next yield, at first 0
+	SiteExport     = "wrun.site"      // mutable i32: the job.Site of the latest call into the SDK
+	ThrownExport   = "wrun.thrown"    // mutable i64: not 0 after a function has ended by an exception
+	ThrownAtExport = "wrun.thrown_at" // mutable i32: what SiteExport was at the latest throw
+	StartExport    = "wrun.start"     // the original's start function, if it had one; the host calls it first
+	StackExport    = "wrun.stack"     // the first global, if it is a mutable i32: linkers put the stack pointer there
 )
 
 const exportPrefix = "wrun."
@@ -52,11 +54,12 @@ type rewriter struct {
 	inlinable map[uint32]*inlinable
 	recording *recording // nil unless Options.Record is set
 
-	yield        uint32 // function indices from this one on move up
-	added        uint32 // by this many imports
-	budget, site uint32 // globals
-	growth       int    // how many more instructions unrolling may add
-	inlining     int    // and inlining
+	yield            uint32 // function indices from this one on move up
+	added            uint32 // by this many imports
+	budget, site     uint32 // globals
+	thrown, thrownAt uint32 // globals: the exception in flight, and the site when it was first thrown
+	growth           int    // how many more instructions unrolling may add
+	inlining         int    // and inlining
 
 	takesCondition uint32 // the type of a block whose parameter is an i32
 }
@@ -80,6 +83,9 @@ func Rewrite(module []byte, opt Options) (*Module, error) {
 		r.recording, r.added = &recording{users: opt.Users}, 3
 	}
 	r.renumber()
+	if err := r.dropTags(); err != nil {
+		return nil, err
+	}
 	r.extend()
 	r.capTables()
 
@@ -88,6 +94,9 @@ func Rewrite(module []byte, opt Options) (*Module, error) {
 	f := function{rewriter: r}
 	for i := range m.Functions {
 		if err := f.load(i); err != nil {
+			return nil, err
+		}
+		if err := f.lowerExceptions(); err != nil {
 			return nil, err
 		}
 		f.markSites()
@@ -177,6 +186,8 @@ func (r *rewriter) extend() {
 	r.takesCondition = r.addType(wasm.FuncType{Params: []wasm.ValueType{wasm.I32}})
 	r.budget = r.addGlobal(BudgetExport, wasm.I64, wasm.I64Const)
 	r.site = r.addGlobal(SiteExport, wasm.I32, wasm.I32Const)
+	r.thrown = r.addGlobal(ThrownExport, wasm.I64, wasm.I64Const)
+	r.thrownAt = r.addGlobal(ThrownAtExport, wasm.I32, wasm.I32Const)
 	if r.recording != nil {
 		r.importRecorder()
 	}

@@ -53,7 +53,7 @@ func newSiteRules(m *wasm.Module) (*siteRules, error) {
 			s.sdk[i] = m.Imports[i].Module == abi.ImportModule
 			continue
 		}
-		s.sdk[i] = IsSDK(name)
+		s.sdk[i] = IsSDK(name) || name == "__cxa_throw" // an exception that nothing catches is reported at its site
 		s.silent[i] = s.sdk[i] || isGo && slices.ContainsFunc(goRuntimePrefixes, func(p string) bool {
 			return strings.HasPrefix(name, p)
 		})

@@ -47,7 +47,7 @@ func (a *Assembler) appendImmediates(b []byte, in *Instr) []byte {
 		for _, t := range in.Targets {
 			b = a.appendLabel(b, t.Label)
 		}
-	case function, local, global, oneIndex:
+	case function, local, global, tag, oneIndex:
 		b = appendU32(b, in.Index)
 	case indirect, twoIndices, indexAndZeroByte:
 		b = appendU32(appendU32(b, in.Index), uint32(in.Value))

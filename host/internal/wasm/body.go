@@ -37,6 +37,12 @@ type Target struct {
 // Catch clauses below catchAll name a tag.
 const catchAll, catchKinds = 2, 4
 
+// Tag returns the tag that a clause catches, unless it catches all.
+func (t Target) Tag() (tag uint32, one bool) { return t.tag, t.catch < catchAll }
+
+// TakesRef reports whether a clause passes on the exception itself.
+func (t Target) TakesRef() bool { return t.catch%2 == 1 }
+
 // Body is the code of one function, closing End included.
 type Body struct {
 	Code   []Instr
@@ -128,6 +134,8 @@ func (d *bodyDecoder) immediates(in *Instr) {
 		in.Index = d.index(d.locals, "local")
 	case global:
 		in.Index = d.index(len(d.m.Globals), "global")
+	case tag:
+		in.Index = d.index(len(d.m.Tags), "tag")
 	case oneIndex:
 		in.Index = d.U32()
 	case twoIndices:
@@ -141,7 +149,11 @@ func (d *bodyDecoder) immediates(in *Instr) {
 		in.Index = d.U32()
 		d.zero("memory")
 	case oneType:
-		in.Value = int64(d.valueType())
+		if t := ValueType(d.Byte()); t == exnRef {
+			in.Op = I64Const
+		} else {
+			in.Value = int64(d.checkType(t))
+		}
 	case typeList:
 		if d.U32() != 1 {
 			d.broken("select needs one type")
@@ -178,7 +190,7 @@ func (d *bodyDecoder) blockType() int64 {
 	case t < EmptyBlock || t >= int64(len(d.m.Types)):
 		d.broken("block type %d does not exist", t)
 	case t < 0 && t != EmptyBlock:
-		d.checkType(ValueType(t & 0x7f))
+		return BlockOf(d.checkType(ValueType(t & 0x7f)))
 	}
 	return t
 }

@@ -116,7 +116,9 @@ func (d decoder) valueType() ValueType { return d.checkType(ValueType(d.Byte()))
 func (d decoder) checkType(t ValueType) ValueType {
 	const ref, refNull = 0x64, 0x63
 	switch t {
-	case I32, I64, F32, F64, V128, FuncRef, ExternRef, ExnRef:
+	case I32, I64, F32, F64, V128, FuncRef, ExternRef:
+	case exnRef:
+		return I64
 	case ref, refNull:
 		d.unsupported("typed references")
 	default:

@@ -10,12 +10,12 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 )
 
-// Features is what wazero must have enabled to run every module that Decode accepts.
+// Features is what wazero must have enabled to run every module that Decode accepts, but for its exceptions,
+// which the rewriter takes out.
 const Features = api.CoreFeaturesV2 |
 	experimental.CoreFeaturesThreads |
 	experimental.CoreFeaturesTailCall |
-	experimental.CoreFeaturesExtendedConst |
-	experimental.CoreFeaturesExceptionHandling
+	experimental.CoreFeaturesExtendedConst
 
 // Limits on a module. Decoding and rewriting take time in proportion to its size. Compiling may not:
 // wazero takes longer than that over one function with very many loops and live locals.

@@ -12,7 +12,7 @@ const (
 	V128      ValueType = 0x7b
 	FuncRef   ValueType = 0x70
 	ExternRef ValueType = 0x6f
-	ExnRef    ValueType = 0x69
+	exnRef    ValueType = 0x69 // decoded as I64, which is what the rewriter keeps an exception in
 )
 
 // Kind says what an import or export refers to.

@@ -43,6 +43,8 @@ const (
 	F32Const           Op = 0x43
 	F64Const           Op = 0x44
 	I32Eqz             Op = 0x45
+	I64Eqz             Op = 0x50
+	I64Ne              Op = 0x52
 	I64LtS             Op = 0x53
 	I64LeS             Op = 0x57
 	I64GeS             Op = 0x59
@@ -94,6 +96,7 @@ const (
 	indirect // a type and a table
 	local
 	global
+	tag
 	oneIndex // into a space that the rewriter leaves alone
 	twoIndices
 	zeroByte // memory 0, or a fence's flags
@@ -117,7 +120,7 @@ var layouts = func() (table [1 << 16]layout) {
 		first, last Op
 		layout      layout
 	}{
-		{Unreachable, Nop, plain}, {Block, If, blockType}, {Else, Else, plain}, {Throw, Throw, oneIndex},
+		{Unreachable, Nop, plain}, {Block, If, blockType}, {Else, Else, plain}, {Throw, Throw, tag},
 		{ThrowRef, End, plain}, {Br, BrIf, label}, {BrTable, BrTable, labelTable}, {Return, Return, plain},
 		{Call, ReturnCall, function}, {CallIndirect, CallIndirect, indirect},
 		{ReturnCallIndirect, ReturnCallIndirect, indirect},
