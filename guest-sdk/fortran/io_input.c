@@ -80,7 +80,7 @@ void wrun_f_convert(struct statement *s, struct edit e, struct item item, const 
 void wrun_f_read_edited(struct statement *s, struct edit e, struct item item) {
   struct unit *u = s->unit;
   bool is_text = e.letter == 'A' || (e.letter == 'G' && item.type == CHARACTER);
-  int width = e.width >= 0 ? e.width : is_text ? item.size : 2;
+  int width = e.width >= 0 ? e.width : is_text ? item.size : 1;
   if (width == 0 && !is_text) return (void)wrun_f_fail(s, BAD_FORMAT, "Input needs a positive width, in the format %s", s->format.text);
   int start = u->position < u->record.length ? u->position : u->record.length;
   int length = u->record.length - start < width ? u->record.length - start : width;

@@ -47,7 +47,7 @@ void wrun_f_write_edited(struct statement *s, struct edit e, struct item item) {
     edit_integer(&value, s->modes, e, item);
   } else if (item.type == LOGICAL) {
     wrun_f_append(&value, truth(item), 1);
-    wrun_f_justify(&value, 0, e.width < 0 ? 2 : e.width);
+    wrun_f_justify(&value, 0, e.width);
   } else {
     wrun_f_edit_real(&value, s->modes, e, item);
   }

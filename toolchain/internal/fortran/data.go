@@ -14,9 +14,8 @@ import (
 var (
 	dataStatement = pattern.New(`(?i)^data\b\s*[(a-z].*/$`)
 	// A set is some objects, and their values between slashes.
-	dataSet    = pattern.New(`([^/]*)/((?:'[^']*'|"[^"]*"|[^/])*)/`)
-	objectName = pattern.New(`^[(\s]*(\w+)`)
-	literal    = pattern.New(`'(?:[^']|'')*'|"(?:[^"]|"")*"`)
+	dataSet = pattern.New(`([^/]*)/((?:'[^']*'|"[^"]*"|[^/])*)/`)
+	literal = pattern.New(`'(?:[^']|'')*'|"(?:[^"]|"")*"`)
 )
 
 // dataObjects lists what a set of a data statement initialises, in lower case.
@@ -111,10 +110,18 @@ func dataNames(text string) []string {
 	}
 	var names []string
 	for _, set := range dataSet().FindAllStringSubmatch(text[len("data"):], -1) {
-		for _, object := range dataObjects(set[1]) {
-			if name := objectName().FindStringSubmatch(object); name != nil {
-				names = append(names, name[1])
-			}
+		names = append(names, objectNames(dataObjects(set[1]))...)
+	}
+	return names
+}
+
+func objectNames(objects []string) []string {
+	var names []string
+	for _, object := range objects {
+		if inner, control := splitImpliedDo(object); control != "" {
+			names = append(names, objectNames(inner)...)
+		} else if name := entityName(object); name != "" {
+			names = append(names, name)
 		}
 	}
 	return names

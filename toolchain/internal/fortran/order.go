@@ -211,6 +211,9 @@ func (q *sequencer) overlaps(target, value *node) bool {
 		}
 		return element(t).is("StructType") && call.is("FunctionCall", "StructConstructor") && q.reads(call, target, false)
 	}
+	if q.hasVectorSubscript(target) && q.hasVectorSubscript(value) {
+		return false // LFortran copies the value itself
+	}
 	// An intrinsic would do so too, without giving an allocatable target the right shape.
 	return value.is("FunctionCall") && !q.isElemental(value) || value.is("IntrinsicArrayFunction") && t.is("Allocatable") || q.reads(value, target, true)
 }
