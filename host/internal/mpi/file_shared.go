@@ -41,7 +41,10 @@ func (r *Rank) sharedPointer(f *file, op int32, value int) int {
 	if op != abi.NoOp {
 		a.Data = datatype.Buffer{Mem: both, Count: 1, Type: offset}
 	}
-	r.locked(f, false, func() { r.must(f.shared.Do(&a)) })
+	// The operation is atomic, so its epoch takes no lock, which would be two more round trips.
+	r.must(f.shared.Lock(0, false, true, r.guest.Site()))
+	r.must(f.shared.Do(&a))
+	r.must(f.shared.Unlock(0))
 	return int(le.Uint64(both[pointerSize:]))
 }
 
