@@ -8,7 +8,7 @@ const (
 	// shortSpin covers an answer from a task that is running on another core.
 	shortSpin = 3 * time.Microsecond
 	// spinsALook is how many spins pass between looks at the clock.
-	spinsALook = 128
+	spinsALook = 48
 	// After a few long spins have come to nothing, only every so many is long.
 	triesBeforeShort, spinsALong = 4, 16
 )
@@ -39,7 +39,7 @@ func (t *Task) spin(c Condition) bool {
 		}
 		if s.poll != nil {
 			s.poll()
-		} else if spins%spinsALook != 0 {
+		} else if pause(); spins%spinsALook != 0 {
 			continue
 		}
 		if start.IsZero() {
