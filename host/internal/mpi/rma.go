@@ -156,6 +156,9 @@ func (r *Rank) mpiRgetAccumulate(p memory.Ptr, count int, t handle, result memor
 }
 
 func (r *Rank) mpiFetchAndOp(p, result memory.Ptr, t handle, target, disp int, op handle, w *win) {
+	if r.plainFetch(w, p, result, t, target, disp, op) {
+		return
+	}
 	if datatype.Predefined(int32(t)) == nil {
 		r.committed(t)
 		r.fail(abi.ErrType, "the datatype must be a predefined one")

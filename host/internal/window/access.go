@@ -81,7 +81,7 @@ func (h *Handle) Near(target, disp, size int) []byte {
 func (h *Handle) UpdateNear(target, disp int, element *datatype.Type, kernel reduce.Func, data, result []byte) bool {
 	there := h.Near(target, disp, len(result))
 	if there != nil {
-		h.targets[target].local.owner.applyBlock(there, &change{element: element, kernel: kernel, data: data, result: result})
+		h.targets[target].local.owner.fetchElement(there, element, kernel, data, result)
 	}
 	return there != nil
 }
