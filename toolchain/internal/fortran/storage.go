@@ -164,6 +164,11 @@ func (p *program) overlay(h *sharing, in *scope, module string, exported bool, p
 	}
 	for _, set := range h.sets {
 		for _, member := range set {
+			// LFortran's logicals take one byte, so only whole ones of one kind line up as they should.
+			isLogical := func(e equivalent) bool { return element(in.symbols[e.name].at(typeAt)).is("Logical") }
+			if slices.ContainsFunc(set, isLogical) && (!isLogical(member) || len(member.subscripts) > 0) {
+				return h.errorf("LFortran stores a logical in one byte, so it can be equivalent only to the whole of another")
+			}
 			if !p.equate(prints, in, set[0], member) {
 				return h.errorf("the equivalence of %s names a substring, or cannot be satisfied", member.name)
 			}

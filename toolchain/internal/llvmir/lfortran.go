@@ -81,7 +81,7 @@ func FromLFortran(ir string, plan Plan) string {
 		case slices.Contains(plan.Stubs, name):
 			return []string{"declare" + strings.TrimSuffix(strings.TrimPrefix(body[0], "define"), "{")}
 		}
-		body = rebaseDummies(hoistTemporaries(mendIntrinsic(body)))
+		body = rebaseDummies(hoistTemporaries(mendIntrinsic(mendPointerCalls(body, ir))))
 		return lines.annotate(name, followMarkers(rewriteCalls(body, plan.Sites), plan.Places))
 	})
 	ir = layOver(mendComplexCalls(ir), plan, renames)
