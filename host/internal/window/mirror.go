@@ -88,7 +88,8 @@ func (m *mirror) askToCatchUp(task *sched.Task) (replies *Request, applied []uin
 	replies, applied = new(Request), slices.Clone(m.applied)
 	for i, node := range m.window.nodes {
 		// A node has its own updates.
-		if i != m.self && !(slices.Equal(applied[:i], m.settled[:i]) && slices.Equal(applied[i+1:], m.settled[i+1:])) {
+		hasAll := slices.Equal(applied[:i], m.settled[:i]) && slices.Equal(applied[i+1:], m.settled[i+1:])
+		if i != m.self && !hasAll {
 			ticket := table.expect(answer{from: node, task: task, counted: [2]*Request{replies}})
 			table.net.Send(node, &wire.Update{Window: m.window.id, After: applied, Ticket: ticket}, nil)
 		}
