@@ -25,17 +25,19 @@ func (r *round) mismatch() error {
 
 // mismatchOfRoots checks a collective between two groups. Only the root's own group may have ranks that take no part.
 func (r *round) mismatchOfRoots() error {
-	t, root := r.team, r.root()
+	t := r.team
 	if !t.inter() || !r.calls[0].Kind.hasRoot() {
 		return nil
 	}
-	ranks := t.local().ranks
+	ranks, root := t.local().ranks, r.root()
 	for slot, rank := range ranks {
-		// With no root in sight, it is on another node, and in the one group that this node has.
-		right := t.facing(rank) == t.facing(ranks[0])
-		if given := r.calls[slot].Root; root != NoRoot && rank != root && t.facing(rank) == t.facing(root) {
+		var right bool
+		switch given := r.calls[slot].Root; {
+		case root == NoRoot: // it is on another node, and in the one group that this node has
+			right = t.facing(rank) == t.facing(ranks[0])
+		case rank != root && t.facing(rank) == t.facing(root):
 			right = given == NoRoot
-		} else if root != NoRoot {
+		default:
 			right = given == root
 		}
 		if !right {

@@ -36,7 +36,8 @@ func (s *stream) writeMapped(p []byte) (done bool) {
 		if lo < 0 {
 			lo = r.Addr - r.Addr%os.Getpagesize()
 		}
-		blocks, hi = blocks+r.Count, r.Addr+(r.Count-1)*r.Stride+r.Len
+		blocks += r.Count
+		_, hi = r.Bounds()
 	})
 	if blocks < fewestMapped || hi-lo > blocks*mappedPitch {
 		return false

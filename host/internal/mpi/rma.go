@@ -163,7 +163,8 @@ func (r *Rank) mpiFetchAndOp(p, result memory.Ptr, t handle, target, disp int, o
 		r.committed(t)
 		r.fail(abi.ErrType, "the datatype must be a predefined one")
 	}
-	r.mpiGetAccumulate(p, 1, t, result, 1, t, target, disp, 1, t, op, w)
+	a := window.Access{Result: r.buffer(result, 1, t)}
+	r.access(w, r.accumulate(&a, p, 1, t, target, disp, 1, t, op, w))
 }
 
 func (r *Rank) mpiCompareAndSwap(p, compare, result memory.Ptr, t handle, target, disp int, w *win) {
