@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 // A native linker ignores the types of functions, and old programs count on it:

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 // A stage is how far a command line asks the compiler to go.

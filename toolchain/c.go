@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"wrun/internal/pattern"
 	"wrun/toolchain/internal/llvmir"
-	"wrun/toolchain/internal/pattern"
 )
 
 // lenientFlags make warnings of what gcc 12 only warns of, and pass over gcc's

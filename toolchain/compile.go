@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"wrun/internal/shell"
 	"wrun/toolchain/internal/llvmir"
 )
 
@@ -122,20 +123,8 @@ func (d *driver) show(inv *invocation) error {
 			words = append(words, in.arg)
 		}
 	}
-	for i, word := range words {
-		words[i] = shellQuote(word)
-	}
-	_, err = fmt.Fprintln(d.Stdout, strings.Join(words, " "))
+	_, err = fmt.Fprintln(d.Stdout, shell.Join(words...))
 	return err
-}
-
-var plainWord = oneOf(`[\w@%+=:,./-]+`)
-
-func shellQuote(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 func withExtension(name, extension string) string {

@@ -1,6 +1,6 @@
 package toolchain
 
-import "wrun/toolchain/internal/pattern"
+import "wrun/internal/pattern"
 
 func missing(names string) pattern.Lazy {
 	return pattern.New(`(?m)(?:undefined symbol: |undeclared identifier '|error: '|type name ')(?:` + names + `)(?:'|$)`)

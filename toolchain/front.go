@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/term"
 
+	"wrun/internal/pattern"
 	"wrun/toolchain/internal/gcc"
-	"wrun/toolchain/internal/pattern"
 )
 
 // A frontEnd is clang's reading of one C or C++ file. It may take several tries, of which the user hears one.

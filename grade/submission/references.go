@@ -5,19 +5,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"wrun/internal/pattern"
 )
 
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	include       = lazyPattern(`(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"`)
-	goMain        = lazyPattern(`(?m)^package[ \t]+main\b`)
-	resubmission  = lazyPattern(`-\d+(\.\w+)$`)
-	fortranModule = lazyPattern(`(?im)^[ \t]*module[ \t]+(\w+)[ \t]*(?:[!;]|$)`)
-	fortranUse    = lazyPattern(`(?im)(?:^|;)[ \t]*(?:use(?:[ \t]+|[ \t]*(?:,[ \t]*\w+[ \t]*)?::[ \t]*)|submodule[ \t]*\([ \t]*)(\w+)`)
+	include       = pattern.New(`(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"`)
+	goMain        = pattern.New(`(?m)^package[ \t]+main\b`)
+	resubmission  = pattern.New(`-\d+(\.\w+)$`)
+	fortranModule = pattern.New(`(?im)^[ \t]*module[ \t]+(\w+)[ \t]*(?:[!;]|$)`)
+	fortranUse    = pattern.New(`(?im)(?:^|;)[ \t]*(?:use(?:[ \t]+|[ \t]*(?:,[ \t]*\w+[ \t]*)?::[ \t]*)|submodule[ \t]*\([ \t]*)(\w+)`)
 )
 
 // mendIncludes spells each #include as its file is spelled: the student's own system may not have minded.
@@ -49,9 +46,9 @@ func (p *Program) mendIncludes(provided Files) {
 
 // putModulesFirst orders the sources so that each Fortran module is compiled before the files that use it.
 func (p *Program) putModulesFirst() {
-	named := func(pattern *regexp.Regexp, source string) (modules []string) {
+	named := func(statement *regexp.Regexp, source string) (modules []string) {
 		if languageOf(source) == Fortran {
-			for _, match := range pattern.FindAllSubmatch(p.Files[source], -1) {
+			for _, match := range statement.FindAllSubmatch(p.Files[source], -1) {
 				modules = append(modules, strings.ToLower(string(match[1])))
 			}
 		}

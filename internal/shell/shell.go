@@ -2,14 +2,16 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"wrun/internal/pattern"
 )
+
+var plain = pattern.New(`^[\w@+:,./-][\w@%+:,./=-]*$`)
 
 // Join quotes the words that need it. shellquote.Join leaves a leading # to start a comment.
 func Join(words ...string) string {
-	plain := regexp.MustCompile(`^[\w@+:,./-][\w@%+:,./=-]*$`)
 	quoted := slices.Clone(words)
 	for i, word := range words {
 		if assignment := i == 0 && strings.Contains(word, "="); assignment || !plain.MatchString(word) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sort"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 var simpleStatement = pattern.New(`(?i)^(call\b|write\(0|allocate\b|deallocate\b|where\s*\(.*\)\s*\w.*=)`)

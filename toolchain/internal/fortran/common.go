@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 // sharing holds a unit's common and equivalence statements, which LFortran never sees:

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 // externalSuffix marks a unit's own name for an external procedure that a module declares.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 const handleNames = `mpi_(?:comm|datatype|errhandler|file|group|info|message|op|request|session|win)`

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 var substringOfSection = pattern.New(`\w\s*\([^()]*:[^()]*\)\s*\([^()]*:[^()]*\)`)

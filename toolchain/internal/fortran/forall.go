@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 var (

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 var reshapeCall = pattern.New(`(?i)\breshape\s*\(`)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 // DeclareImplicitTypes declares the variables that implicit statements give their types.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 // LFortran's input and output is not used. Each statement becomes calls of the SDK's wrun_io

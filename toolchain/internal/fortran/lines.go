@@ -3,8 +3,8 @@ package fortran
 import (
 	"fmt"
 
+	"wrun/internal/pattern"
 	"wrun/toolchain/internal/llvmir"
-	"wrun/toolchain/internal/pattern"
 )
 
 const statementStart = `(?i)^(?:\d+\s+)?(?:\w+\s*:\s*)?`

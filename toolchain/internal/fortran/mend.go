@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 var wholeArrayAddress = pattern.New(`(?i)\b(c_loc|loc)\s*\(\s*((?:\w+(?:\([^()]*\))?\s*%\s*)*(\w+))\s*\)`)

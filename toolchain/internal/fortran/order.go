@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"wrun/internal/pattern"
 	"wrun/toolchain/internal/llvmir"
-	"wrun/toolchain/internal/pattern"
 )
 
 // A sequencer makes statements evaluate things when the standard says. LFortran works out

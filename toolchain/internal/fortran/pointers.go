@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"wrun/internal/pattern"
 	"wrun/toolchain/internal/llvmir"
-	"wrun/toolchain/internal/pattern"
 )
 
 var remapping = pattern.New(`^(.*\w)\s*\((.*:.*)\)\s*=>(.*)$`)

@@ -3,7 +3,7 @@ package fortran
 import (
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 var (

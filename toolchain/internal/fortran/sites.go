@@ -9,7 +9,7 @@ import (
 
 	"wrun/abi"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 // A site is one call of an MPI subroutine.

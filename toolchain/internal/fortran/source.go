@@ -16,8 +16,8 @@ import (
 	"strconv"
 	"strings"
 
+	"wrun/internal/pattern"
 	"wrun/toolchain/internal/llvmir"
-	"wrun/toolchain/internal/pattern"
 )
 
 // A statement is free of comments and continuations.

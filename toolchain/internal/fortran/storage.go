@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"wrun/internal/pattern"
 	"wrun/toolchain/internal/llvmir"
-	"wrun/toolchain/internal/pattern"
 )
 
 // placeVariables moves a procedure's variables to a module made for it, if they share storage

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 // mendSubstrings makes the start of a substring look variable. With constant bounds,

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 var unknownFlag = pattern.New(`(?m)^\S+: error: (?:unknown argument:?|unsupported option) '(-[fm][^']*)'`)

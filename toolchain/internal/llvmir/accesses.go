@@ -3,7 +3,7 @@ package llvmir
 import (
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 const valueName = `%(?:"[^"]*"|[\w.$-]+)`

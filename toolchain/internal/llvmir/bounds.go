@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 // LowerBound starts the names of the variables that are assigned the lower bounds of

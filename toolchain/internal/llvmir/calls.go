@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 // Passing is a way to hand a Fortran argument to a routine.

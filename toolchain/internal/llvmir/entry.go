@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 var mainDefinition = pattern.New(`(?m)^define [^@\n]*?(void|i32) @(main|__main_argc_argv)\(([^)\n]*)\)`)

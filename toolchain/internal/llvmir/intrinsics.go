@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 var (

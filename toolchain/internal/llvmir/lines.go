@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 // LineMarker is a subroutine whose calls only say where the statement after them stands.

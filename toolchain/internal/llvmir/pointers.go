@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 const contextVariable = `(@__module___lcompilers_created__nested_context__\w+)`

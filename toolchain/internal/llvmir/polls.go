@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 // barrier emits no code, but the optimiser must assume that it changes any

@@ -3,7 +3,7 @@ package llvmir
 import (
 	"fmt"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 var (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"wrun/toolchain/internal/pattern"
+	"wrun/internal/pattern"
 )
 
 // CommonArea starts the name of an area that is a common block, which files share.

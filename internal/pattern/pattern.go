@@ -1,4 +1,4 @@
-// Package pattern compiles regular expressions when they are first used, since most runs of wrun build nothing.
+// Package pattern compiles regular expressions when they are first used, since most runs of wrun need none.
 package pattern
 
 import (
