@@ -55,8 +55,8 @@ func (t *Toolchain) buildSource(ctx context.Context, source input) (string, erro
 	}
 	// The name as typed is in the key because it is the program's __FILE__.
 	key := []string{t.path(source.arg), source.arg, fmt.Sprint(t.Exact), os.Getenv("CPATH"), os.Getenv("C_INCLUDE_PATH"), os.Getenv("CPLUS_INCLUDE_PATH")}
-	if found, err := findLFortran(); err == nil && source.language == Fortran {
-		key = append(key, fileIdentity(found.path))
+	if found, err := findFlang(); err == nil && source.language == Fortran {
+		key = append(key, found.identity())
 	}
 	dir := d.cacheFolder("program", key...)
 	module := filepath.Join(dir, moduleName(source.arg))

@@ -33,7 +33,7 @@ func (t Toolchain) Compile(ctx context.Context, language Language, args []string
 		return d.show(inv)
 	case stageQuery:
 		if language == Fortran {
-			return d.showLFortranVersion(ctx)
+			return d.queryFortran(ctx, inv)
 		}
 		return d.runClang(ctx, inv.flags)
 	default:

@@ -56,7 +56,7 @@ func describeCXX(context.Context) (string, error) {
 }
 
 func describeFortran(ctx context.Context) (string, error) {
-	found, err := findLFortran()
+	found, err := findFlang()
 	if err != nil {
 		return "", err
 	}

@@ -33,10 +33,10 @@ func Installed(language Language) (Installation, error) {
 	case CXX:
 		_, err = c.cxxIncludeDir()
 	case Fortran:
-		var compiler *lfortran
-		if compiler, err = findLFortran(); err == nil {
-			found.Folders = append(found.Folders, filepath.Join(compiler.path, "../.."))
-			found.Identity += fileIdentity(compiler.path)
+		var compiler *flang
+		if compiler, err = findFlang(); err == nil {
+			found.Folders = append(found.Folders, compiler.folders()...)
+			found.Identity += compiler.identity()
 		}
 	}
 	return found, err

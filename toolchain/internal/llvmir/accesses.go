@@ -16,7 +16,7 @@ var (
 	plainAccess = pattern.New(`^(  (?:` + valueName + ` = load|store) )(.*), ptr (?:(` + valueName + `)|@|getelementptr|inttoptr)`)
 	blockAccess = pattern.New(`^  call void @llvm\.mem(?:cpy|move|set)\.`)
 	// None of these gives a variable's address to MPI.
-	harmlessUse = pattern.New(`^\s+#dbg_|call .*(?:@llvm\.|@_ZN?K?St|@_lfortran_)`)
+	harmlessUse = pattern.New(`^\s+#dbg_|call .*(?:@llvm\.|@_ZN?K?St)`)
 )
 
 // KeepAccesses makes volatile the loads and stores that could be of a window or of an MPI call's buffer,

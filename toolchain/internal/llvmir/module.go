@@ -26,3 +26,22 @@ func editFunctions(ir string, edit func(lines []string) []string) string {
 	}
 	return strings.Join(out, "\n")
 }
+
+// splitOperands splits a list at the commas that are outside every bracket.
+func splitOperands(list string) []string {
+	var operands []string
+	depth, start := 0, 0
+	for i, c := range list {
+		switch c {
+		case '(', '[', '{', '<':
+			depth++
+		case ')', ']', '}', '>':
+			depth--
+		case ',':
+			if depth == 0 {
+				operands, start = append(operands, list[start:i]), i+len(", ")
+			}
+		}
+	}
+	return append(operands, list[start:])
+}

@@ -17,7 +17,6 @@ var (
 	stdFunction = pattern.New(`@_ZN?K?St`)
 	// A step is a store to a variable, or a call of an iterator's operator++.
 	step       = pattern.New(`^\s+(?:store .*, ptr|.*call .*@_Z\w*pp\w*\(ptr[^%]*) ([%@][\w.]+)`)
-	firstStep  = pattern.New(`^.*\n.* = load i\d+, ptr ([%@][\w.]+).*\n(?:.* = load .*\n)?.* = add `)
 	comparison = pattern.New(`= [if]cmp `)
 	arithmetic = pattern.New(`= (add|sub|getelementptr|.*call .*@_Z\w*pp)`)
 )
@@ -94,18 +93,7 @@ func withBarrier(lines []string) []string {
 }
 
 func isCounted(blocks []block, head, latch int) bool {
-	return countExits(blocks, head, latch) == 1 && (isCountedFor(blocks, head, latch) || isCountedDo(blocks[head:latch+1]))
-}
-
-// isCountedDo recognises LFortran's do loop: its test looks one step ahead, and
-// its body starts by taking the step.
-func isCountedDo(loop []block) bool {
-	body := slices.IndexFunc(loop, func(b block) bool { return strings.HasPrefix(b.name, "loop.body") })
-	if body < 0 {
-		return false
-	}
-	ahead, taken := firstStep().FindStringSubmatch(loop[0].text()), firstStep().FindStringSubmatch(loop[body].text())
-	return ahead != nil && taken != nil && ahead[1] == taken[1] && slices.Contains(stepped(loop[body]), taken[1])
+	return countExits(blocks, head, latch) == 1 && isCountedFor(blocks, head, latch)
 }
 
 func (b block) text() string { return strings.Join(b.lines, "\n") }
