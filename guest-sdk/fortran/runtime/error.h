@@ -1,0 +1,9 @@
+/* Run-time errors. */
+#pragma once
+
+/* The place of a statement, as flang passes it to most entry points. The file may be null. */
+#define SOURCE const char *file, int line
+
+/* Prints "At line 7 of file a.f90" and "Fortran runtime error: " with the message, as gfortran does,
+ * and ends the rank with status 2. */
+_Noreturn void wrun_f_fail(SOURCE, const char *format, ...) __attribute__((format(printf, 3, 4), cold));
