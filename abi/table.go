@@ -65,15 +65,28 @@ type Constant struct {
 	Value int
 }
 
-// Wide reports whether a value of the parameter's type, or an element of it, takes 8 bytes and not 4.
+// Wide reports whether a value of the parameter's type, or an element of it, takes 8 bytes in either layout.
 func (p Param) Wide() bool { return p.Type == "Count" || p.Type == "Offset" }
 
-// Signature gives the wasm types of the import, a letter a value: i for i32, I for i64, F for f64.
+// PointerSized reports whether a value of the parameter's type, or an element of it, is as wide as a pointer.
+func (p Param) PointerSized() bool {
+	switch p.Type {
+	case "int", "bool", "range", "T_cb_safety", "T_source_order", "Count", "Offset":
+		return false
+	}
+	return true
+}
+
+// Signature gives the wasm types of the import, a letter a value: i for i32, I for i64, F for f64,
+// and p for the type of a pointer, which Layout.Types fills in.
 func (c Call) Signature() (params, result string) {
 	for _, p := range c.Params {
-		if p.Wide() && p.Direction == ByValue {
+		switch {
+		case p.Direction != ByValue || p.PointerSized():
+			params += "p"
+		case p.Wide():
 			params += "I"
-		} else {
+		default:
 			params += "i"
 		}
 	}

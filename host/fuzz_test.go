@@ -34,8 +34,9 @@ func player(t testing.TB, calls []abi.Call) []byte {
 	types := strings.NewReplacer("i", " i32", "I", " i64", "F", " f64")
 	for i, c := range calls {
 		params, result := c.Signature()
+		params = abi.Wasm32.Types(params)
 		fmt.Fprintf(&imports, "(import %q \"MPI_%s\" (func $c%d (param%s) (result%s)))\n",
-			abi.ImportModule, c.Name, i, types.Replace(params), types.Replace(result))
+			abi.ImportModule32, c.Name, i, types.Replace(params), types.Replace(result))
 		fmt.Fprintf(&wrappers, "(func $w%d", i)
 		for k, letter := range params {
 			fmt.Fprintf(&wrappers, " (call $arg%c (i32.const %d))", letter, 8+8*k)

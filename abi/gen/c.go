@@ -80,7 +80,9 @@ func cHeader(t *text) {
 
 func cImports(t *text) {
 	t.line("/* %s */\n#pragma once\n#include \"mpi.h\"\n", notice)
-	t.line("#define WRUN_IMPORT(name) __attribute__((import_module(%q), import_name(name)))", abi.ImportModule)
+	t.line("#define WRUN_IMPORT(name) __attribute__((import_module(%q), import_name(name)))", abi.ImportModule64)
+	t.line("/* Addresses below this count as null pointers. */")
+	t.line("#define WRUN_NULL_GUARD %d", abi.NullGuard)
 	t.line("/* MPI_x is weak, so that a profiling layer can define it and call PMPI_x. */")
 	t.line("#define WRUN_PROFILED(name) __typeof__(P##name) name __attribute__((weak, alias(\"P\" #name)))\n")
 	for _, c := range abi.Calls() {

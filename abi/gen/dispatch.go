@@ -60,10 +60,10 @@ func decodeAndCall(c abi.Call) string {
 	for i, p := range c.Params {
 		slot := fmt.Sprintf("s[%d]", i)
 		if lookup == "" && p.Direction == abi.ByValue && !p.Nullable && slices.Contains(owners, p.Type) {
-			lookup = fmt.Sprintf("owner := r.%s(handle(%s))\n", strings.ToLower(p.Type), slot)
+			lookup = fmt.Sprintf("owner := r.%s(r.handle(%s))\n", strings.ToLower(p.Type), slot)
 			args = append(args, "owner")
 		} else if p.Type == "Errhandler" && strings.Contains(c.Name, "_from_group") {
-			lookup = fmt.Sprintf("owner := r.futureHandler(handle(%s))\n", slot)
+			lookup = fmt.Sprintf("owner := r.futureHandler(r.handle(%s))\n", slot)
 			args = append(args, "owner")
 		} else {
 			args = append(args, decode(p, slot))
@@ -86,30 +86,34 @@ func decodeAndCall(c abi.Call) string {
 
 // decode is the Go expression that turns a wasm value into a method's argument.
 func decode(p abi.Param, slot string) string {
-	width := 4
+	width := "4"
 	if p.Wide() {
-		width = 8
+		width = "8"
+	} else if p.PointerSized() {
+		width = "r.pointerSize"
 	}
 	switch {
 	case p.Type == "Status" && !p.Array && p.Direction == abi.Out:
-		return fmt.Sprintf("r.optionalStatus(ptr(%s))", slot)
+		return fmt.Sprintf("r.optionalStatus(r.ptr(%s))", slot)
 	case p.Type == "Status" && !p.Array:
-		return fmt.Sprintf("r.status(ptr(%s))", slot)
+		return fmt.Sprintf("r.status(r.ptr(%s))", slot)
 	case p.Type == "string" && p.Direction == abi.In:
-		return fmt.Sprintf("r.cString(ptr(%s), %q)", slot, p.Name)
+		return fmt.Sprintf("r.cString(r.ptr(%s), %q)", slot, p.Name)
 	case slices.Contains([]string{"buffer", "string", "argv", "argvs", "Status"}, p.Type), strings.Contains(p.Type, "_function"),
 		p.Type == "pointer" && p.Direction == abi.ByValue, p.Nullable && p.Direction != abi.ByValue:
-		return fmt.Sprintf("ptr(%s)", slot)
+		return fmt.Sprintf("r.ptr(%s)", slot)
 	case p.Array:
-		return fmt.Sprintf("array{ptr(%s), %d, %q}", slot, width, p.Name)
+		return fmt.Sprintf("array{r.ptr(%s), %s, %q}", slot, width, p.Name)
 	case p.Direction != abi.ByValue:
-		return fmt.Sprintf("r.out(ptr(%s), %d, %q)", slot, width, p.Name)
+		return fmt.Sprintf("r.out(r.ptr(%s), %s, %q)", slot, width, p.Name)
 	case p.Wide():
 		return fmt.Sprintf("int(%s)", slot)
-	case p.Type == "int" || p.Type == "Aint":
+	case p.Type == "Aint":
+		return fmt.Sprintf("r.aint(%s)", slot)
+	case p.Type == "int":
 		return fmt.Sprintf("int(int32(%s))", slot)
 	case p.Type == "bool":
 		return fmt.Sprintf("int32(%s) != 0", slot)
 	}
-	return fmt.Sprintf("handle(%s)", slot)
+	return fmt.Sprintf("r.handle(%s)", slot)
 }

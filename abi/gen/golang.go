@@ -65,7 +65,7 @@ func goRawImports(t *text) {
 	t.line("// %s\n\n//go:build wasip1\n\npackage raw\n\nimport \"unsafe\"", notice)
 	for _, c := range goImports() {
 		signature, _ := goSignature(c)
-		t.line("\n//go:wasmimport %s MPI_%s\nfunc %s%s", abi.ImportModule, c.Name, camel(c.Name), signature)
+		t.line("\n//go:wasmimport %s MPI_%s\nfunc %s%s", abi.ImportModule32, c.Name, camel(c.Name), signature)
 	}
 }
 

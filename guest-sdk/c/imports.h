@@ -2,7 +2,9 @@
 #pragma once
 #include "mpi.h"
 
-#define WRUN_IMPORT(name) __attribute__((import_module("wrun_mpi_1"), import_name(name)))
+#define WRUN_IMPORT(name) __attribute__((import_module("wrun_mpi_2"), import_name(name)))
+/* Addresses below this count as null pointers. */
+#define WRUN_NULL_GUARD 1048576
 /* MPI_x is weak, so that a profiling layer can define it and call PMPI_x. */
 #define WRUN_PROFILED(name) __typeof__(P##name) name __attribute__((weak, alias("P" #name)))
 

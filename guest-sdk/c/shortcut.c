@@ -5,16 +5,16 @@
  * docs/abi.md gives the layout. */
 #include "imports.h"
 
-enum { TARGETS = 256, FIRST_TYPE = 0x200, TYPES = 256, NULL_PAGE = 16, FLUSHES_A_TURN = 64 };
+enum { TARGETS = 256, FIRST_TYPE = 0x200, TYPES = 256, FLUSHES_A_TURN = 64 };
 enum { MOST_BYTES = 32768 }; /* the host copies more than this faster */
 enum { TRANSFERS = 1, PASSIVE = 2, ATOMICS = 4 }; /* what a target allows; 0 in a free entry */
 enum { SIZE = 0x3f, INTEGER = 0x40 }; /* parts of a type's entry; 0 for a type with gaps */
 
+/* Handles and addresses that are valid fit in 32 bits. */
 struct target {
-  MPI_Win win;
+  uint32_t win;
   int rank;
-  char *base;
-  uint32_t size, unit, allows, used, padding;
+  uint32_t base, size, unit, allows, used, padding;
 };
 
 static struct {
@@ -33,24 +33,28 @@ INLINE struct target *slot(MPI_Win win, int rank) {
   return &shortcut.targets[((uintptr_t)win * 61 + (unsigned)rank) % TARGETS];
 }
 
-INLINE int listed(const struct target *t, MPI_Win win, int rank) { return t->allows && t->win == win && t->rank == rank; }
+INLINE int listed(const struct target *t, MPI_Win win, int rank) {
+  return t->allows && t->win == (uintptr_t)win && t->rank == rank;
+}
 
 INLINE unsigned type_entry(MPI_Datatype type) {
   uintptr_t index = (uintptr_t)type - FIRST_TYPE;
   return index < TYPES ? shortcut.types[index] : 0;
 }
 
+/* The answer counts only once a target is listed. The memory is then larger than any transfer. */
 INLINE int in_memory(const void *p, uint64_t bytes) {
-  return (uintptr_t)p >= NULL_PAGE && (uintptr_t)p + bytes <= shortcut.memory_size;
+  return (uintptr_t)p >= WRUN_NULL_GUARD && (uintptr_t)p <= shortcut.memory_size - bytes;
 }
 
 /* Returns where `bytes` at displacement `disp` of a listed target are, or NULL. */
 INLINE char *locate(MPI_Win win, int rank, MPI_Aint disp, uint64_t bytes, unsigned needs) {
   struct target *t = slot(win, rank);
-  uint64_t offset = (uint64_t)(uint32_t)disp * t->unit;
-  if (!listed(t, win, rank) || (t->allows & needs) != needs || disp < 0 || bytes == 0 || offset + bytes > t->size) return NULL;
+  uint64_t offset = (uint64_t)disp * t->unit;
+  if (!listed(t, win, rank) || (t->allows & needs) != needs) return NULL;
+  if ((uint64_t)disp > UINT32_MAX || bytes == 0 || offset + bytes > t->size) return NULL;
   t->used = 1; /* so the host knows that a fence has opened an epoch */
-  return t->base + offset;
+  return (char *)(t->base + offset);
 }
 
 INLINE uint64_t transfer_size(int count, MPI_Datatype type, int target_count, MPI_Datatype target_type) {
@@ -156,7 +160,7 @@ int PMPI_Type_size(MPI_Datatype type, int *size) {
   static uint8_t known[TYPES];
   uintptr_t index = (uintptr_t)type - FIRST_TYPE;
   uint64_t memory_size = (uint64_t)__builtin_wasm_memory_size(0) << 16;
-  if (index < TYPES && known[index] && (uintptr_t)size >= NULL_PAGE && (uintptr_t)size <= memory_size - sizeof *size) {
+  if (index < TYPES && known[index] && (uintptr_t)size >= WRUN_NULL_GUARD && (uintptr_t)size <= memory_size - sizeof *size) {
     *size = known[index];
     return MPI_SUCCESS;
   }

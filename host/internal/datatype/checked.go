@@ -35,3 +35,10 @@ func (c *checked) reach(count, stride int) (down, up int) {
 	last := c.mul(count-1, stride)
 	return min(last, 0), max(last, 0)
 }
+
+// Displace returns base + disp*unit, and reports whether that fits in 64 bits.
+func Displace(base, disp, unit int) (addr int, ok bool) {
+	var c checked
+	addr = c.add(base, c.mul(disp, unit))
+	return addr, !c.overflow
+}

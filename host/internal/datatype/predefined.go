@@ -28,17 +28,17 @@ type basic struct {
 }
 
 var basics = []basic{
-	{abi.TypeAint, "MPI_AINT", Signed, 4},
+	{abi.TypeAint, "MPI_AINT", Signed, 8},
 	{abi.TypeCount, "MPI_COUNT", Signed, 8},
 	{abi.TypeOffset, "MPI_OFFSET", Signed, 8},
 	{abi.TypePacked, "MPI_PACKED", Opaque, 1},
 	{abi.TypeShort, "MPI_SHORT", Signed, 2},
 	{abi.TypeInt, "MPI_INT", Signed, 4},
-	{abi.TypeLong, "MPI_LONG", Signed, 4},
+	{abi.TypeLong, "MPI_LONG", Signed, 8},
 	{abi.TypeLongLong, "MPI_LONG_LONG_INT", Signed, 8},
 	{abi.TypeUnsignedShort, "MPI_UNSIGNED_SHORT", Unsigned, 2},
 	{abi.TypeUnsigned, "MPI_UNSIGNED", Unsigned, 4},
-	{abi.TypeUnsignedLong, "MPI_UNSIGNED_LONG", Unsigned, 4},
+	{abi.TypeUnsignedLong, "MPI_UNSIGNED_LONG", Unsigned, 8},
 	{abi.TypeUnsignedLongLong, "MPI_UNSIGNED_LONG_LONG", Unsigned, 8},
 	{abi.TypeFloat, "MPI_FLOAT", Real, 4},
 	{abi.TypeCFloatComplex, "MPI_C_COMPLEX", Complex, 8},
@@ -114,35 +114,85 @@ var pairs = []struct {
 // starts at MPI_DATATYPE_NULL.
 const PredefinedHandles = 256
 
+// IDs is the size of the range of type IDs, which starts there too: the handles, and then as many for 32-bit forms.
+const IDs = 2 * PredefinedHandles
+
+// Set holds the predefined types of one layout of the ABI.
+type Set struct {
+	types [PredefinedHandles]*Type
+	// PlainSizes has the size of each type without gaps, and 0 for any other.
+	PlainSizes [PredefinedHandles]uint8
+}
+
 var (
-	predefined = makePredefined()
-	byteType   = Predefined(abi.TypeByte)
+	lp64     = makeLP64()
+	ilp32    = makeILP32()
+	byteType = Predefined(abi.TypeByte)
 )
 
-// Predefined returns the type with a handle of the standard ABI, or nil.
-func Predefined(handle int32) *Type {
+// SetFor returns the predefined types of a layout.
+func SetFor(layout abi.Layout) *Set {
+	if layout.PointerSize == 4 {
+		return ilp32
+	}
+	return lp64
+}
+
+// Lookup returns the type with a handle of the standard ABI, or nil.
+func (s *Set) Lookup(handle int32) *Type {
 	if i := uint32(handle - abi.DatatypeNull); i < PredefinedHandles {
-		return predefined[i]
+		return s.types[i]
 	}
 	return nil
 }
 
-func makePredefined() (table [PredefinedHandles]*Type) {
-	slot := func(handle int32) **Type { return &table[handle-abi.DatatypeNull] }
+// Predefined returns the type with an ID, or nil. A handle gives the type that it names in a 64-bit guest.
+func Predefined(id int32) *Type {
+	if id >= abi.DatatypeNull+PredefinedHandles {
+		return ilp32.Lookup(id - PredefinedHandles)
+	}
+	return lp64.Lookup(id)
+}
+
+func (s *Set) add(t *Type) {
+	i := t.handle - abi.DatatypeNull
+	s.types[i] = t
+	if t.size == t.Extent() {
+		s.PlainSizes[i] = uint8(t.size)
+	}
+}
+
+func makeLP64() *Set {
+	s := new(Set)
 	for _, b := range slices.Concat(basics, sizedFortran) {
-		*slot(b.handle) = newBasic(b)
+		s.add(newBasic(b))
 	}
 	for _, p := range pairs {
-		*slot(p.handle) = newPair(p.handle, p.name, *slot(p.value), *slot(p.index))
+		s.add(newPair(p.handle, p.name, s.Lookup(p.value), s.Lookup(p.index)))
 	}
-	*slot(abi.TypeLb) = &Type{handle: abi.TypeLb, name: "MPI_LB", markedLB: true, align: 1}
-	*slot(abi.TypeUb) = &Type{handle: abi.TypeUb, name: "MPI_UB", markedUB: true, align: 1}
-	return table
+	s.add(&Type{handle: abi.TypeLb, id: abi.TypeLb, name: "MPI_LB", markedLB: true, align: 1})
+	s.add(&Type{handle: abi.TypeUb, id: abi.TypeUb, name: "MPI_UB", markedUB: true, align: 1})
+	return s
+}
+
+// makeILP32 shares every type with the other set but those whose size follows that of a pointer.
+func makeILP32() *Set {
+	s := new(*lp64)
+	replace := func(t *Type) {
+		t.id += PredefinedHandles
+		s.add(t)
+	}
+	for _, handle := range []int32{abi.TypeAint, abi.TypeLong, abi.TypeUnsignedLong} {
+		wide := lp64.Lookup(handle)
+		replace(newBasic(basic{handle, wide.name, wide.class, 4}))
+	}
+	replace(newPair(abi.TypeLongInt, "MPI_LONG_INT", s.Lookup(abi.TypeLong), s.Lookup(abi.TypeInt)))
+	return s
 }
 
 func newBasic(b basic) *Type {
 	t := &Type{
-		handle: b.handle, name: b.name, class: b.class, plan: [1]piece{block(0, b.size)},
+		handle: b.handle, id: b.handle, name: b.name, class: b.class, plan: [1]piece{block(0, b.size)},
 		size: b.size, ub: b.size, trueUB: b.size, align: b.size, elements: 1, externalSize: b.size,
 	}
 	t.element = t
@@ -152,6 +202,8 @@ func newBasic(b basic) *Type {
 	switch b.handle {
 	case abi.TypeAint:
 		t.externalSize = 8
+	case abi.TypeLong, abi.TypeUnsignedLong:
+		t.externalSize = 4
 	case abi.TypeWchar:
 		t.externalSize = 2
 	}
@@ -163,6 +215,7 @@ func newPair(handle int32, name string, value, index *Type) *Type {
 	if err != nil {
 		panic(err)
 	}
-	t.handle, t.name, t.class, t.element, t.depth = handle, name, Pair, t, 0
+	t.handle, t.id, t.name = handle, handle, name
+	t.class, t.element, t.depth = Pair, t, 0
 	return t
 }

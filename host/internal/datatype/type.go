@@ -5,7 +5,7 @@
 // elements, and a Buffer moves any part of the packed stream through that plan.
 // Handles, names, attributes and the committed state belong to the caller.
 //
-// Sizes are those of the wasm32 guest. Bounds follow the standard's definition
+// Sizes are those of a guest. Bounds follow the standard's definition
 // over the type map: markers are inherited, and without an upper marker the
 // extent is rounded up to the strictest alignment among the elements.
 package datatype
@@ -36,13 +36,16 @@ type Type struct {
 	elements     int
 	externalSize int
 
-	class  Class
-	handle int32
-	name   string
+	class      Class
+	handle, id int32
+	name       string
 }
 
 // Handle returns the standard ABI's handle of a predefined type, and 0 for a derived one.
 func (t *Type) Handle() int32 { return t.handle }
+
+// ID tells predefined types apart, on every node. It is the handle, except in the 32-bit forms of MPI_LONG and its kin.
+func (t *Type) ID() int32 { return t.id }
 
 // String names the type in a message: "MPI_INT", or "a vector of MPI_INT".
 func (t *Type) String() string {
@@ -108,6 +111,14 @@ func (t *Type) Span(count int) (lo, hi int, ok bool) {
 	lo, hi = c.add(t.trueLB, down), c.add(t.trueUB, up)
 	c.sub(hi, lo)
 	return lo, hi, !c.overflow
+}
+
+// Bounds is Span for instances at an address, which may be any number.
+func (t *Type) Bounds(addr, count int) (lo, hi int, ok bool) {
+	var c checked
+	lo, hi, ok = t.Span(count)
+	lo, hi = c.add(addr, lo), c.add(addr, hi)
+	return lo, hi, ok && !c.overflow
 }
 
 // Footprint returns about how many bytes the type's own description takes, without the types it is made of.

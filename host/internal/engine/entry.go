@@ -28,7 +28,7 @@ type entry struct {
 }
 
 // enter calls an export, and returns its result if it has one.
-func (g *Guest) enter(name string, args ...uint32) (uint32, error) {
+func (g *Guest) enter(name string, args ...uint64) (uint64, error) {
 	if g.depth == maxDepth {
 		return 0, errTooDeep
 	}
@@ -36,9 +36,7 @@ func (g *Guest) enter(name string, args ...uint32) (uint32, error) {
 	if e.function == nil {
 		return 0, fmt.Errorf("this call needs the module to export %s, as wrun's SDK does", name)
 	}
-	for i, arg := range args {
-		e.values[i] = uint64(arg)
-	}
+	copy(e.values[:], args)
 	e.busy = true
 	g.depth++
 	err := e.function.CallWithStack(&g.context, e.values[:])
@@ -48,7 +46,7 @@ func (g *Guest) enter(name string, args ...uint32) (uint32, error) {
 		g.site.Set(g.instance.ExportedGlobal(rewrite.ThrownAtExport).Get())
 		err = cmp.Or(err, errUncaught)
 	}
-	return uint32(e.values[0]), err
+	return e.values[0], err
 }
 
 func (g *Guest) entry(name string) *entry {
@@ -63,7 +61,7 @@ func (g *Guest) entry(name string) *entry {
 }
 
 // reenter calls an export from inside a host call. Whatever ends the inner call ends the rank.
-func (g *Guest) reenter(name string, args ...uint32) uint32 {
+func (g *Guest) reenter(name string, args ...uint64) uint64 {
 	site := g.site.Get()
 	result, err := g.enter(name, args...)
 	if err != nil {
@@ -79,19 +77,27 @@ func (g *Guest) Alloc(size, align int) (memory.Ptr, bool) {
 	if size < 0 || size > memory.MaxSize {
 		return 0, false
 	}
-	at := int(g.reenter(allocExport, uint32(size), uint32(align)))
-	if at == 0 || at%max(align, 1) != 0 || at+size > len(g.memory.Bytes()) {
+	at := g.pointer(g.reenter(allocExport, uint64(size), uint64(align)))
+	if at == 0 || !g.memory.Holds(at, size) || int(at)%max(align, 1) != 0 {
 		return 0, false
 	}
-	return memory.Ptr(at), true
+	return at, true
+}
+
+// pointer decodes an export's result. wazero leaves any value in the upper half of an i32.
+func (g *Guest) pointer(result uint64) memory.Ptr {
+	if g.module.layout.PointerSize == 4 {
+		return memory.Ptr(uint32(result))
+	}
+	return memory.Ptr(result)
 }
 
 // Free returns a block to the guest's allocator.
-func (g *Guest) Free(at memory.Ptr) { g.reenter(freeExport, uint32(at)) }
+func (g *Guest) Free(at memory.Ptr) { g.reenter(freeExport, uint64(at)) }
 
 // Callback calls one of the user's functions.
-func (g *Guest) Callback(kind int32, fn uint32, a [6]uint32) int32 {
-	return int32(g.reenter(callbackExport, uint32(kind), fn, a[0], a[1], a[2], a[3], a[4], a[5]))
+func (g *Guest) Callback(kind int32, fn memory.Ptr, a [6]uint64) int32 {
+	return int32(g.reenter(callbackExport, uint64(kind), uint64(fn), a[0], a[1], a[2], a[3], a[4], a[5]))
 }
 
 // Shortcut returns the address of the SDK's table of mapped targets, or 0 if it has none.
@@ -99,5 +105,5 @@ func (g *Guest) Shortcut() memory.Ptr {
 	if !g.module.exports(shortcutExport) {
 		return 0
 	}
-	return memory.Ptr(g.reenter(shortcutExport))
+	return g.pointer(g.reenter(shortcutExport))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
 
+	"wrun/abi"
 	"wrun/host/internal/job"
 	"wrun/host/internal/memory"
 	"wrun/host/internal/mpi"
@@ -125,7 +126,7 @@ func (g *Guest) Close(e Ending) {
 		g.flushing, g.depth = true, 0
 		if g.stackOverflowed() {
 			// The deepest frames are the least likely to hold a stream's buffer.
-			g.stack.Set(uint64(min(g.stackTop, memory.PageSize)))
+			g.stack.Set(min(uint64(g.stackTop), uint64(g.module.layout.NullGuard+memory.PageSize)))
 		}
 		g.budget.Set(flushSteps)
 		_, _ = g.enter(flushExport) // a rank that broke its own streams has lost their contents
@@ -146,6 +147,9 @@ func (g *Guest) Discard() {
 		_ = g.recording.instance.Close(context.Background())
 	}
 }
+
+// Layout returns the version of the ABI that the rank's module has.
+func (g *Guest) Layout() abi.Layout { return g.module.layout }
 
 // Memory returns the rank's linear memory.
 func (g *Guest) Memory() *memory.Linear { return g.memory }

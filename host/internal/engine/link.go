@@ -65,7 +65,7 @@ func (f *mpiFunction) Call(ctx context.Context, stack []uint64) {
 }
 
 // resolve returns the host function that serves an import.
-func resolve(module, name string) (api.GoFunction, signature, error) {
+func (m *Module) resolve(module, name string) (api.GoFunction, signature, error) {
 	switch {
 	case module == rewrite.YieldModule && name == rewrite.FullName:
 		return api.GoFunc(func(ctx context.Context, _ []uint64) { ctx.(*caller).guest.recording.Digest() }), signature{}, nil
@@ -77,15 +77,18 @@ func resolve(module, name string) (api.GoFunction, signature, error) {
 				f.Call(ctx.(*caller).guest.process, stack)
 			}), signature{f.Params, f.Results}, nil
 		}
-	case module == abi.ImportModule:
-		f, ok := mpi.Lookup(name)
+	case module == m.layout.ImportModule:
+		f, ok := mpi.Lookup(m.layout, name)
 		if !ok {
 			return nil, signature{}, fmt.Errorf("the module imports %.80q, which this wrun does not implement", name)
 		}
 		return &mpiFunction{f}, signature{f.Params, f.Results}, nil
+	case abi.IsImportModule(module):
+		return nil, signature{}, fmt.Errorf("the module imports MPI from %s, but its memory is %d-bit, which goes with %s",
+			module, 8*m.layout.PointerSize, m.layout.ImportModule)
 	case strings.HasPrefix(module, "wrun_mpi_"):
-		return nil, signature{}, fmt.Errorf("the module was built for the ABI %.40q, but this wrun has %q: build it again",
-			module, abi.ImportModule)
+		return nil, signature{}, fmt.Errorf("the module was built for the ABI %.40q, but this wrun has %q and %q: build it again",
+			module, abi.ImportModule32, abi.ImportModule64)
 	}
 	return nil, signature{}, fmt.Errorf("the module imports %.80q from %.80q, which wrun does not provide", name, module)
 }
@@ -103,7 +106,7 @@ func (m *Module) link(ctx context.Context) error {
 		if module == rewrite.RecorderModule {
 			continue // each guest has its own
 		}
-		f, want, err := resolve(module, name)
+		f, want, err := m.resolve(module, name)
 		if err != nil {
 			return err
 		}

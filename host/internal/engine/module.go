@@ -15,6 +15,7 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/experimental"
 
+	"wrun/abi"
 	"wrun/host/internal/debuginfo"
 	"wrun/host/internal/job"
 	"wrun/host/internal/memory"
@@ -28,6 +29,7 @@ type Module struct {
 	runtime  wazero.Runtime
 	compiled wazero.CompiledModule
 	debug    *debuginfo.Info
+	layout   abi.Layout
 	readsPWD bool
 
 	recorder wazero.CompiledModule // nil unless loads and stores are recorded
@@ -74,6 +76,7 @@ func Compile(binary []byte, cacheDir string, recorded bool) (_ *Module, err erro
 			return nil, err
 		}
 	}
+	m.layout = layoutOf(m.compiled)
 	if err := m.link(ctx); err != nil {
 		return nil, err
 	}
@@ -85,6 +88,24 @@ func Compile(binary []byte, cacheDir string, recorded bool) (_ *Module, err erro
 	m.readsPWD = isGo || m.exports(flushExport)
 	return m, nil
 }
+
+// layoutOf tells a module's layout from the types of its allocator and its imports.
+func layoutOf(compiled wazero.CompiledModule) abi.Layout {
+	alloc := compiled.ExportedFunctions()[allocExport]
+	if alloc != nil && signatureOf(alloc).results == "I" {
+		return abi.Wasm64
+	}
+	for _, f := range compiled.ImportedFunctions() {
+		module, _, _ := f.Import()
+		if module == abi.ImportModule64 {
+			return abi.Wasm64
+		}
+	}
+	return abi.Wasm32
+}
+
+// Layout returns the version of the ABI that the module has.
+func (m *Module) Layout() abi.Layout { return m.layout }
 
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(text, "\n")
@@ -137,16 +158,17 @@ const (
 	shortcutExport = "wrun_shortcut"
 )
 
+// exportTypes has a p for each value that is as wide as a pointer.
 var exportTypes = []struct {
 	name string
 	signature
 }{
 	{mainExport, signature{}},
-	{allocExport, signature{"ii", "i"}},
-	{freeExport, signature{"i", ""}},
-	{callbackExport, signature{"iiiiiiii", "i"}},
+	{allocExport, signature{"pp", "p"}},
+	{freeExport, signature{"p", ""}},
+	{callbackExport, signature{"ippppppp", "i"}},
 	{flushExport, signature{}},
-	{shortcutExport, signature{"", "i"}},
+	{shortcutExport, signature{"", "p"}},
 }
 
 func (m *Module) exports(name string) bool { return m.compiled.ExportedFunctions()[name] != nil }
@@ -161,8 +183,9 @@ func (m *Module) checkExports() error {
 		if f == nil {
 			continue
 		}
-		if got := signatureOf(f); got != want.signature {
-			return fmt.Errorf("the module exports %s as %s, but wrun calls it as %s", want.name, got, want.signature)
+		wanted := signature{m.layout.Types(want.params), m.layout.Types(want.results)}
+		if got := signatureOf(f); got != wanted {
+			return fmt.Errorf("the module exports %s as %s, but wrun calls it as %s", want.name, got, wanted)
 		}
 		if _, _, imported := f.Import(); imported {
 			return fmt.Errorf("the module exports an import as %s, which must be a function of its own", want.name)

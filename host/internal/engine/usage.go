@@ -13,9 +13,12 @@ import (
 // PeakMemory returns the most memory that the rank has been seen to use.
 func (g *Guest) PeakMemory() uint64 { return g.peak }
 
+// usable returns how much of a linear memory of some size lies above the null guard.
+func (g *Guest) usable(size int) int { return max(size-g.module.layout.NullGuard, 0) }
+
 // used is the rank's linear memory and what the host holds for it.
 func (g *Guest) used() uint64 {
-	held := len(g.memory.Bytes()) + g.process.Held() + g.rank.Held()
+	held := g.usable(len(g.memory.Bytes())) + g.process.Held() + g.rank.Held()
 	for _, e := range g.entries {
 		held += nativeStack(e)
 	}
@@ -63,7 +66,7 @@ type allocator struct{ *Guest }
 func (a allocator) Allocate(_, _ uint64) experimental.LinearMemory { return a }
 
 func (a allocator) Reallocate(size uint64) []byte {
-	more := int(size) - len(a.memory.Bytes())
+	more := a.usable(int(size)) - a.usable(len(a.memory.Bytes()))
 	used := a.checkLimit(more)
 	grown := a.memory.Reallocate(size)
 	switch {

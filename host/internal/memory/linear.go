@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Ptr is an address in a rank's linear memory.
-type Ptr uint32
+// Ptr is an address in a rank's linear memory. One that comes from a guest may have any value.
+type Ptr uint64
 
 const (
 	// PageSize is WebAssembly's page size, and the alignment of a mapped segment.
@@ -50,6 +50,12 @@ func Reserve(limit uint64) (*Linear, error) {
 
 // Bytes returns the memory at its current length.
 func (l *Linear) Bytes() []byte { return l.bytes }
+
+// Holds reports whether size bytes at an address lie in the memory.
+func (l *Linear) Holds(at Ptr, size int) bool {
+	length := uint64(len(l.bytes))
+	return uint64(at) <= length && uint64(size) <= length-uint64(at)
+}
 
 // Reallocate sets the memory's length. It returns nil if that is more than was reserved.
 func (l *Linear) Reallocate(size uint64) []byte {
@@ -98,7 +104,7 @@ func (l *Linear) Unmap(at Ptr, size int) error {
 }
 
 func (l *Linear) replace(at Ptr, size, fd, flags int) error {
-	if at%PageSize != 0 || int(at)+size > len(l.bytes) {
+	if at%PageSize != 0 || !l.Holds(at, size) {
 		return fmt.Errorf("%d bytes at %#x are not whole pages of the rank's memory", size, at)
 	}
 	_, err := mapAt(unsafe.Pointer(&l.bytes[at]), size, fd, flags|unix.MAP_FIXED)

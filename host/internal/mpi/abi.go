@@ -16,7 +16,7 @@ func (r *Rank) mpiAbiGetVersion(major, minor out) {
 
 func (r *Rank) mpiAbiGetInfo(result out) {
 	count := strconv.Itoa(abi.CountSize)
-	r.addInfo(info.Of("mpi_aint_size", strconv.Itoa(abi.AintSize), "mpi_count_size", count, "mpi_offset_size", count), result)
+	r.addInfo(info.Of("mpi_aint_size", strconv.Itoa(r.pointerSize), "mpi_count_size", count, "mpi_offset_size", count), result)
 }
 
 // fortranOptional is the types that an MPI library may lack. wrun has them all.

@@ -1,7 +1,6 @@
 package mpi
 
 import (
-	"math"
 	"strconv"
 
 	"wrun/abi"
@@ -11,13 +10,16 @@ import (
 	"wrun/host/internal/observe"
 )
 
+// tooLarge stands for any size that no memory holds, so that sums of sizes cannot overflow.
+const tooLarge = memory.MaxSize + 1
+
 // tryAllocate takes memory from the guest's allocator, whose answer it does not trust.
 func (r *Rank) tryAllocate(size, align int) (memory.Ptr, bool) {
-	if size < 0 || size > math.MaxUint32 {
+	if size < 0 || size > memory.MaxSize {
 		return 0, false
 	}
 	p, ok := r.guest.Alloc(max(size, 1), align)
-	return p, ok && p >= nullPage && int(p)%align == 0 && int(p)+size <= len(r.memory.Bytes())
+	return p, ok && r.holds(p, size) && int(p)%align == 0
 }
 
 func (r *Rank) allocate(size, align int) memory.Ptr {
@@ -28,13 +30,22 @@ func (r *Rank) allocate(size, align int) memory.Ptr {
 	return p
 }
 
+// allocateGuarded is tryAllocate for memory that the user gets, after which the checker wants some spare bytes.
+func (r *Rank) allocateGuarded(size, align int) (memory.Ptr, bool) {
+	return r.tryAllocate(min(size, tooLarge)+r.guardBytes(), align)
+}
+
 func (r *Rank) noMemory(size int) {
 	r.fail(abi.ErrNoMem, "there is no room for %d more bytes in this rank's memory", size)
 }
 
 func (r *Rank) checkSize(size int) {
-	if size < 0 {
+	switch {
+	case size >= 0:
+	case r.is32Bit():
 		r.fail(abi.ErrSize, "the size is %d; an MPI_Aint holds less than 2 GiB", size)
+	default:
+		r.fail(abi.ErrSize, "the size is %d", size)
 	}
 }
 
@@ -55,7 +66,10 @@ type block struct {
 
 func (r *Rank) mpiAllocMem(size int, infoHandle handle, result out) {
 	r.checkSize(size)
-	p := r.allocate(size+r.guardBytes(), alignment(r.hints(infoHandle)))
+	p, ok := r.allocateGuarded(size, alignment(r.hints(infoHandle)))
+	if !ok {
+		r.noMemory(size)
+	}
 	if r.blocks == nil {
 		r.blocks = map[memory.Ptr]block{}
 	}
@@ -72,7 +86,7 @@ func (r *Rank) mpiFreeMem(p memory.Ptr) {
 		}
 		r.guest.Free(p)
 	} else if p != 0 {
-		r.fail(abi.ErrBase, "%#x does not come from MPI_Alloc_mem, or has been freed", uint32(p))
+		r.fail(abi.ErrBase, "%#x does not come from MPI_Alloc_mem, or has been freed", p)
 	}
 }
 

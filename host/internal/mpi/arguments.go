@@ -9,12 +9,7 @@ import (
 	"wrun/host/internal/memory"
 )
 
-// nullPage is the addresses that count as null or as one of the standard's special pointers.
-const nullPage = 16
-
 var le = binary.LittleEndian
-
-func ptr(value uint64) memory.Ptr { return memory.Ptr(value) }
 
 func float(value float64) uint64 { return math.Float64bits(value) }
 
@@ -23,18 +18,17 @@ func (r *Rank) bytes(p memory.Ptr, size int, what string) []byte {
 	if size == 0 {
 		return nil
 	}
-	mem := r.memory.Bytes()
-	if p < nullPage || size < 0 || size > len(mem)-int(p) {
+	if !r.holds(p, size) {
 		r.badPointer(p, size, what)
 	}
-	return mem[p:][:size]
+	return r.memory.Bytes()[p:][:size]
 }
 
 func (r *Rank) badPointer(p memory.Ptr, size int, what string) {
-	if p < nullPage {
+	if p < r.lowest {
 		r.fail(abi.ErrArg, "%s is a null pointer", what)
 	}
-	r.fail(abi.ErrArg, "%s points to %d bytes at %#x, which is outside this rank's memory", what, size, uint32(p))
+	r.fail(abi.ErrArg, "%s points to %d bytes at %#x, which is outside this rank's memory", what, size, p)
 }
 
 // out is an integer, a handle or a pointer that a call writes, and may also read: 4 or 8 bytes of guest memory.
@@ -65,7 +59,7 @@ func (o out) setCount(value int) {
 	o.set(value)
 }
 
-func (o out) handle() handle { return handle(o.get()) }
+func (o out) handle() handle { return toHandle(o.get()) }
 
 func (o out) setHandle(h handle) { o.set(int(h)) }
 

@@ -9,16 +9,16 @@ import (
 
 // publishAttributes writes the values of predefined attributes, which the user reads through
 // pointers, to a block of the guest's memory that it allocates on first use.
-func (r *Rank) publishAttributes(block *memory.Ptr, values ...int) {
+func (r *Rank) publishAttributes(block *memory.Ptr, width int, values ...int) {
 	if *block == 0 {
-		*block = r.allocate(4*len(values), 4)
+		*block = r.allocate(width*len(values), width)
 	}
-	r.setInts(array{*block, 4, "the attribute"}, values)
+	r.setInts(array{*block, width, "the attribute"}, values)
 }
 
 // publishEnvironment lists its values in the order of their keys, from MPI_TAG_UB on.
 func (r *Rank) publishEnvironment() {
-	r.publishAttributes(&r.environmentValues, math.MaxInt32, abi.AnySource, abi.ProcNull, toInt(r.node.net.Nodes == 1),
+	r.publishAttributes(&r.environmentValues, 4, math.MaxInt32, abi.AnySource, abi.ProcNull, toInt(r.node.net.Nodes == 1),
 		r.node.spec.ProgramOf(r.id), r.codes.Last(), r.node.world.Size())
 }
 
@@ -38,8 +38,9 @@ func (r *Rank) mpiWinGetAttr(w *win, key int, value, flag out) {
 		value.set(int(w.base))
 	case abi.WinDispUnit, abi.WinSize, abi.WinCreateFlavor, abi.WinModel:
 		shape := w.Shape(w.comm.rank)
-		r.publishAttributes(&w.values, shape.Unit, shape.Size, w.flavor, abi.WinUnified)
-		value.set(int(w.values) + 4*(key-abi.WinDispUnit))
+		// The size is an MPI_Aint. The others are ints, which are the first half of a wider value.
+		r.publishAttributes(&w.values, r.pointerSize, shape.Unit, shape.Size, w.flavor, abi.WinUnified)
+		value.set(int(w.values) + r.pointerSize*(key-abi.WinDispUnit))
 	default:
 		w.attributes.get(r.keyval(winKind, key), value, flag)
 		return

@@ -11,7 +11,7 @@ const maxData = 1 << 32
 
 // committed returns a datatype that may be used to communicate.
 func (r *Rank) committed(h handle) *datatype.Type {
-	if t := datatype.Predefined(int32(h)); t != nil {
+	if t := r.predefined(h); t != nil {
 		return t
 	}
 	t := r.types.get(r, h)
@@ -38,47 +38,62 @@ func (r *Rank) layout(count int, h handle) datatype.Buffer {
 func (r *Rank) buffer(p memory.Ptr, count int, h handle) datatype.Buffer {
 	if data := r.plain(p, count, h); data != nil {
 		r.named += len(data)
-		return datatype.Buffer{Mem: r.memory.Bytes(), Addr: int(p), Count: count, Type: datatype.Predefined(int32(h))}
+		return datatype.Buffer{Mem: r.memory.Bytes(), Addr: int(p), Count: count, Type: r.predefined(h)}
 	}
-	return r.bufferAt(p, 0, r.layout(count, h))
+	return r.bufferAt(p, 0, 1, r.layout(count, h))
 }
 
-// bufferAt puts b at offset bytes from p.
-func (r *Rank) bufferAt(p memory.Ptr, offset int, b datatype.Buffer) datatype.Buffer {
+// bufferAt puts b at a displacement from p. That need not be in memory itself, so long as the data is.
+func (r *Rank) bufferAt(p memory.Ptr, disp, unit int, b datatype.Buffer) datatype.Buffer {
 	if b.Size() == 0 {
 		return datatype.Buffer{Type: b.Type}
 	}
-	b.Mem, b.Addr = r.memory.Bytes(), int(p)+offset
-	lo, hi, ok := b.Type.Span(b.Count)
-	if p == abi.Bottom && b.Addr+hi <= 0 {
-		b.Addr += 1 << 32 // an address of 2 GiB or more is negative as an MPI_Aint
+	addr, fits := datatype.Displace(int(p), disp, unit)
+	lo, hi, bounded := b.Type.Bounds(addr, b.Count)
+	b.Mem, b.Addr = r.memory.Bytes(), addr
+	if !fits || !bounded || p == abi.InPlace {
+		r.badBuffer(p, disp, b)
 	}
-	if !ok || p == abi.InPlace || b.Addr+lo < nullPage || b.Addr+hi > len(b.Mem) {
-		b = r.wrapped(p, b, ok)
+	if !r.holdsRange(lo, hi) {
+		moved, ok := r.wrapped(p, b, lo, hi)
+		if !ok {
+			r.badBuffer(p, disp, b)
+		}
+		b = moved
 	}
-	if r.named += b.Size(); b.Size() > len(b.Mem) {
+	r.named += b.Size()
+	if b.Size() > len(b.Mem) {
 		r.guest.Need(b.Size()) // the type repeats bytes, and the host may have to pack them all
 	}
 	return b
 }
 
-// wrapped fails for a buffer that seems to leave the memory, unless it only has blocks on both sides of 2 GiB.
-func (r *Rank) wrapped(p memory.Ptr, b datatype.Buffer, hasSpan bool) datatype.Buffer {
-	if hasSpan && p != abi.InPlace && b.Count == 1 && len(b.Mem) > 1<<31 {
-		if w, ok := b.Wrapped(); ok && w.Type.TrueLB() >= nullPage && w.Type.TrueLB()+w.Type.TrueExtent() <= len(b.Mem) {
-			return w
-		}
+func (r *Rank) holdsRange(lo, hi int) bool { return lo >= int(r.lowest) && hi <= len(r.memory.Bytes()) }
+
+// wrapped moves a buffer that reaches from lo to hi to where a 32-bit guest means it, and reports whether that is in
+// memory. There, an address of 2 GiB or more is negative as an MPI_Aint.
+func (r *Rank) wrapped(p memory.Ptr, b datatype.Buffer, lo, hi int) (datatype.Buffer, bool) {
+	const addressSpace = 1 << 32
+	switch {
+	case !r.is32Bit():
+	case p == abi.Bottom && hi <= 0 && r.holdsRange(lo+addressSpace, hi+addressSpace):
+		b.Addr += addressSpace
+		return b, true
+	case b.Count == 1 && len(b.Mem) > addressSpace/2: // it may have blocks on both sides of 2 GiB
+		w, ok := b.Wrapped()
+		return w, ok && r.holdsRange(w.Type.TrueLB(), w.Type.TrueLB()+w.Type.TrueExtent())
 	}
-	r.badBuffer(p, b)
-	return b
+	return b, false
 }
 
-func (r *Rank) badBuffer(p memory.Ptr, b datatype.Buffer) {
+func (r *Rank) badBuffer(p memory.Ptr, disp int, b datatype.Buffer) {
 	switch {
 	case p == abi.InPlace:
 		r.fail(abi.ErrBuffer, "this buffer cannot be MPI_IN_PLACE")
-	case p < nullPage:
+	case p < r.lowest:
 		r.fail(abi.ErrBuffer, "the buffer for %d of %s is a null pointer", b.Count, b.Type)
+	case disp != 0:
+		r.fail(abi.ErrBuffer, "%d of %s at displacement %d from %#x reach outside this rank's memory", b.Count, b.Type, disp, p)
 	}
-	r.fail(abi.ErrBuffer, "%d of %s at %#x reach outside this rank's memory", b.Count, b.Type, b.Addr)
+	r.fail(abi.ErrBuffer, "%d of %s at %#x reach outside this rank's memory", b.Count, b.Type, p)
 }

@@ -23,7 +23,7 @@ type call struct {
 	entry
 }
 
-// Import is a function of the module abi.ImportModule. Params and Results have a letter a value:
+// Import is a function of a layout's import module. Params and Results have a letter a value:
 // i for i32, I for i64, F for f64.
 type Import struct {
 	Params, Results string
@@ -34,11 +34,11 @@ type Import struct {
 func (f *Import) Call(r *Rank, stack []uint64) { f.call.invoke(r, stack) }
 
 // Lookup returns the function of a name such as MPI_Put.
-func Lookup(name string) (Import, bool) {
+func Lookup(layout abi.Layout, name string) (Import, bool) {
 	for i := range calls {
 		if e := &calls[i]; e.name == name {
 			c := &call{collective.NewLabel(name), *e}
-			return Import{e.params, e.result, c}, true
+			return Import{layout.Types(e.params), e.result, c}, true
 		}
 	}
 	return Import{}, false

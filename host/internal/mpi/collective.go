@@ -111,7 +111,7 @@ func (r *Rank) listedBlocks(p memory.Ptr, counts, displs array, block func(peer,
 		list := make([]datatype.Buffer, n)
 		for i := range list {
 			b, unit := block(i, count.at(i).get())
-			list[i] = r.bufferAt(p, displ.at(i).get()*unit, b)
+			list[i] = r.bufferAt(p, displ.at(i).get(), unit, b)
 		}
 		return collective.Blocks{List: list}
 	}

@@ -19,7 +19,7 @@ type dataType struct {
 // dataType looks up a datatype, committed or not. A rank gets its own object for a
 // predefined one when it first asks, since that too may have a name and attributes.
 func (r *Rank) dataType(h handle) *dataType {
-	t := datatype.Predefined(int32(h))
+	t := r.predefined(h)
 	if t == nil {
 		return r.types.get(r, h)
 	}
@@ -45,7 +45,7 @@ func (r *Rank) permanentType(key permanentKey, create func() *dataType) *dataTyp
 
 // typeMap is dataType for a call that needs only the layout.
 func (r *Rank) typeMap(h handle) *datatype.Type {
-	if t := datatype.Predefined(int32(h)); t != nil {
+	if t := r.predefined(h); t != nil {
 		return t
 	}
 	return r.types.get(r, h).Type

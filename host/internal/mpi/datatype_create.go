@@ -78,7 +78,7 @@ func (r *Rank) mpiTypeCreateStruct(count int, lengthArray, dispArray, typeArray 
 	lengths, disps := r.ints(lengthArray, count), r.ints(dispArray, count)
 	p := r.newRecipe(abi.CombinerStruct).counts(count).counts(lengths...).offsets(disps...)
 	for _, h := range r.ints(typeArray, count) {
-		p.types = append(p.types, r.dataType(handle(h)))
+		p.types = append(p.types, r.dataType(toHandle(h)))
 	}
 	p.build = func(types []*datatype.Type) (*datatype.Type, error) { return datatype.Struct(lengths, disps, types) }
 	result.setHandle(r.createType(p).handle)

@@ -72,7 +72,7 @@ func (r *Rank) mpiGetVersion(version, subversion out) {
 }
 
 func (r *Rank) mpiGetLibraryVersion(version memory.Ptr, length out) {
-	text := fmt.Sprintf("wrun, MPI %d.%d, guest ABI %s", abi.Version, abi.Subversion, abi.ImportModule)
+	text := fmt.Sprintf("wrun, MPI %d.%d, guest ABI %s", abi.Version, abi.Subversion, r.guest.Layout().ImportModule)
 	length.set(r.setString(version, abi.MaxLibraryVersionString, text, "version"))
 }
 

@@ -74,7 +74,7 @@ func (r *Rank) notify(o *object, err *mpierr.Error) int {
 		r.fatal(err)
 	case errorsReturn:
 	default:
-		return r.callback(abi.CallbackErrhandler, o.errhandler.fn, uint32(o.handle), uint32(err.Class))
+		return r.callback(abi.CallbackErrhandler, o.errhandler.fn, uint64(o.handle), uint64(err.Class))
 	}
 	return err.Class
 }

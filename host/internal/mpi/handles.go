@@ -1,6 +1,8 @@
 package mpi
 
 import (
+	"math"
+
 	"wrun/abi"
 	"wrun/host/internal/job"
 )
@@ -14,6 +16,16 @@ const (
 	generationBits = 5
 	maxHandles     = 1 << indexBits // live ones of one kind, in one rank
 )
+
+// wildHandle stands for any 64-bit value that is too large to be a handle.
+const wildHandle handle = math.MinInt32
+
+func toHandle(value int) handle {
+	if value != int(int32(value)) {
+		return wildHandle
+	}
+	return handle(value)
+}
 
 // kind describes the handles of one type.
 type kind struct {
@@ -99,6 +111,8 @@ func (k *kind) refuse(r *Rank, h handle) {
 	switch {
 	case h == k.null:
 		r.fail(k.class, "the %s is %s", k.noun, k.nullAs)
+	case h == wildHandle:
+		r.fail(k.class, "the value is no %s handle: was the variable set?", k.noun)
 	case h>>(indexBits+generationBits) == k.number:
 		r.fail(k.class, "the %s has been freed", k.noun)
 	}

@@ -90,7 +90,7 @@ func (r *Rank) releaseValue(a attributes, owner handle, k *keyval) error {
 	if i < 0 || k.deleteFn == abi.CommNullDeleteFn {
 		return nil
 	}
-	return userError(r.callback(abi.CallbackDeleteAttr, k.deleteFn, uint32(owner), uint32(k.handle), uint32(a[i].value), uint32(k.state)))
+	return userError(r.callback(abi.CallbackDeleteAttr, k.deleteFn, uint64(owner), uint64(k.handle), uint64(a[i].value), uint64(k.state)))
 }
 
 // deleteAttribute keeps the attribute if its delete function fails.
@@ -137,11 +137,12 @@ func (r *Rank) copyValue(a attribute, original handle) (value memory.Ptr, keep b
 	if k.copyFn == abi.CommNullCopyFn || k.copyFn == abi.CommDupFn {
 		return a.value, k.copyFn == abi.CommDupFn, nil
 	}
-	p := r.allocate(8, 4)
+	const valueRoom, flagRoom = 8, 4 // a 32-bit guest leaves the upper half of the value 0
+	p := r.allocate(valueRoom+flagRoom, valueRoom)
 	defer r.guest.Free(p)
-	results := r.bytes(p, 8, "the copy")
+	results := r.bytes(p, valueRoom+flagRoom, "the copy")
 	clear(results)
 	code := r.callback(abi.CallbackCopyAttr, k.copyFn,
-		uint32(original), uint32(k.handle), uint32(k.state), uint32(a.value), uint32(p), uint32(p+4))
-	return memory.Ptr(le.Uint32(results)), le.Uint32(results[4:]) != 0, userError(code)
+		uint64(original), uint64(k.handle), uint64(k.state), uint64(a.value), uint64(p), uint64(p+valueRoom))
+	return memory.Ptr(le.Uint64(results)), le.Uint32(results[valueRoom:]) != 0, userError(code)
 }

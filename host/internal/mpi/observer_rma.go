@@ -72,7 +72,7 @@ func (o *observer) accessing(w *win, a *window.Access) (requestEnded func()) {
 	o.scratch = o.appendOwn(reads, &a.Result)
 	e.Target, e.Reads, e.Writes = target, reads[len(target):], o.scratch[len(reads):]
 	if e.Effect.Atomic {
-		e.Effect.Op, e.Effect.Element = a.Op, a.Type.Element().Handle()
+		e.Effect.Op, e.Effect.Element = a.Op, a.Type.Element().ID()
 	}
 	if w.Passive() {
 		e.Epoch = observe.Locked

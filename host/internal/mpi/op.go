@@ -52,16 +52,34 @@ func (r *Rank) setOperation(call *collective.Call, op, typeHandle handle, count 
 	}
 }
 
+// operandAlign suits any C type.
+const operandAlign = 16
+
+// operandRoom returns the offset from a buffer's address at which the room for count elements starts, and its size.
+// That is tooLarge if no memory has such room.
+func operandRoom(t *datatype.Type, count int) (lo, size int) {
+	lo, hi, ok := t.Span(count)
+	if !ok || hi-lo >= tooLarge {
+		return 0, tooLarge
+	}
+	// The function may assign whole structs, with their padding. Bounds that no struct could have are only markers.
+	padding := func(from, to int) int {
+		if to <= from || uint(to-from) >= tooLarge/2 {
+			return 0
+		}
+		return to - from
+	}
+	lo = (lo - padding(t.LB(), t.TrueLB())) &^ (operandAlign - 1)
+	hi += padding(t.TrueLB()+t.TrueExtent(), t.LB()+t.Extent())
+	return lo, (hi - lo + operandAlign - 1) &^ (operandAlign - 1)
+}
+
 // applyUserOp lays packed elements out in the guest as their datatype says, and calls the user's function there.
 // It may run in the middle of any call that waits, so it cannot fail that call.
 func (r *Rank) applyUserOp(op *userOp, typeHandle handle, t *datatype.Type, inout, in []byte) {
-	const align = 16
 	count := len(in) / max(t.Size(), 1)
-	lo, hi, _ := t.Span(count)
-	// The function may assign whole structs, with their padding.
-	lo, hi = min(lo, lo-t.TrueLB()+t.LB())&^(align-1), hi+max(t.LB()+t.Extent()-t.TrueLB()-t.TrueExtent(), 0)
-	size := (hi - lo + align - 1) &^ (align - 1)
-	p, ok := r.tryAllocate(2*size, align)
+	lo, size := operandRoom(t, count)
+	p, ok := r.tryAllocate(2*size, operandAlign)
 	if !ok {
 		r.fatal(&mpierr.Error{Class: abi.ErrNoMem, Cause: "the operands of the program's reduction function do not fit in this rank's memory"})
 	}
@@ -72,7 +90,7 @@ func (r *Rank) applyUserOp(op *userOp, typeHandle handle, t *datatype.Type, inou
 	right.Unpack(inout, 0)
 	nested := r.inOp
 	r.inOp = true
-	r.callback(op.callback, op.fn, uint32(left.Addr), uint32(right.Addr), uint32(count), uint32(typeHandle))
+	r.callback(op.callback, op.fn, uint64(left.Addr), uint64(right.Addr), uint64(count), uint64(typeHandle))
 	r.inOp = nested
 	right.Pack(inout, 0)
 	r.guest.Free(p)

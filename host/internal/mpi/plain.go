@@ -14,23 +14,14 @@ import (
 // Each reports false, having done nothing, unless all is plainly right. The general path then does the call,
 // and it alone reports errors.
 
-// plainSizes has the size of each predefined type without gaps, and 0 for any other.
-var plainSizes = func() (sizes [datatype.PredefinedHandles]uint8) {
-	for i := range sizes {
-		if t := datatype.Predefined(int32(abi.DatatypeNull + i)); t != nil && t.Size() == t.Extent() {
-			sizes[i] = uint8(t.Size())
-		}
-	}
-	return sizes
-}()
-
-// plain returns count elements of such a type at p, or nil.
+// plain returns count elements of a predefined type without gaps at p, or nil.
 func (r *Rank) plain(p memory.Ptr, count int, t handle) []byte {
 	mem, i := r.memory.Bytes(), uint32(t-abi.DatatypeNull)
-	if i >= datatype.PredefinedHandles || uint(count) > maxData || p < nullPage {
+	if i >= datatype.PredefinedHandles || uint(count) > maxData || p < r.lowest {
 		return nil
 	}
-	if end := int(p) + count*int(plainSizes[i]); end > int(p) && end <= len(mem) {
+	end := p + memory.Ptr(count*int(r.predefinedTypes.PlainSizes[i]))
+	if end > p && end <= memory.Ptr(len(mem)) {
 		return mem[p:end]
 	}
 	return nil
@@ -68,7 +59,7 @@ func (r *Rank) plainFetch(w *win, p, result memory.Ptr, t handle, target, disp i
 	if old == nil || data == nil && op != abi.NoOp || !r.unwatched() {
 		return false
 	}
-	element := datatype.Predefined(int32(t))
+	element := r.predefined(t)
 	kernel := reduce.Lookup(int32(op), element)
 	if kernel == nil || !w.UpdateNear(target, disp, element, kernel, data, old) {
 		return false
@@ -82,7 +73,7 @@ func (r *Rank) plainFetch(w *win, p, result memory.Ptr, t handle, target, disp i
 // plainSend is MPI_Send of a few bytes to a rank that waits for them.
 func (r *Rank) plainSend(c *comm, p memory.Ptr, count int, t handle, dest, tag int) bool {
 	data := r.plain(p, count, t)
-	return (data != nil || count == 0 && datatype.Predefined(int32(t)) != nil) && tag >= 0 && uint(dest) < uint(c.peers.Size()) && r.unwatched() &&
+	return (data != nil || count == 0 && r.predefined(t) != nil) && tag >= 0 && uint(dest) < uint(c.peers.Size()) && r.unwatched() &&
 		r.node.office.Hand(c.peers.At(dest), message.Envelope{Context: c.context, Source: int32(c.rank), Tag: int32(tag)}, data)
 }
 
@@ -95,7 +86,7 @@ func (r *Rank) plainAllreduce(c *comm, from, to memory.Ptr, count int, t, op han
 	if data == nil || result == nil || !c.member.IsSmall(len(data)) || r.call.Name != "MPI_Allreduce" || !r.unwatched() {
 		return false
 	}
-	kernel := reduce.Lookup(int32(op), datatype.Predefined(int32(t)))
+	kernel := reduce.Lookup(int32(op), r.predefined(t))
 	if kernel == nil || op == abi.OpReplace || op == abi.NoOp {
 		return false
 	}

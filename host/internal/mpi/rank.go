@@ -18,6 +18,7 @@ import (
 
 // Guest is a rank's instance of its module.
 type Guest interface {
+	Layout() abi.Layout
 	Memory() *memory.Linear
 	// Site is where the user's code made the current call, and Place says it as file:line.
 	Site() job.Site
@@ -25,7 +26,7 @@ type Guest interface {
 	// Alloc, Free and Callback enter the guest through its exports.
 	Alloc(size, align int) (memory.Ptr, bool)
 	Free(memory.Ptr)
-	Callback(kind int32, fn uint32, args [6]uint32) int32
+	Callback(kind int32, fn memory.Ptr, args [6]uint64) int32
 	// Need ends the rank unless its limit leaves room for bytes more, which the host is about to take for it.
 	Need(bytes int)
 	// Shortcut is where the guest keeps its list of mapped targets, or 0 if it has none.
@@ -44,6 +45,7 @@ type Rank struct {
 	task   *sched.Task
 	guest  Guest
 	memory *memory.Linear
+	guestLayout
 
 	call      *call         // the one in progress
 	owner     *object       // whose error handler it answers to, if it names one
@@ -99,7 +101,7 @@ type Rank struct {
 
 // NewRank returns the state of a rank of this node, which runs in task t.
 func (n *Node) NewRank(id job.Rank, t *sched.Task, g Guest) *Rank {
-	r := &Rank{node: n, id: id, task: t, guest: g}
+	r := &Rank{node: n, id: id, task: t, guest: g, guestLayout: newGuestLayout(g.Layout())}
 	r.comms.kind, r.groups.kind, r.types.kind, r.ops.kind, r.infos.kind = commKind, groupKind, typeKind, opKind, infoKind
 	r.errhandlers.kind, r.requests.kind, r.messages.kind, r.wins.kind = errhandlerKind, requestKind, messageKind, winKind
 	r.files.kind, r.sessions.kind, r.keyvals.kind = fileKind, sessionKind, keyvalKind
@@ -158,11 +160,11 @@ func (r *Rank) Waiting() (job.Wait, bool) {
 func (r *Rank) place() string { return r.guest.Place(r.guest.Site()) }
 
 // callback runs one of the user's functions, which may make MPI calls of its own.
-func (r *Rank) callback(kind int32, fn memory.Ptr, args ...uint32) int {
-	var padded [6]uint32
+func (r *Rank) callback(kind int32, fn memory.Ptr, args ...uint64) int {
+	var padded [6]uint64
 	copy(padded[:], args)
 	call, owner := r.call, r.owner
-	result := r.guest.Callback(kind, uint32(fn), padded)
+	result := r.guest.Callback(kind, fn, padded)
 	r.call, r.owner = call, owner
 	return int(result)
 }

@@ -109,12 +109,19 @@ func (r *Rank) mpiCancel(variable out) {
 	case *bufferedSend:
 		op.cancel(r)
 	case *generalizedRequest:
-		r.must(userError(r.callback(abi.CallbackTwoArgs, op.cancelFn, uint32(op.state), uint32(toInt(op.complete)))))
+		r.must(userError(r.callback(r.cancelCallback(), op.cancelFn, uint64(op.state), uint64(toInt(op.complete)))))
 	case nil:
 		r.fail(abi.ErrRequest, "the request has not been started")
 	default:
 		r.fail(abi.ErrRequest, "only a send, a receive or a generalized request can be cancelled")
 	}
+}
+
+func (r *Rank) cancelCallback() int32 {
+	if r.is32Bit() {
+		return abi.CallbackQuery
+	}
+	return abi.CallbackCancel
 }
 
 // generalizedRequest is an operation that the user completes.
@@ -133,7 +140,7 @@ func (g *generalizedRequest) finish(r *Rank, s status) error {
 	defer r.guest.Free(p)
 	theirs := r.status(p)
 	theirs.setEmpty()
-	code := r.callback(abi.CallbackTwoArgs, g.queryFn, uint32(g.state), uint32(p))
+	code := r.callback(abi.CallbackQuery, g.queryFn, uint64(g.state), uint64(p))
 	if s != nil {
 		theirs.setError(s.field(abi.StatusError).get())
 		copy(s, theirs)
@@ -142,7 +149,7 @@ func (g *generalizedRequest) finish(r *Rank, s status) error {
 }
 
 func (g *generalizedRequest) free(r *Rank) error {
-	return userError(r.callback(abi.CallbackOneArg, g.freeFn, uint32(g.state)))
+	return userError(r.callback(abi.CallbackFree, g.freeFn, uint64(g.state)))
 }
 
 // userError is the error, if any, of a code that one of the user's functions returned.

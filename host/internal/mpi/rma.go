@@ -14,6 +14,11 @@ func (r *Rank) aim(a *window.Access, w *win, action wire.Action, target, disp, c
 		r.checkRank(w.comm.group, target, "target")
 	}
 	a.Action, a.Target, a.Disp, a.Count, a.Type = action, target, disp, count, r.layout(count, t).Type
+	if w.flavor == abi.WinFlavorDynamic && r.is32Bit() {
+		// An address of 2 GiB or more is negative as such a guest's MPI_Aint.
+		lo, _, _ := a.Type.Span(count)
+		a.Disp = int(uint32(disp+lo)) - lo
+	}
 }
 
 // access does an operation whose buffers are set. As in a message, the receiving side may be the larger.
@@ -159,7 +164,7 @@ func (r *Rank) mpiFetchAndOp(p, result memory.Ptr, t handle, target, disp int, o
 	if r.plainFetch(w, p, result, t, target, disp, op) {
 		return
 	}
-	if datatype.Predefined(int32(t)) == nil {
+	if r.predefined(t) == nil {
 		r.committed(t)
 		r.fail(abi.ErrType, "the datatype must be a predefined one")
 	}

@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"math"
 	"slices"
 
 	"wrun/abi"
@@ -8,7 +9,7 @@ import (
 	"wrun/host/internal/window"
 )
 
-// The layout of the list that guest-sdk/c/shortcut.c reads.
+// The layout of the list that guest-sdk/c/shortcut.c reads. It is the same in a 32-bit guest.
 const (
 	shortcutTargets = 256
 	targetSize      = 32
@@ -44,12 +45,12 @@ func (s *shortcut) available(r *Rank) bool {
 	}
 	s.asked = true
 	p := r.guest.Shortcut()
-	if mem := r.memory.Bytes(); p == 0 || r.seen != nil || r.delay != nil || r.made != nil || int(p)+shortcutSize > len(mem) {
+	if r.seen != nil || r.delay != nil || r.made != nil || !r.holds(p, shortcutSize) {
 		return false
 	}
 	s.bytes, s.slots = r.memory.Bytes()[p:][:shortcutSize], new([shortcutTargets]listing)
-	for i, size := range plainSizes {
-		if size > 0 && window.GuestAtomic(datatype.Predefined(int32(abi.DatatypeNull+i))) {
+	for i, size := range r.predefinedTypes.PlainSizes {
+		if size > 0 && window.GuestAtomic(r.predefined(handle(abi.DatatypeNull+i))) {
 			size |= integerType
 		}
 		s.bytes[typesOffset+i] = size
@@ -83,7 +84,7 @@ func (s *shortcut) list(r *Rank, w *win, target int, atomics bool) {
 	le.PutUint32(entry[4:], uint32(target))
 	le.PutUint32(entry[8:], uint32(base))
 	le.PutUint32(entry[12:], uint32(shape.Size*toInt(w.segment != nil)))
-	le.PutUint32(entry[16:], uint32(shape.Unit))
+	le.PutUint32(entry[16:], uint32(min(shape.Unit, math.MaxUint32))) // no window reaches a larger one
 	le.PutUint32(entry[allowsOffset:], allows)
 	le.PutUint32(s.bytes[memoryOffset:], uint32(len(r.memory.Bytes())))
 }

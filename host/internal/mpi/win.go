@@ -49,8 +49,8 @@ type newWindow struct {
 
 func (r *Rank) mpiWinCreate(base memory.Ptr, size, unit int, info handle, c *comm, result out) {
 	r.checkSize(size)
-	if size > 0 && (base < nullPage || int(base)+size > len(r.memory.Bytes())) {
-		r.fail(abi.ErrBase, "the window's %d bytes at %#x are not in this rank's memory", size, uint32(base))
+	if size > 0 && !r.holds(base, size) {
+		r.fail(abi.ErrBase, "the window's %d bytes at %#x are not in this rank's memory", size, base)
 	}
 	r.createWindow(c, newWindow{abi.WinFlavorCreate, window.Shape{Size: size, Unit: unit}, base}, info, result)
 }
@@ -104,7 +104,7 @@ func (r *Rank) createWindow(c *comm, n newWindow, infoHandle handle, result out)
 // tryWindow makes a window, in a shared segment if all ranks want that. It returns nil on every rank if one fails.
 func (r *Rank) tryWindow(c *comm, n newWindow, wantSegment bool) *win {
 	context := c.childContext()
-	shared := share(r, c, []int{n.shape.Size, n.shape.Unit, n.shape.Align, toInt(wantSegment)}, func(all []numbers) *window.Window {
+	shared := share(r, c, []int{min(n.shape.Size, tooLarge), n.shape.Unit, n.shape.Align, toInt(wantSegment)}, func(all []numbers) *window.Window {
 		shapes, want := make([]window.Shape, len(all)), true
 		for i, theirs := range all {
 			shapes[i] = window.Shape{Size: theirs.at(0), Unit: theirs.at(1), Align: theirs.at(2)}
@@ -146,7 +146,7 @@ func (r *Rank) findMemory(w *win, shared *window.Window, shape window.Shape) (ok
 		}
 		return ok
 	case w.flavor == abi.WinFlavorAllocate:
-		w.base, ok = r.tryAllocate(shape.Size+r.guardBytes(), shape.Align)
+		w.base, ok = r.allocateGuarded(shape.Size, shape.Align)
 		return ok
 	}
 	return w.flavor != abi.WinFlavorShared

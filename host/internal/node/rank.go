@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"wrun/abi"
 	"wrun/host/internal/engine"
 	"wrun/host/internal/job"
 	"wrun/host/internal/memory"
@@ -41,7 +42,7 @@ func (r *rank) prepare() error {
 	if err != nil {
 		return err
 	}
-	if r.memory, err = memory.Reserve(n.reservation()); err != nil {
+	if r.memory, err = memory.Reserve(n.reservation(module.Layout())); err != nil {
 		return fmt.Errorf("rank %d: %w; --memory makes each rank reserve less", id, err)
 	}
 	if len(n.ranks) <= hugePageRanks {
@@ -64,12 +65,12 @@ func (r *rank) prepare() error {
 }
 
 // reservation is how much address space each rank gets.
-func (n *Node) reservation() uint64 {
+func (n *Node) reservation(layout abi.Layout) uint64 {
 	size := min(memory.MaxSize, uint64(addressSpace)>>bits.Len(uint(len(n.ranks)-1)))
 	if limit := n.spec.Limits.Memory; limit > 0 {
 		size = min(size, limit)
 	}
-	return size
+	return min(size+uint64(layout.NullGuard), memory.MaxSize)
 }
 
 func (n *Node) longestLine() int {

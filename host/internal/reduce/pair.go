@@ -6,12 +6,14 @@ import (
 	"wrun/abi"
 )
 
-func pairOperations(handle int32) operations {
-	switch handle {
+func pairOperations(id int32) operations {
+	switch id {
 	case abi.TypeFloatInt:
 		return locations[float32, int32](less)
 	case abi.TypeDoubleInt:
 		return locations[float64, int32](less)
+	case abi.TypeLongInt:
+		return locations[int64, int32](less)
 	case abi.TypeShortInt:
 		return locations[int16, int32](less)
 	case abi.TypeLongDoubleInt:

@@ -38,10 +38,10 @@ var table = makeTable()
 // Lookup returns a predefined operation on a predefined type. It returns nil if
 // the operation is not defined for the type, or if either is not predefined.
 func Lookup(op int32, element *datatype.Type) Func {
-	if element == nil || element.Handle() == 0 || uint32(op-abi.OpNull) >= opHandles {
+	if element == nil || element.ID() == 0 || uint32(op-abi.OpNull) >= opHandles {
 		return nil
 	}
-	return table[element.Handle()-abi.DatatypeNull][op-abi.OpNull]
+	return table[element.ID()-abi.DatatypeNull][op-abi.OpNull]
 }
 
 // OpName names an operation in a message.
@@ -52,10 +52,10 @@ func OpName(op int32) string {
 	return fmt.Sprintf("operation %#x", op)
 }
 
-func makeTable() (rows [datatype.PredefinedHandles]*[opHandles]Func) {
+func makeTable() (rows [datatype.IDs]*[opHandles]Func) {
 	for i := range rows {
 		t := datatype.Predefined(abi.DatatypeNull + int32(i))
-		if t == nil {
+		if t == nil || t.ID() != abi.DatatypeNull+int32(i) {
 			continue
 		}
 		row := new([opHandles]Func)
@@ -83,7 +83,7 @@ func operationsOn(t *datatype.Type) operations {
 	case datatype.Complex:
 		return complexOperations(t.Size() / 2)
 	case datatype.Pair:
-		return pairOperations(t.Handle())
+		return pairOperations(t.ID())
 	}
 	return nil
 }

@@ -50,7 +50,7 @@ func newSiteRules(m *wasm.Module) (*siteRules, error) {
 	isGo := m.Custom("go:buildid") != nil
 	for i, name := range m.FunctionNames() {
 		if i < len(m.Imports) {
-			s.sdk[i] = m.Imports[i].Module == abi.ImportModule
+			s.sdk[i] = abi.IsImportModule(m.Imports[i].Module)
 			continue
 		}
 		s.sdk[i] = IsSDK(name) || name == "__cxa_throw" // an exception that nothing catches is reported at its site

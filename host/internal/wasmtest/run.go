@@ -63,10 +63,10 @@ func Compile(t TB, module []byte) *Program {
 	if p.compiled, err = p.runtime.CompileModule(ctx, module); err != nil {
 		t.Fatalf("compiling: %v", err)
 	}
-	own, mpi := p.runtime.NewHostModuleBuilder(rewrite.YieldModule), p.runtime.NewHostModuleBuilder(abi.ImportModule)
+	own, mpi := p.runtime.NewHostModuleBuilder(rewrite.YieldModule), p.runtime.NewHostModuleBuilder(abi.ImportModule32)
 	own.NewFunctionBuilder().WithGoFunction(api.GoFunc(p.yield), nil, nil).Export(rewrite.YieldName)
 	for _, f := range p.compiled.ImportedFunctions() {
-		if from, name, _ := f.Import(); from == abi.ImportModule {
+		if from, name, _ := f.Import(); from == abi.ImportModule32 {
 			mpi.NewFunctionBuilder().WithGoFunction(api.GoFunc(p.noteSite), f.ParamTypes(), f.ResultTypes()).Export(name)
 		}
 	}

@@ -1,8 +1,11 @@
 package window
 
 import (
+	"math/bits"
+
 	"wrun/abi"
 	"wrun/host/internal/datatype"
+	"wrun/host/internal/memory"
 	"wrun/host/internal/mpierr"
 	"wrun/host/internal/reduce"
 	"wrun/host/internal/wire"
@@ -66,15 +69,21 @@ func (h *Handle) Do(a *Access) error {
 // Near returns size bytes at a displacement of a target on this node, if the epoch and the window allow that.
 // For anything else, right or wrong, it returns nil.
 func (h *Handle) Near(target, disp, size int) []byte {
-	if uint(target) >= uint(len(h.targets)) || disp < 0 {
+	if uint(target) >= uint(len(h.targets)) {
 		return nil
 	}
 	t := &h.targets[target]
-	at := disp * t.Unit
-	if t.local == nil || at+size > len(t.local.bytes) || h.admit(target) != nil {
+	at, inside := t.offsetOf(disp, size)
+	if !inside || t.local == nil || h.admit(target) != nil {
 		return nil
 	}
 	return t.local.bytes[at : at+size]
+}
+
+// offsetOf returns where a displacement is in the target's part, and reports whether size bytes there lie within it.
+func (t *target) offsetOf(disp, size int) (at int, inside bool) {
+	high, low := bits.Mul64(uint64(disp), uint64(t.Unit))
+	return int(low), high == 0 && size <= t.Size && low <= uint64(t.Size-size)
 }
 
 // UpdateNear fetches and changes one element that Near finds, and reports whether it did. data is nil for no change.
@@ -89,22 +98,20 @@ func (h *Handle) UpdateNear(target, disp int, element *datatype.Type, kernel red
 // locate returns the target's side of an access. Its Mem is nil if that is on another node.
 func (h *Handle) locate(a *Access) (datatype.Buffer, error) {
 	t := &h.targets[a.Target]
-	there := datatype.Buffer{Count: a.Count, Type: a.Type}
-	lo, hi, ok := a.Type.Span(a.Count)
-	if !ok {
-		return there, mpierr.New(abi.ErrCount, "%d of %s are more than any memory holds", a.Count, a.Type)
-	}
-	if h.flavor == abi.WinFlavorDynamic {
-		// An address of 2 GiB or more is negative as an MPI_Aint.
-		there.Addr = int(uint32(a.Disp+lo)) - lo
-		return t.locateDynamic(there, a.Target, there.Addr+lo, there.Addr+hi)
-	}
-	if a.Disp < 0 {
+	addr, fits := datatype.Displace(0, a.Disp, t.Unit)
+	there := datatype.Buffer{Addr: addr, Count: a.Count, Type: a.Type}
+	lo, hi, bounded := a.Type.Bounds(addr, a.Count)
+	switch dynamic := h.flavor == abi.WinFlavorDynamic; {
+	case a.Disp < 0 && !dynamic:
 		return there, mpierr.New(abi.ErrDisp, "the target displacement is %d", a.Disp)
-	}
-	if there.Addr = a.Disp * t.Unit; there.Addr+lo < 0 || there.Addr+hi > t.Size {
+	case !fits || !bounded:
+		return there, mpierr.New(abi.ErrRmaRange, "%d of %s at displacement %d with unit %d reach past any memory",
+			a.Count, a.Type, a.Disp, t.Unit)
+	case dynamic:
+		return t.locateDynamic(there, a.Target, lo, hi)
+	case lo < 0 || hi > t.Size:
 		return there, mpierr.New(abi.ErrRmaRange, "displacement %d with unit %d means bytes %d to %d, and target %d's window has %d bytes",
-			a.Disp, t.Unit, there.Addr+lo, there.Addr+hi-1, a.Target, t.Size)
+			a.Disp, t.Unit, lo, hi-1, a.Target, t.Size)
 	}
 	if t.local != nil {
 		there.Mem = t.local.bytes
@@ -115,12 +122,13 @@ func (h *Handle) locate(a *Access) (datatype.Buffer, error) {
 }
 
 func (t *target) locateDynamic(there datatype.Buffer, rank, lo, hi int) (datatype.Buffer, error) {
-	attached := hi <= 1<<32
+	attached := lo >= 0 && hi <= memory.MaxSize
 	if t.local != nil {
 		r := t.local.dynamic
 		r.mu.RLock()
 		defer r.mu.RUnlock()
-		if there.Mem = r.memory; !r.covers(lo, hi) {
+		there.Mem = r.memory
+		if attached && !r.covers(lo, hi) {
 			there.Runs(0, there.Size(), func(run datatype.Run) { attached = attached && r.coversRun(run) })
 		}
 	}

@@ -26,12 +26,12 @@ type batch struct {
 // PutFar starts a small put to a target on another node, and reports whether it did.
 // For anything else, right or wrong, it does nothing.
 func (h *Handle) PutFar(target, disp int, data []byte) bool {
-	if uint(target) >= uint(len(h.targets)) || disp < 0 || len(data) > largestBatched || h.flavor == abi.WinFlavorDynamic {
+	if uint(target) >= uint(len(h.targets)) || len(data) > largestBatched || h.flavor == abi.WinFlavorDynamic {
 		return false
 	}
 	t, b := &h.targets[target], &h.scratch.batch
-	at := disp * t.Unit
-	if t.local != nil || h.mirror != nil || at+len(data) > t.Size || h.admit(target) != nil {
+	at, inside := t.offsetOf(disp, len(data))
+	if !inside || t.local != nil || h.mirror != nil || h.admit(target) != nil {
 		return false
 	}
 	if b.handle != h || b.target != target || len(b.data) >= batchBytes || len(b.runs) == wire.MaxRuns {

@@ -2,6 +2,7 @@ package window
 
 import (
 	"slices"
+	"sort"
 	"sync"
 
 	"wrun/abi"
@@ -20,8 +21,7 @@ type region struct{ lo, hi int }
 
 // after returns the position of the first region that starts above addr.
 func (r *regions) after(addr int) int {
-	i, _ := slices.BinarySearchFunc(r.list, addr+1, func(g region, addr int) int { return g.lo - addr })
-	return i
+	return sort.Search(len(r.list), func(i int) bool { return r.list[i].lo > addr })
 }
 
 // covers reports whether every byte from lo up to hi is attached. The caller holds the lock.
@@ -79,12 +79,12 @@ func (h *Handle) Detach(addr int) error {
 	defer r.mu.Unlock()
 	i := r.after(addr) - 1
 	if i < 0 || r.list[i].lo != addr {
-		return mpierr.New(abi.ErrRmaRange, "no memory is attached at %#x", addr)
+		return mpierr.New(abi.ErrRmaRange, "no memory is attached at %#x", uint(addr))
 	}
 	r.list = slices.Delete(r.list, i, i+1)
 	return nil
 }
 
 func notAttached(target, lo, hi int) error {
-	return mpierr.New(abi.ErrRmaRange, "target %d has not attached all of the bytes from %#x to %#x", target, lo, hi-1)
+	return mpierr.New(abi.ErrRmaRange, "target %d has not attached all of the bytes from %#x to %#x", target, uint(lo), uint(hi-1))
 }

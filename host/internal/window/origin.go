@@ -112,7 +112,7 @@ func (h *Handle) send(a *Access, there datatype.Buffer) {
 	*r = wire.Access{Window: h.id, Origin: h.rank, Target: a.Target, Action: a.Action, Op: a.Op}
 	unit := 1
 	if a.Action >= wire.Accumulate {
-		r.Element, unit = a.Type.Element().Handle(), a.Type.Element().Size()
+		r.Element, unit = a.Type.Element().ID(), a.Type.Element().Size()
 	}
 	for offset := 0; offset < a.Size; {
 		net.WaitRoom(h.task, l.node)

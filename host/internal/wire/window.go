@@ -28,7 +28,8 @@ type Access struct {
 	Window         Context
 	Origin, Target int
 	Action         Action
-	Op, Element    int32 // predefined handles
+	Op             int32 // a predefined handle
+	Element        int32 // the ID of a predefined type
 	Ticket         Ticket
 	Runs           []datatype.Run
 }
