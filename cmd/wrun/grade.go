@@ -11,13 +11,13 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
-	"golang.org/x/term"
 
 	"wrun/grade"
 	"wrun/grade/exercise"
 	"wrun/grade/pack"
 	"wrun/grade/report"
 	"wrun/grade/submission"
+	"wrun/internal/progress"
 )
 
 // gradeCommand is wrun grade. Its status is 0 if every submission got a score, however low.
@@ -65,11 +65,15 @@ func gradeCommand(ctx context.Context, args []string) (int, error) {
 }
 
 func (o *gradeOptions) batch(ctx context.Context, e *exercise.Exercise, all []*submission.Submission) ([]*grade.Result, error) {
-	if term.IsTerminal(int(os.Stderr.Fd())) {
-		bar := &report.Progress{Terminal: os.Stderr, Total: len(all)}
-		bar.Advance(0)
+	if progress.IsTerminal(os.Stderr) {
+		bar := progress.New(os.Stderr, "Grading")
 		defer bar.Clear()
-		o.Finished = func(*grade.Result) { bar.Advance(1) }
+		done := 0
+		bar.Set(done, len(all))
+		o.Finished = func(*grade.Result) {
+			done++
+			bar.Set(done, len(all))
+		}
 	}
 	return grade.Batch(ctx, e, all, o.Options)
 }

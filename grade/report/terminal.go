@@ -60,21 +60,3 @@ func Faults(w io.Writer, results []*grade.Result) (count int) {
 	}
 	return count
 }
-
-// Progress is a bar on a terminal.
-type Progress struct {
-	Terminal io.Writer
-	Total    int
-	done     int
-}
-
-// Advance draws the bar, after so many more submissions.
-func (p *Progress) Advance(by int) {
-	const width = 30
-	p.done += by
-	filled := width * p.done / max(p.Total, 1)
-	fmt.Fprintf(p.Terminal, "\r[%-*s] %d/%d", width, strings.Repeat("#", filled), p.done, p.Total)
-}
-
-// Clear takes the bar away.
-func (p *Progress) Clear() { fmt.Fprint(p.Terminal, "\r\x1b[K") }
