@@ -11,6 +11,7 @@ import (
 
 	"wrun/host/internal/check"
 	"wrun/host/internal/job"
+	"wrun/internal/prelude"
 )
 
 // MaxRanks is the most ranks that a job may have.
@@ -122,6 +123,7 @@ func (j *Job) spec() (*job.Spec, error) {
 			return nil, fmt.Errorf("a job can have at most %d ranks", MaxRanks)
 		}
 		ranks += p.Ranks
+		p.Module = prelude.Skip(p.Module)
 		spec.Programs = append(spec.Programs, job.Program(p))
 	}
 	if j.Check && ranks > check.MaxRanks {

@@ -37,6 +37,8 @@ type Toolchain struct {
 	// Exact makes Build and Compile keep every load and store of shared data at its own line, for the checker.
 	// Loops over arrays then run at about half the speed.
 	Exact bool
+	// Wrun is the command that a linked program starts when it is run as ./prog. Empty means the wrun on PATH.
+	Wrun string
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer

@@ -14,7 +14,7 @@ import (
 func tellExploration(o *options, e *host.Exploration) {
 	say := func(format string, args ...any) { fmt.Fprintf(os.Stderr, "wrun: "+format+"\n", args...) }
 	replay := func(seed uint64) string {
-		text := shell.Join(slices.Concat([]string{os.Args[0], "--seed", strconv.FormatUint(seed, 10)}, o.unseeded)...)
+		text := o.replayCommand(seed)
 		if e.ReadStdin {
 			return ", given the same input:\n  " + text
 		}
@@ -43,4 +43,14 @@ func tellExploration(o *options, e *host.Exploration) {
 	default:
 		say("seeds %d to %d all passed, with the same output", first, e.Seed)
 	}
+}
+
+// replayCommand returns the command that runs the same job under one seed.
+func (o *options) replayCommand(seed uint64) string {
+	words := append([]string{"--seed", strconv.FormatUint(seed, 10)}, o.unseeded...)
+	if !o.direct {
+		return shell.Join(slices.Insert(words, 0, os.Args[0])...)
+	}
+	program := o.job.Programs[0]
+	return flagsVariable + "=" + shell.Join(shell.Join(words...)) + " " + shell.Join(append([]string{program.Name}, program.Args...)...)
 }

@@ -19,6 +19,8 @@ type flag struct {
 	set        func(o *options, value string) error
 }
 
+func (f *flag) name() string { return strings.Fields(f.names)[0] }
+
 const (
 	ownVariables = "put it before the first, or give this program an argument"
 	ownHosts     = "before the first, list all hosts in the order of their ranks, as in -H a:1,b:4"

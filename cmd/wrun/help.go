@@ -12,9 +12,11 @@ Usage:
   wrun cc|c++|fc ARGS    compile and link, like mpicc, mpicxx and mpif90
   wrun grade EXERCISE SUBMISSION...
                          score submissions: see wrun grade --help
+  wrun setup [c|fortran] install the C and C++ toolchain, or Fortran's too; needs no root
   wrun doctor            say which toolchains were found, and how to install the rest
 
-PROGRAM is a .wasm file, or C, C++ or Fortran source or a Go package, which is built first.
+PROGRAM is a module, or C, C++ or Fortran source or a Go package, which is built first.
+A program linked without a .wasm suffix also runs as ./prog. WRUN_FLAGS holds flags for every run.
 
 Examples:
   wrun -n 4 ring.c
@@ -31,7 +33,7 @@ func help() string {
 		fmt.Fprintf(&text, "\n%s:\n", section.title)
 		for _, f := range section.flags {
 			if f.help != "" {
-				fmt.Fprintf(&text, "  %-24s %s\n", dashed(strings.Fields(f.names)[0])+" "+f.values, f.help)
+				fmt.Fprintf(&text, "  %-24s %s\n", dashed(f.name())+" "+f.values, f.help)
 			}
 		}
 	}

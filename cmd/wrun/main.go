@@ -12,6 +12,7 @@ import (
 
 	"wrun/grade"
 	"wrun/host"
+	"wrun/internal/prelude"
 	"wrun/toolchain"
 )
 
@@ -47,7 +48,12 @@ func main() {
 }
 
 func dispatch(ctx context.Context, name string, args []string) (status int, err error) {
-	tools := toolchain.Toolchain{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	// This comes first, because a copy of wrun that is named mpicc also starts the programs that it links.
+	if len(args) > 0 && args[0] == prelude.Flag {
+		return launch(ctx, parseDirect, args[1:])
+	}
+	self, _ := os.Executable() // without it, linked programs look for wrun on PATH
+	tools := toolchain.Toolchain{Wrun: self, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	if language, ok := compilers[name]; ok {
 		return 0, tools.Compile(ctx, language, args)
 	}
@@ -70,6 +76,11 @@ func dispatch(ctx context.Context, name string, args []string) (status int, err 
 	case "help":
 		args = []string{"--help"}
 	}
+	return launch(ctx, parse, args)
+}
+
+// launch reads a command line that names programs to run, and does what it says.
+func launch(ctx context.Context, parse func([]string) (*options, error), args []string) (int, error) {
 	o, err := parse(args)
 	switch {
 	case err != nil:

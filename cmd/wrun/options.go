@@ -21,22 +21,34 @@ type options struct {
 	unseeded               []string // the command line without --seed and --explore
 	workDir                string
 	unconfined             bool
+	direct                 bool // the program was started as ./prog
 	help, version          bool
 }
 
-// parse reads "[flags] PROGRAM [args] [: [-n N] PROGRAM [args]]...". Neither flag nor pflag can:
-// mpirun has long flags with one dash, and flags with two values.
+// parse reads "[flags] PROGRAM [args] [: [-n N] PROGRAM [args]]...", after the flags of WRUN_FLAGS.
+// Neither flag nor pflag can: mpirun has long flags with one dash, and flags with two values.
 func parse(args []string) (*options, error) {
 	o := &options{}
 	for {
-		rest, err := o.parseFlags(args)
-		switch {
-		case err != nil:
+		settings, rest, err := splitFlags(args)
+		if err != nil {
 			return nil, err
+		}
+		if len(o.job.Programs) == 0 {
+			if err := o.applyEnvironment(settings); err != nil {
+				return nil, err
+			}
+		}
+		if err := o.applyAll(settings); err != nil {
+			return nil, err
+		}
+		switch {
 		case o.help || o.version:
 			return o, nil
 		case len(rest) == 0 || rest[0] == ":" || rest[0] == "":
 			return nil, errors.New("no program to run; see wrun --help")
+		case strings.HasPrefix(rest[0], "-"):
+			o.repeat("--")
 		}
 		o.repeat(rest...)
 		end := slices.Index(rest, ":")
@@ -51,21 +63,41 @@ func parse(args []string) (*options, error) {
 	}
 }
 
-// parseFlags applies the flags at the start of args and returns the rest.
-func (o *options) parseFlags(args []string) ([]string, error) {
-	for len(args) > 0 && strings.HasPrefix(args[0], "-") && !o.help {
+// parseDirect reads "PROGRAM [args]" for a program that was started as ./prog. Every argument is the program's.
+func parseDirect(args []string) (*options, error) {
+	if len(args) == 0 {
+		return nil, errors.New("no program to run; see wrun --help")
+	}
+	o := &options{direct: true}
+	if err := o.applyEnvironment(nil); err != nil {
+		return nil, err
+	}
+	o.job.Programs = []host.Program{{Name: args[0], Args: args[1:], Ranks: cmp.Or(o.ranks, 1)}}
+	return o, nil
+}
+
+// A setting is a flag as it was typed, with its values.
+type setting struct {
+	flag   *flag
+	typed  string
+	values []string
+}
+
+// splitFlags returns the flags at the start of args, and the rest.
+func splitFlags(args []string) (settings []setting, rest []string, err error) {
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		word := args[0]
-		if args = args[1:]; word == "--" {
-			o.repeat(word)
+		args = args[1:]
+		if word == "--" {
 			break
 		}
 		typed, attached, hasValue := strings.Cut(word, "=")
 		f := findFlag(strings.TrimPrefix(typed[1:], "-"))
 		switch {
 		case f == nil:
-			return nil, fmt.Errorf("unknown flag %s; see wrun --help", typed)
+			return nil, nil, fmt.Errorf("unknown flag %s; see wrun --help", typed)
 		case hasValue && f.values == "":
-			return nil, fmt.Errorf("%s takes no value", typed)
+			return nil, nil, fmt.Errorf("%s takes no value", typed)
 		case hasValue:
 			args = slices.Insert(slices.Clone(args), 0, attached)
 		}
@@ -74,17 +106,28 @@ func (o *options) parseFlags(args []string) ([]string, error) {
 			count = 1 // -genv NAME=VALUE
 		}
 		if len(args) < count {
-			return nil, fmt.Errorf("%s needs a value: %s %s", typed, typed, f.values)
+			return nil, nil, fmt.Errorf("%s needs a value: %s %s", typed, typed, f.values)
 		}
-		if err := o.apply(f, strings.Join(args[:count], "=")); err != nil {
-			return nil, fmt.Errorf("%s: %w", typed, err)
-		}
-		if f.names != "seed" && f.names != "explore" {
-			o.repeat(append([]string{typed}, args[:count]...)...)
-		}
+		settings = append(settings, setting{f, typed, args[:count]})
 		args = args[count:]
+		if f.name() == "help" {
+			break // whatever follows may be the mistake that help is wanted for
+		}
 	}
-	return args, nil
+	return settings, args, nil
+}
+
+func (o *options) applyAll(settings []setting) error {
+	for _, s := range settings {
+		if err := o.apply(s.flag, strings.Join(s.values, "=")); err != nil {
+			return fmt.Errorf("%s: %w", s.typed, err)
+		}
+		if name := s.flag.name(); name != "seed" && name != "explore" {
+			o.repeat(s.typed)
+			o.repeat(s.values...)
+		}
+	}
+	return nil
 }
 
 // apply sets a flag. mpirun wants some flags again after each colon, so one for the whole job may be repeated there.

@@ -71,6 +71,41 @@ func TestFlagsMayBeRepeatedAfterAColon(t *testing.T) {
 	}
 }
 
+func TestTheCommandLineWinsOverTheEnvironment(t *testing.T) {
+	for _, c := range []struct{ environment, line, want string }{
+		{"-n 3 --timeout=5s", "", "-n 3 --timeout 5s"},
+		{"-n 3 --timeout 5s", "-np 2 --timeout 1s", "-n 2 --timeout 1s"},
+		{"--dir a -x A=1", "--dir b -x A=2", "--dir a --dir b -x A=1 -x A=2"},
+		{"--hosts a,b", "-H c", "-H c"},
+		{"--hostfile /no/such/file", "--nodes 2", "--nodes 2"},
+		{"--explore 10", "--seed 4", "--seed 4"},
+		{`--dir "a" -x 'B=$HOME' -x C=\;`, "", "--dir a -x B=$HOME -x C=;"},
+	} {
+		t.Setenv(flagsVariable, c.environment)
+		got := mustParse(t, c.line+" p")
+		t.Setenv(flagsVariable, "")
+		if want := mustParse(t, c.want+" p"); !reflect.DeepEqual(got, want) {
+			t.Errorf("%q and %q give %+v, want %+v", c.environment, c.line, got, want)
+		}
+	}
+}
+
+func TestMistakesInTheEnvironmentAreNamed(t *testing.T) {
+	for flags, want := range map[string]string{
+		"--dir 'a":     "WRUN_FLAGS: Unterminated",
+		"--dir a b":    `WRUN_FLAGS: "b" is not a flag`,
+		"--frobnicate": "WRUN_FLAGS: unknown flag --frobnicate",
+		"--dir":        "WRUN_FLAGS: --dir needs a value",
+		"-n 0":         `WRUN_FLAGS: -n: "0" is not a whole number`,
+		"--version":    "WRUN_FLAGS: --version is only for the command line",
+	} {
+		t.Setenv(flagsVariable, flags)
+		if _, err := parse([]string{"p"}); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", flags, err, want)
+		}
+	}
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	for line, want := range map[string]string{
 		"-n 4":                    "no program to run",

@@ -21,8 +21,10 @@ func run(ctx context.Context, o *options) (int, error) {
 	job.Stdin, job.Stdout, job.Stderr = os.Stdin, os.Stdout, os.Stderr
 	job.CacheDir, job.Confine = host.DefaultCacheDir(), !o.unconfined
 	job.Trace = o.trace != "" || o.report != ""
-	if err := useAllocation(ctx, &job.Cluster); err != nil {
-		return 0, err
+	if !o.direct { // a native ./prog also stays where it was started
+		if err := useAllocation(ctx, &job.Cluster); err != nil {
+			return 0, err
+		}
 	}
 	slots, err := job.Cluster.Slots()
 	if err != nil {

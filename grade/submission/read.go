@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"wrun/grade/internal/plain"
+	"wrun/internal/prelude"
 )
 
 // Limits on one submission, after unpacking. Files that are no part of a program are not read, and do not count.
@@ -55,6 +56,11 @@ func (s *Submission) read() (files Files, passedOver []string, err error) {
 	if err := r.addAll("", s.entries, 0); err != nil {
 		return nil, nil, err
 	}
+	if languageOfAll(r.files.names()) == "" {
+		if err := r.addExecutables(s.entries); err != nil {
+			return nil, nil, err
+		}
+	}
 	names := r.files.names()
 	if len(names) == 0 {
 		return r.files, r.passedOver, nil
@@ -93,6 +99,33 @@ func (r *reader) addAll(dir string, entries []entry, depth int) error {
 		}
 	}
 	return nil
+}
+
+// addExecutables adds the programs that wrun linked without a .wasm suffix. Beside sources, they are only leftovers.
+func (r *reader) addExecutables(entries []entry) error {
+	for _, e := range entries {
+		if !isExecutable(e) {
+			continue
+		}
+		e.name += ".wasm"
+		if err := r.addAll("", []entry{e}, 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isExecutable(e entry) bool {
+	if e.open == nil {
+		return false
+	}
+	file, err := e.open()
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(prelude.Start))))
+	return string(start) == prelude.Start
 }
 
 func (r *reader) unpack(name string, content []byte, depth int) error {
