@@ -21,7 +21,7 @@ func must(t *Type, err error) *Type {
 
 func TestPairsHaveTheLayoutOfTheirCStructs(t *testing.T) {
 	for handle, want := range map[int32][2]int{
-		abi.TypeFloatInt: {8, 8}, abi.TypeDoubleInt: {12, 16}, abi.TypeLongInt: {8, 8}, abi.TypeShortInt: {6, 8}, abi.TypeLongDoubleInt: {20, 32},
+		abi.TypeFloatInt: {8, 8}, abi.TypeDoubleInt: {12, 16}, abi.TypeLongInt: {12, 16}, abi.TypeShortInt: {6, 8}, abi.TypeLongDoubleInt: {20, 32},
 	} {
 		pair := Predefined(handle)
 		if got := [2]int{pair.Size(), pair.Extent()}; got != want {
@@ -34,13 +34,28 @@ func TestPairsHaveTheLayoutOfTheirCStructs(t *testing.T) {
 }
 
 func TestExternal32IsBigEndianWithFixedSizes(t *testing.T) {
-	types := []*Type{Predefined(abi.TypeShort), Predefined(abi.TypeAint), Predefined(abi.TypeCFloatComplex), Predefined(abi.TypeWchar)}
+	types := []*Type{Predefined(abi.TypeShort), ilp32.Lookup(abi.TypeAint), Predefined(abi.TypeCFloatComplex), Predefined(abi.TypeWchar)}
 	record := must(Struct([]int{1, 1, 1, 1}, []int{0, 2, 6, 14}, types))
 	mem := []byte{1, 2, 0xfe, 0xff, 0xff, 0xff, 1, 2, 3, 4, 5, 6, 7, 8, 'a', 0, 0, 0}
 	want := []byte{2, 1, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xfe, 4, 3, 2, 1, 8, 7, 6, 5, 0, 'a'}
 	var got bytes.Buffer
 	if err := (Buffer{Mem: mem, Count: 1, Type: record}).PackExternal(&got); !bytes.Equal(got.Bytes(), want) {
 		t.Errorf("got %x, want %x: %v", got.Bytes(), want, err)
+	}
+}
+
+func TestLongFollowsTheLayoutButNotInExternal32(t *testing.T) {
+	for _, layout := range []abi.Layout{abi.Wasm32, abi.Wasm64} {
+		long := SetFor(layout).Lookup(abi.TypeLong)
+		if long.Size() != layout.PointerSize || Predefined(long.ID()) != long {
+			t.Errorf("%s: MPI_LONG has %d bytes and the ID %#x", layout.ImportModule, long.Size(), long.ID())
+		}
+		value := Buffer{Mem: make([]byte, long.Size()), Count: 1, Type: long}
+		_, err := value.UnpackExternal(bytes.NewReader([]byte{0xff, 0xff, 0xff, 0xfe}))
+		want := []byte{0xfe, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff}[:long.Size()]
+		if err != nil || !bytes.Equal(value.Mem, want) {
+			t.Errorf("%s: -2 was read as %x: %v", layout.ImportModule, value.Mem, err)
+		}
 	}
 }
 

@@ -191,6 +191,14 @@ func (t thread) Block(wait func()) {
 	t.rank.Pause(trace.ForWorld, func() { task.Block(wait) })
 }
 
+// RunningTime is how long the rank has held a core. In a seeded run it is the rank's steps, at a nanosecond each.
+func (t thread) RunningTime() time.Duration {
+	if t.seeded != nil {
+		return time.Duration(t.Steps())
+	}
+	return t.task.RunningTime()
+}
+
 // waiter returns the task, unless the rank has ended and is only being flushed.
 func (t thread) waiter() *sched.Task {
 	if t.flushing {

@@ -50,7 +50,7 @@ func (r *rank) prepare() error {
 	}
 	program := n.spec.Programs[index]
 	world := sandbox.Config{
-		Rank: id, Args: append([]string{program.Name}, program.Args...), Env: r.env,
+		Rank: id, Args: append([]string{program.Name}, program.Args...), Env: r.env, NullGuard: module.Layout().NullGuard,
 		Output: n.cfg.Output, LongestLine: n.longestLine(),
 		Files: n.files, IgnoresPWD: module.IgnoresPWD(), MaxWrite: n.spec.Limits.Write, Seeded: n.seeded,
 	}

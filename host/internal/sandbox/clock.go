@@ -22,8 +22,7 @@ func (p *Process) now(clock uint32) int64 {
 	case clockMonotonic:
 		return int64(p.elapsed())
 	case clockProcess, clockThread:
-		// A native rank that waits in MPI spins, so only sleep and input are left out.
-		return int64(p.elapsed() - p.started - p.slept)
+		return int64(p.thread.RunningTime())
 	}
 	panic(errInval)
 }
@@ -100,9 +99,7 @@ func (p *Process) pollOneoff(a args) errno {
 	case onStdin:
 		readable = p.awaitStdin(first)
 	case first > 0:
-		start := p.elapsed()
 		p.thread.Sleep(first)
-		p.slept += p.elapsed() - start
 	default:
 		p.thread.Yield()
 	}

@@ -22,6 +22,8 @@ type Thread interface {
 	Yield()
 	Sleep(time.Duration)
 	Block(func())
+	// RunningTime is what the process and thread clocks read.
+	RunningTime() time.Duration
 }
 
 // Config describes a rank's world.
@@ -29,6 +31,9 @@ type Config struct {
 	Rank job.Rank
 	Args []string
 	Env  func() []string // called only if the rank asks; PWD is added
+
+	// NullGuard is how many bytes at the start of the memory count as null.
+	NullGuard int
 
 	Stdin *Stdin // nil is empty
 	// Output takes what the rank prints on descriptor 1 or 2, and must not keep text.
@@ -54,18 +59,12 @@ type Process struct {
 	printed     [3]int     // bytes of the write in progress
 	buffers     [][]byte   // scratch for vectors
 	written     uint64
-	random      io.Reader     // of a seeded run, once asked for
-	started     time.Duration // by the monotonic clock
-	slept       time.Duration
+	random      io.Reader // of a seeded run, once asked for
 }
 
 // NewProcess returns a process with the three standard streams, and the root folder as descriptor 3.
 func NewProcess(cfg Config, thread Thread) *Process {
-	started := time.Since(epoch)
-	if cfg.Seeded != nil {
-		started = time.Second
-	}
-	return &Process{Config: cfg, thread: thread, started: started, descriptors: []*descriptor{
+	return &Process{Config: cfg, thread: thread, descriptors: []*descriptor{
 		{kind: input}, {kind: output, stream: 1}, {kind: output, stream: 2},
 		{kind: directory, path: "/", preopened: true},
 	}}
@@ -114,7 +113,7 @@ func (a args) u32(i int) uint32 { return uint32(a[i]) }
 // bytes returns part of the rank's memory, or fails the whole call with EFAULT.
 func (p *Process) bytes(at uint32, size uint64) []byte {
 	mem := p.thread.Memory()
-	if uint64(at)+size > uint64(len(mem)) {
+	if uint64(at)+size > uint64(len(mem)) || int(at) < p.NullGuard && size > 0 {
 		panic(errFault)
 	}
 	return mem[at:][:size]

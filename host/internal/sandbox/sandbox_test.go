@@ -24,11 +24,12 @@ import (
 // plainThread is a rank with nothing to share its core with.
 type plainThread []byte
 
-func (t plainThread) Memory() []byte    { return t }
-func (plainThread) Spend(int)           {}
-func (plainThread) Yield()              {}
-func (plainThread) Sleep(time.Duration) {}
-func (plainThread) Block(wait func())   { wait() }
+func (t plainThread) Memory() []byte           { return t }
+func (plainThread) Spend(int)                  {}
+func (plainThread) RunningTime() time.Duration { return 0 }
+func (plainThread) Yield()                     {}
+func (plainThread) Sleep(time.Duration)        {}
+func (plainThread) Block(wait func())          { wait() }
 
 func TestLinesComeOutWholeHoweverTheyGoIn(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

@@ -103,7 +103,7 @@ func (p *Process) awaitStdin(limit time.Duration) bool {
 		return p.awaitLine(lines)
 	}
 	wait := func(d time.Duration) bool {
-		start, reading := time.Now(), s.reading
+		reading := s.reading
 		p.thread.Block(func() {
 			select {
 			case <-reading:
@@ -111,7 +111,6 @@ func (p *Process) awaitStdin(limit time.Duration) bool {
 			case <-time.After(d):
 			}
 		})
-		p.slept += time.Since(start)
 		return s.ready()
 	}
 	if s.ready() || wait(min(limit, promptDelay)) {

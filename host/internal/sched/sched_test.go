@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -41,6 +42,32 @@ func TestNoWakeIsLostAndNoneIsTakenForIdleness(t *testing.T) {
 		if live != 0 || turn.Load() != tasks*laps {
 			t.Errorf("%d cores: idle after %d turns, with %d tasks left", cores, turn.Load(), live)
 		}
+	}
+}
+
+func TestRunningTimeLeavesOutSleepAndTheTurnsOfOthers(t *testing.T) {
+	const tasks, turns, turn = 4, 5, 2 * time.Millisecond
+	var each [tasks]time.Duration
+	start := time.Now()
+	runUntilIdle(1, func(s *Scheduler) {
+		for i := range each {
+			s.Go(func(me *Task) {
+				for range turns {
+					time.Sleep(turn) // this holds the core
+					me.Yield()
+				}
+				me.Sleep(100 * time.Millisecond)
+				each[i] = me.RunningTime()
+			})
+		}
+	})
+	var total time.Duration
+	for _, ran := range each {
+		total += ran
+	}
+	awake := time.Since(start) - 90*time.Millisecond
+	if slices.Min(each[:]) < turns*turn || total > awake {
+		t.Errorf("the tasks ran for %v, on a core that was busy for at most %v", each, awake)
 	}
 }
 

@@ -62,15 +62,18 @@ func (s *Scheduler) SetPoll(poll func()) { s.poll = poll }
 
 // attend gives the network a turn, if none has had one lately. Tasks switch without Go's scheduler,
 // so with every processor busy it would otherwise wait for Go to preempt one, after 10 ms.
-func (s *Scheduler) attend() {
+func (s *Scheduler) attend() (polled bool) {
 	const interval = 100 * time.Microsecond
 	if s.poll == nil {
-		return
+		return false
 	}
-	if now := time.Since(s.started); int64(now) >= s.attendAt.Load() {
-		s.attendAt.Store(int64(now + interval))
-		s.poll()
+	now := time.Since(s.started)
+	if int64(now) < s.attendAt.Load() {
+		return false
 	}
+	s.attendAt.Store(int64(now + interval))
+	s.poll()
+	return true
 }
 
 // Go adds a task, from any goroutine. A task that is added after Stop may never start.
@@ -185,28 +188,36 @@ func (s *Scheduler) noteDemand() {
 func (s *Scheduler) worker() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	now := readTicks()
 	for {
 		switch {
 		case s.head != nil:
-			s.runTurn(s.dequeue())
+			now = s.runTurn(s.dequeue(), now)
 		case s.stopped.Load() && len(s.tasks) == 0:
 			s.work.Broadcast()
 			return
 		default:
 			s.asleep++
 			s.work.Wait()
+			now = readTicks()
 		}
 	}
 }
 
 // runTurn runs t until it parks, yields or ends. The caller holds the lock, which is let go meanwhile.
-func (s *Scheduler) runTurn(t *Task) {
+// It takes the time and returns it, so that one reading ends a turn and starts the next.
+func (s *Scheduler) runTurn(t *Task, now ticks) ticks {
 	s.mu.Unlock()
+	t.usage.since = now
 	if t.resume == nil {
 		t.resume, _ = iter.Pull(t.main)
 	}
 	_, live := t.resume()
-	s.attend()
+	now = readTicks()
+	t.usage.count(now)
+	if s.attend() {
+		now = readTicks()
+	}
 	s.mu.Lock()
 	s.running--
 	if !live {
@@ -219,6 +230,8 @@ func (s *Scheduler) runTurn(t *Task) {
 	if s.isIdle() && !s.stopped.Load() {
 		s.mu.Unlock()
 		s.idle()
+		now = readTicks()
 		s.mu.Lock()
 	}
+	return now
 }

@@ -86,7 +86,7 @@ func (d *Seeded) worker() {
 			unlocked(next.fire)
 		case len(d.pool) > 0:
 			told = false
-			s.runTurn(d.draw())
+			s.runTurn(d.draw(), 0) // the machine's time means nothing here
 		case stopped && len(s.tasks) == 0:
 			return
 		case !stopped && !told:

@@ -52,7 +52,8 @@ type Task struct {
 	awaiting Condition
 	misses   uint // spins in a row that came to nothing
 	deferred []func()
-	_        [48]byte
+	usage    usage
+	_        [24]byte
 }
 
 type errand struct {
