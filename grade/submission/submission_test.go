@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"wrun/internal/prelude"
 )
 
 // zipped packs files, given as a name and a text each.
@@ -200,6 +202,19 @@ func TestProgramAsSavedOnWindows(t *testing.T) {
 	if !reflect.DeepEqual(p.Sources, []string{"RING.c", "main.c"}) || string(p.Files["main.c"]) != "the teacher's" ||
 		string(p.Files["RING.c"]) != "#include \"util.h\"\n#include \"part.c\"\n" {
 		t.Errorf("got %q of %q", p.Sources, p.Files)
+	}
+}
+
+func TestALinkedProgramCountsOnlyWithoutSources(t *testing.T) {
+	linked := string(prelude.For("wrun")) + "\x00asm"
+	for want, files := range map[string][]string{
+		"ring.wasm": {"lab/ring", linked, "lab/run.sh", "#!/bin/sh\n./ring\n"},
+		"ring.c":    {"lab/ring", linked, "lab/ring.c", ""},
+	} {
+		p, err := find(t, zipped(t, files...))[0].Program(nil, nil)
+		if err != nil || !reflect.DeepEqual(p.Files.names(), []string{want}) {
+			t.Errorf("got %+v, %v, want only %s", p, err, want)
+		}
 	}
 }
 

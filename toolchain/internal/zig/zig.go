@@ -3,6 +3,7 @@
 package zig
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -23,10 +24,36 @@ const Version = "0.15.2"
 // Folder is the name of Zig's folder within a toolchain's.
 const Folder = "zig-" + Version
 
-// Program returns the path of the executable in a folder of Zig's. Install makes that path last,
-// so whatever it leads to is complete.
+// Program returns the path of the executable in a folder of Zig's.
 func Program(dir string) string {
 	return filepath.Join(dir, "bin", "zig")
+}
+
+// IsInstalled reports whether Install has run to its end in a folder, and the executable is still the one that it found.
+// One from PATH may since have been upgraded.
+func IsInstalled(dir string) bool {
+	name, err := marker(dir)
+	if err == nil {
+		_, err = os.Stat(name)
+	}
+	return err == nil
+}
+
+// marker names an empty file after the executable's size, which a copy keeps and another version has not.
+func marker(dir string) (string, error) {
+	info, err := os.Stat(Program(dir))
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, "installed-"+strconv.FormatInt(info.Size(), 10)), nil
+}
+
+func markInstalled(dir string) error {
+	name, err := marker(dir)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(name, nil, 0o644)
 }
 
 // An Installation is what a Zig says about itself.
@@ -45,9 +72,9 @@ func Inspect(ctx context.Context, program string) (Installation, error) {
 	cmd.Dir = "/" // Zig gives paths relative to where it runs
 	// Zig wants a name for its cache even where there is no home folder. It writes nothing there.
 	cmd.Env = append(os.Environ(), "ZIG_GLOBAL_CACHE_DIR="+os.TempDir())
-	said, err := cmd.Output()
+	said, err := cmd.CombinedOutput()
 	if err != nil {
-		return Installation{}, fmt.Errorf("%s does not run: %w", program, err)
+		return Installation{}, fmt.Errorf("%s does not run: %w %s", program, err, bytes.TrimSpace(said))
 	}
 	fields := map[string]string{}
 	for _, match := range envField().FindAllStringSubmatch(string(said), -1) {
@@ -77,16 +104,13 @@ func NewInstaller(dir, arch string, log io.Writer) Installer {
 // Install makes Program(dir) lead to the right Zig, unless it does already. It takes the one on PATH,
 // else conda-forge's, else Zig's own archive.
 func (in Installer) Install(ctx context.Context) error {
-	link := Program(in.dir)
-	if in.isInstalled(ctx) {
+	if IsInstalled(in.dir) {
 		return nil
-	}
-	if err := ctx.Err(); err != nil {
-		return err // an interrupt says nothing against what is installed
 	}
 	if err := os.RemoveAll(in.dir); err != nil {
 		return err
 	}
+	link := Program(in.dir)
 	if err := os.MkdirAll(filepath.Dir(link), 0o755); err != nil {
 		return err
 	}
@@ -94,16 +118,10 @@ func (in Installer) Install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return os.Symlink(target, link)
-}
-
-func (in Installer) isInstalled(ctx context.Context) bool {
-	if in.foreign {
-		_, err := os.Stat(Program(in.dir))
-		return err == nil
+	if err := os.Symlink(target, link); err != nil {
+		return err
 	}
-	_, err := Inspect(ctx, Program(in.dir))
-	return err == nil
+	return markInstalled(in.dir)
 }
 
 // obtain returns the path of a Zig: an absolute one, or one relative to the folder of Program(dir).

@@ -115,7 +115,7 @@ func TestAFailedDownloadInstallsNothing(t *testing.T) {
 		if err := in.Install(ctx); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
-		if _, err := os.Lstat(Program(in.dir)); err == nil {
+		if IsInstalled(in.dir) {
 			t.Errorf("%s: Zig counts as installed", c.want)
 		}
 	}
@@ -130,6 +130,10 @@ func TestPathComesBeforeCondaAndCondaBeforeTheArchive(t *testing.T) {
 	check(t, in.Install(t.Context()))
 	if target, _ := os.Readlink(Program(in.dir)); target != filepath.Join(os.Getenv("PATH"), "zig") {
 		t.Errorf("the link leads to %q", target)
+	}
+	check(t, os.WriteFile(Program(in.dir), []byte(fakeZig("0.16.0-dev")), 0o755))
+	if IsInstalled(in.dir) {
+		t.Error("an upgrade of the Zig on PATH goes unnoticed")
 	}
 
 	for _, name := range []string{"micromamba", "conda"} {
