@@ -15,62 +15,89 @@ import (
 	"wrun/host/internal/guesttest"
 )
 
-// The memory of the module that plays a script of MPI calls.
+// The memory of the module that plays a script of MPI calls. None of it is null in either layout.
 const (
-	handlesAt = 0x0400 // a few of each kind, where calls leave new ones
-	numbersAt = 0x1000 // small numbers
-	stringsAt = 0x2000
-	resultsAt = 0x4000
-	buffersAt = 0x8000
-	scriptAt  = 0x10000 // argv[0]: for each call, its number and its arguments, 8 bytes each
+	argvAt     = abi.NullGuard + 0x0010
+	handlesAt  = abi.NullGuard + 0x0400 // a few of each kind, where calls leave new ones
+	numbersAt  = abi.NullGuard + 0x1000 // small numbers of 4 bytes
+	extremesAt = abi.NullGuard + 0x1800 // numbers of 8 bytes, some of them huge
+	stringsAt  = abi.NullGuard + 0x2000
+	resultsAt  = abi.NullGuard + 0x4000
+	buffersAt  = abi.NullGuard + 0x8000
+	scriptAt   = abi.NullGuard + 0x10000 // argv[1]: for each call, its number and its arguments, 8 bytes each
+	shortcutAt = abi.NullGuard + 0x30000
+	memoryEnd  = abi.NullGuard + 0x40000
 
 	scriptArgs = 16
 	indirect   = 0x7e << 56 // marks an argument that is to be loaded from the address in its low half
 )
 
+var (
+	numbers  = []int32{1, 2, 0, 1, 1, 0, 3, -1}
+	extremes = []int64{1, 0, 2, 1 << 32, 1, -1 << 32, 1 << 62, 1, 1<<63 - 9, 0, -1 << 63, 8, buffersAt, 1}
+)
+
+// dataSegment spells integers as a data segment of a memory whose addresses have the type $P.
+func dataSegment(at int, integers any) string {
+	data, _ := binary.Append(nil, binary.LittleEndian, integers)
+	var text strings.Builder
+	for _, b := range data {
+		fmt.Fprintf(&text, `\%02x`, b)
+	}
+	return fmt.Sprintf(`(data ($P.const %d) "%s")`, at, &text)
+}
+
 // player returns that module.
-func player(t testing.TB, calls []abi.Call) []byte {
+func player(t testing.TB, layout abi.Layout, calls []abi.Call) []byte {
 	var imports, wrappers, table strings.Builder
 	types := strings.NewReplacer("i", " i32", "I", " i64", "F", " f64")
 	for i, c := range calls {
 		params, result := c.Signature()
-		params = abi.Wasm32.Types(params)
+		params = layout.Types(params)
 		fmt.Fprintf(&imports, "(import %q \"MPI_%s\" (func $c%d (param%s) (result%s)))\n",
-			abi.ImportModule32, c.Name, i, types.Replace(params), types.Replace(result))
+			layout.ImportModule, c.Name, i, types.Replace(params), types.Replace(result))
 		fmt.Fprintf(&wrappers, "(func $w%d", i)
 		for k, letter := range params {
-			fmt.Fprintf(&wrappers, " (call $arg%c (i32.const %d))", letter, 8+8*k)
+			fmt.Fprintf(&wrappers, " (call $arg%c ($P.const %d))", letter, 8+8*k)
 		}
 		fmt.Fprintf(&wrappers, " (call $c%d) drop)\n", i)
 		fmt.Fprintf(&table, " $w%d", i)
 	}
-	return guesttest.Wat(t, fmt.Sprintf(`(module %s
+	text := fmt.Sprintf(`(module %s
   (import "wasi_snapshot_preview1" "args_get" (func $args (param i32 i32) (result i32)))
-  (memory 4) (table funcref (elem %s)) (global $at (mut i32) (i32.const %[4]d)) %[3]s
-  (data (i32.const %[5]d) "\01\00\00\00\02\00\00\00\00\00\00\00\01\00\00\00\01\00\00\00\00\00\00\00\03\00\00\00\ff\ff\ff\ff")
-  (data (i32.const %[6]d) "external32\00\00\00\00\00\00native\00\00\00\00\00\00\00\00\00\00mpi://WORLD")
-  (func $argI (param $offset i32) (result i64) (local $v i64)
-    (local.set $v (i64.load (i32.add (global.get $at) (local.get $offset))))
+  (memory $INDEX %[4]d) (table funcref (elem %[2]s)) (global $at (mut $P) ($P.const %[5]d)) %[3]s %[6]s
+  (data ($P.const %[7]d) "external32\00\00\00\00\00\00native\00\00\00\00\00\00\00\00\00\00mpi://WORLD")
+  (func $argI (param $offset $P) (result i64) (local $at $P) (local $v i64)
+    (local.set $at ($P.add (global.get $at) (local.get $offset)))
+    (local.set $v (i64.load (local.get $at)))
     (if (result i64) (i64.eq (i64.shr_u (local.get $v) (i64.const 56)) (i64.const 0x7e))
-      (then (i64.load32_s (i32.wrap_i64 (local.get $v)))) (else (local.get $v))))
-  (func $argi (param i32) (result i32) (i32.wrap_i64 (call $argI (local.get 0))))
-  (func (export "wrun_alloc") (param i32 i32) (result i32)
-    (i32.shl (memory.grow (i32.add (i32.shr_u (local.get 0) (i32.const 16)) (i32.const 1))) (i32.const 16)))
-  (func (export "wrun_free") (param i32))
-  (func (export "wrun_shortcut") (result i32) (i32.const 0x30000))
-  (func (export "wrun_callback") (param i32 i32 i32 i32 i32 i32 i32 i32) (result i32) (i32.const 0))
+      (then (i64.load32_s ($LOAD32 (local.get $at)))) (else (local.get $v))))
+  (func $argi (param $P) (result i32) (i32.wrap_i64 (call $argI (local.get 0))))
+  (func (export "wrun_alloc") (param $P $P) (result $P)
+    ($P.shl (memory.grow ($P.add ($P.shr_u (local.get 0) ($P.const 16)) ($P.const 1))) ($P.const 16)))
+  (func (export "wrun_free") (param $P))
+  (func (export "wrun_shortcut") (result $P) ($P.const %[8]d))
+  (func (export "wrun_callback") (param i32 $P $P $P $P $P $P $P) (result i32) (i32.const 0))
   (func (export "_start")
-    (drop (call $args (i32.const 16) (global.get $at)))
+    (drop (call $args (i32.const %[9]d) (i32.const %[11]d)))
     (loop $next
       (call_indirect (i32.load (global.get $at)))
-      (global.set $at (i32.add (global.get $at) (i32.const %[7]d)))
-      (br $next))))`, &imports, &table, &wrappers, scriptAt, numbersAt, stringsAt, 8+8*scriptArgs))
+      (global.set $at ($P.add (global.get $at) ($P.const %[10]d)))
+      (br $next))))`, &imports, &table, &wrappers, memoryEnd>>16, scriptAt,
+		dataSegment(numbersAt, numbers)+dataSegment(extremesAt, extremes), stringsAt, shortcutAt, argvAt, 8+8*scriptArgs,
+		scriptAt-len("player\x00"))
+	widths := strings.NewReplacer("$P", "i32", "$INDEX", "", "$LOAD32", "i32.load")
+	if layout == abi.Wasm64 {
+		widths = strings.NewReplacer("$P", "i64", "$INDEX", "i64", "$LOAD32", "i64.load32_u")
+	}
+	return guesttest.Wat(t, widths.Replace(text))
 }
 
 // scripter writes calls whose arguments mostly make sense, so that they get past the first checks.
 type scripter struct {
 	*rand.Rand
 	own    *scripter // if set, it now and then gives an argument in which this rank differs from the others
+	layout abi.Layout
 	calls  []abi.Call
 	script []byte
 }
@@ -83,8 +110,8 @@ var usualHandles = map[string][]int64{
 
 var handleKinds = []string{"Comm", "Group", "Info", "Datatype", "Op", "Errhandler", "Request", "Win", "File", "Message", "Session"}
 
-func handleAt(kind string, i int) int64 {
-	return int64(handlesAt + 64*slices.Index(handleKinds, kind) + 4*i)
+func (s *scripter) handleAt(kind string, i int) int64 {
+	return int64(handlesAt + 64*slices.Index(handleKinds, kind) + s.layout.PointerSize*i)
 }
 
 func (s *scripter) pick(values ...int64) int64 { return values[s.IntN(len(values))] }
@@ -93,24 +120,29 @@ func (s *scripter) argument(p abi.Param) int64 {
 	usual, isHandle := usualHandles[p.Type]
 	switch {
 	case s.IntN(25) == 0:
-		return s.pick(0, 1, -1, -2, -3, 1<<20, 1<<31-1, -1<<31, 4<<16-4, 1<<32, 1<<62, 1<<63-1, -1<<63,
-			indirect|handleAt(handleKinds[s.IntN(len(handleKinds))], 0))
+		return s.pick(0, 1, -1, -2, -3, 1<<20, 1<<31-1, -1<<31, memoryEnd-4, 1<<32, 1<<61, 1<<62, 1<<63-1, -1<<63,
+			1<<32+buffersAt, -1<<32+resultsAt, 1<<32+abi.TypeInt,
+			indirect|s.handleAt(handleKinds[s.IntN(len(handleKinds))], 0))
 	case isHandle && p.Direction != abi.ByValue:
-		return handleAt(p.Type, s.IntN(3))
+		return s.handleAt(p.Type, s.IntN(3))
 	case isHandle && (usual == nil || s.IntN(2) == 0):
-		return indirect | handleAt(p.Type, s.IntN(3))
+		return indirect | s.handleAt(p.Type, s.IntN(3))
 	case isHandle:
 		return s.pick(usual...)
 	case p.Type == "buffer" || p.Type == "pointer" && p.Direction == abi.ByValue:
 		return buffersAt + s.pick(0, 1, 256, 4096, 8192)
 	case p.Direction == abi.In && p.Type == "string":
 		return stringsAt + s.pick(0, 16, 32)
+	case p.Direction == abi.In && (p.Wide() || p.Type == "Aint" && s.layout == abi.Wasm64):
+		return extremesAt + 8*s.Int64N(int64(len(extremes)-1))
 	case p.Direction == abi.In && p.Type != "Status":
 		return numbersAt + 4*s.Int64N(6)
 	case p.Direction != abi.ByValue:
 		return resultsAt + 32*s.Int64N(4)
 	case strings.Contains(p.Type, "function"):
 		return 16
+	case (p.Wide() || p.Type == "Aint") && s.IntN(5) == 0:
+		return s.pick(extremes...)
 	case p.Name == "lock_type":
 		return s.pick(abi.LockShared, abi.LockExclusive)
 	case p.Name == "amode":
@@ -141,17 +173,18 @@ func (s *scripter) write(rank int64) string {
 	s.add("Init", 0, 0)
 	s.add("Comm_set_errhandler", abi.CommWorld, abi.ErrorsReturn)
 	s.add("Comm_set_errhandler", abi.CommSelf, abi.ErrorsReturn)
-	s.add("Comm_group", abi.CommWorld, handleAt("Group", 0))
-	s.add("Win_create", buffersAt, 256, 4, abi.InfoNull, abi.CommWorld, handleAt("Win", 0))
-	s.add("Win_allocate", 256, 4, abi.InfoNull, abi.CommWorld, resultsAt, handleAt("Win", 1))
-	s.add("Win_create_dynamic", abi.InfoNull, abi.CommWorld, handleAt("Win", 2))
-	s.add("Win_lock_all", 0, indirect|handleAt("Win", s.IntN(3)))
-	s.add("Comm_split", abi.CommWorld, min(rank, 1), 0, handleAt("Comm", 0))
-	s.add("Intercomm_create", indirect|handleAt("Comm", 0), 0, abi.CommWorld, 1-min(rank, 1), 0, handleAt("Comm", 1))
-	s.add("Cart_create", abi.CommWorld, 1, numbersAt+24, numbersAt, 0, handleAt("Comm", 2))
-	s.add("Type_vector", 2, 1, 3, abi.TypeInt, handleAt("Datatype", 0))
-	s.add("Type_commit", handleAt("Datatype", 0))
-	s.add("Op_create", 16, 0, handleAt("Op", 0))
+	s.add("Comm_group", abi.CommWorld, s.handleAt("Group", 0))
+	s.add("Win_create", buffersAt, 256, 4, abi.InfoNull, abi.CommWorld, s.handleAt("Win", 0))
+	s.add("Win_allocate", 256, 4, abi.InfoNull, abi.CommWorld, resultsAt, s.handleAt("Win", 1))
+	s.add("Win_create_dynamic", abi.InfoNull, abi.CommWorld, s.handleAt("Win", 2))
+	s.add("Win_attach", indirect|s.handleAt("Win", 2), buffersAt, 256)
+	s.add("Win_lock_all", 0, indirect|s.handleAt("Win", s.IntN(3)))
+	s.add("Comm_split", abi.CommWorld, min(rank, 1), 0, s.handleAt("Comm", 0))
+	s.add("Intercomm_create", indirect|s.handleAt("Comm", 0), 0, abi.CommWorld, 1-min(rank, 1), 0, s.handleAt("Comm", 1))
+	s.add("Cart_create", abi.CommWorld, 1, numbersAt+24, numbersAt, 0, s.handleAt("Comm", 2))
+	s.add("Type_vector", 2, 1, 3, abi.TypeInt, s.handleAt("Datatype", 0))
+	s.add("Type_commit", s.handleAt("Datatype", 0))
+	s.add("Op_create", 16, 0, s.handleAt("Op", 0))
 	// Calls of one chapter follow one another, so that they meet what the others have left.
 	chapter, apart := s.calls[s.IntN(len(s.calls))].Chapter, s.IntN(2) == 0
 	made := "Win"
@@ -160,9 +193,9 @@ func (s *scripter) write(rank int64) string {
 		for i := 0; made != "" && i < 3; i++ {
 			switch made {
 			case "Win":
-				s.add("Win_set_errhandler", indirect|handleAt(made, i), abi.ErrorsReturn)
+				s.add("Win_set_errhandler", indirect|s.handleAt(made, i), abi.ErrorsReturn)
 			case "Datatype":
-				s.add("Type_commit", handleAt(made, i))
+				s.add("Type_commit", s.handleAt(made, i))
 			}
 		}
 		c := s.calls[s.IntN(len(s.calls))]
@@ -190,13 +223,15 @@ var (
 		`Comm_(create|dup|split|disc)|Cart_(create|sub)|(Dist_g|G)raph_create|Intercomm|File_(close|set_|.*_ordered))`)
 )
 
-// FuzzMPICalls has three ranks make random MPI calls. They may end in any way but a fault of wrun's or a hang.
+// FuzzMPICalls has three ranks make random MPI calls, with either layout or with both.
+// They may end in any way but a fault of wrun's or a hang.
 func FuzzMPICalls(f *testing.F) {
-	for seed := range uint64(12) {
+	for seed := range uint64(36) {
 		f.Add(seed)
 	}
 	calls := slices.DeleteFunc(abi.Calls(), func(c abi.Call) bool { return c.Guest || strings.HasPrefix(c.Chapter, "Out of scope") })
-	module, cache := player(f, calls), f.TempDir()
+	layouts := []abi.Layout{abi.Wasm32, abi.Wasm64}
+	modules, cache := [][]byte{player(f, layouts[0], calls), player(f, layouts[1], calls)}, f.TempDir()
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		job := host.Job{
 			Grants:   []host.Grant{{Host: t.TempDir(), Guest: "."}},
@@ -205,11 +240,13 @@ func FuzzMPICalls(f *testing.F) {
 			Stderr:   t.Output(),
 		}
 		for rank := range uint64(3) {
-			s := scripter{Rand: rand.New(rand.NewPCG(seed, 0)), calls: calls}
+			version := [][3]int{{0, 0, 0}, {1, 1, 1}, {1, 0, 1}}[seed/12%3][rank]
+			s := scripter{Rand: rand.New(rand.NewPCG(seed, 0)), layout: layouts[version], calls: calls}
 			if seed%2 == 1 {
-				s.own = &scripter{Rand: rand.New(rand.NewPCG(seed, 1+rank))}
+				s.own = &scripter{Rand: rand.New(rand.NewPCG(seed, 1+rank)), layout: s.layout}
 			}
-			job.Programs = append(job.Programs, host.Program{Name: s.write(int64(rank)), Module: module, Ranks: 1})
+			program := host.Program{Name: "player", Args: []string{s.write(int64(rank))}, Module: modules[version], Ranks: 1}
+			job.Programs = append(job.Programs, program)
 		}
 		switch seed / 2 % 6 {
 		case 1:

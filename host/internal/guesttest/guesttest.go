@@ -15,7 +15,7 @@ import (
 func Wat(t testing.TB, text string) []byte {
 	t.Helper()
 	var said bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), "wat2wasm", "--output=-", "-")
+	cmd := exec.CommandContext(t.Context(), "wat2wasm", "--enable-memory64", "--output=-", "-")
 	cmd.Stdin, cmd.Stderr = strings.NewReader(text), &said
 	module, err := cmd.Output()
 	if err != nil {
