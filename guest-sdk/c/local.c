@@ -25,14 +25,22 @@ int PMPI_Pcontrol(int level, ...) {
 }
 WRUN_PROFILED(MPI_Pcontrol);
 
-int MPI_Status_c2f(const MPI_Status *c_status, MPI_Fint *f_status) {
-  if (!c_status || !f_status) return MPI_ERR_ARG;
-  memcpy(f_status, c_status, sizeof *c_status);
+/* Weak, because a Fortran program defines it too. */
+__attribute__((weak)) MPI_Fint wrun_mpi_special_[22];
+
+static int is_ignored(const void *status) {
+  return !status || status == MPI_F_STATUS_IGNORE || status == MPI_F_STATUSES_IGNORE;
+}
+
+static int copy_status(void *to, const void *from) {
+  if (is_ignored(to) || is_ignored(from)) return MPI_ERR_ARG;
+  memcpy(to, from, sizeof(MPI_Status));
   return MPI_SUCCESS;
 }
 
-int MPI_Status_f2c(const MPI_Fint *f_status, MPI_Status *c_status) {
-  if (!c_status || !f_status) return MPI_ERR_ARG;
-  memcpy(c_status, f_status, sizeof *c_status);
-  return MPI_SUCCESS;
-}
+int MPI_Status_c2f(const MPI_Status *from, MPI_Fint *to) { return copy_status(to, from); }
+int MPI_Status_f2c(const MPI_Fint *from, MPI_Status *to) { return copy_status(to, from); }
+int MPI_Status_c2f08(const MPI_Status *from, MPI_F08_status *to) { return copy_status(to, from); }
+int MPI_Status_f082c(const MPI_F08_status *from, MPI_Status *to) { return copy_status(to, from); }
+int MPI_Status_f2f08(const MPI_Fint *from, MPI_F08_status *to) { return copy_status(to, from); }
+int MPI_Status_f082f(const MPI_F08_status *from, MPI_Fint *to) { return copy_status(to, from); }

@@ -1813,10 +1813,20 @@ WRUN_CALL int PMPI_T_source_get_timestamp(int source_index, MPI_Count *timestamp
 #define MPI_Type_f2c MPI_Type_fromint
 #define MPI_Win_c2f MPI_Win_toint
 #define MPI_Win_f2c MPI_Win_fromint
-#define MPI_F_STATUS_IGNORE ((MPI_Fint *)0)
-#define MPI_F_STATUSES_IGNORE ((MPI_Fint *)0)
+typedef MPI_Status MPI_F08_status, MPI_F08_Status;
 int MPI_Status_c2f(const MPI_Status *c_status, MPI_Fint *f_status);
 int MPI_Status_f2c(const MPI_Fint *f_status, MPI_Status *c_status);
+int MPI_Status_c2f08(const MPI_Status *c_status, MPI_F08_status *f08_status);
+int MPI_Status_f082c(const MPI_F08_status *f08_status, MPI_Status *c_status);
+int MPI_Status_f2f08(const MPI_Fint *f_status, MPI_F08_status *f08_status);
+int MPI_Status_f082f(const MPI_F08_status *f08_status, MPI_Fint *f_status);
+
+/* The common block of Fortran's special addresses. */
+extern MPI_Fint wrun_mpi_special_[22];
+#define MPI_F_STATUS_IGNORE (wrun_mpi_special_ + 0)
+#define MPI_F_STATUSES_IGNORE (wrun_mpi_special_ + MPI_F_STATUS_SIZE)
+#define MPI_F08_STATUS_IGNORE ((MPI_F08_status *)MPI_F_STATUS_IGNORE)
+#define MPI_F08_STATUSES_IGNORE ((MPI_F08_status *)MPI_F_STATUSES_IGNORE)
 
 #ifdef __cplusplus
 }

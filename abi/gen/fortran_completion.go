@@ -1,0 +1,70 @@
+package main
+
+import (
+	"strings"
+
+	"wrun/abi"
+)
+
+const completionComment = `/* The calls that start or complete an operation, whose buffer may be a held copy (see holds.c).
+ *
+ * The C API reaches the host through the symbols wrun_MPI_*, which are imports unless something defines them.
+ * Defining them here puts these steps under the C API too, so C may complete what Fortran has started. */`
+
+// holdSteps gives the statements that run before and after a call while any copy is held.
+func holdSteps(c abi.Call) (before, after string) {
+	requests := "&request, 1"
+	switch {
+	case hasParam(c, "requests"):
+		requests = "requests, " + c.Params[0].Name
+	case len(c.Params) > 0 && c.Params[0].Direction == abi.InOut:
+		requests = "request, 1"
+	}
+	ifDone := "if (code == MPI_SUCCESS)\n    "
+	switch c.Base {
+	case "Start", "Startall", "Pready", "Pready_list", "Pready_range":
+		return "wrun_f_before_start(" + requests + ");", ""
+	case "Wait", "Waitall", "Waitany", "Waitsome", "Test", "Testall", "Testany", "Testsome", "Parrived",
+		"Request_get_status", "Request_get_status_all", "Request_get_status_any", "Request_get_status_some":
+		return "wrun_f_before_completion(" + requests + ");", "wrun_f_after_completion(" + requests + ");"
+	case "Request_free":
+		return "if (wrun_f_adopt_request(request))\n    return MPI_SUCCESS;", ""
+	case "Finalize":
+		return "wrun_f_free_adopted_requests();", ""
+	case "Win_flush", "Win_flush_local", "Win_unlock":
+		return "", ifDone + "wrun_f_after_sync(win, rank);"
+	case "Win_fence", "Win_complete", "Win_flush_all", "Win_flush_local_all", "Win_unlock_all":
+		return "", ifDone + "wrun_f_after_sync(win, EVERY_TARGET);"
+	case "Win_free":
+		return "MPI_Win freed = win ? *win : MPI_WIN_NULL;", ifDone + "wrun_f_after_win_free(freed);"
+	case "Win_detach":
+		return "", ifDone + "wrun_f_unpin(base);"
+	case "Buffer_detach", "Comm_detach_buffer", "Session_detach_buffer":
+		return "", ifDone + "wrun_f_unpin(*(void **)buffer_addr);"
+	}
+	return "", ""
+}
+
+func fortranCompletion(t *text) {
+	t.line("/* %s */\n%s\n#include \"holds.h\"", notice, completionComment)
+	for _, c := range abi.Calls() {
+		before, after := holdSteps(c)
+		if before == "" && after == "" {
+			continue
+		}
+		var arguments []string
+		for _, p := range c.Params {
+			arguments = append(arguments, p.Name)
+		}
+		call := "host_MPI_" + c.Name + "(" + strings.Join(arguments, ", ") + ");"
+		t.line("\n__attribute__((import_module(%q), import_name(\"MPI_%s\"))) %s;", abi.ImportModule64, c.Name, cPrototype("host_", c))
+		t.line("%s {", cPrototype("wrun_", c))
+		t.line("  if (!wrun_f_holds)\n    return %s", call)
+		for _, statement := range []string{before, "int code = " + call, after, "return code;"} {
+			if statement != "" {
+				t.line("  %s", statement)
+			}
+		}
+		t.line("}")
+	}
+}
