@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"time"
 
 	"wrun/host/internal/job"
 )
@@ -14,14 +15,22 @@ import (
 // maxQueued is how far the ranks may run ahead of whoever reads their output.
 const maxQueued = 1 << 20
 
+// After a write of less than smallBatch, lines gather for gatherTime. Otherwise ranks that print steadily would
+// wake the writing goroutine for every few lines, which costs more than the printing.
+const (
+	smallBatch = 8 << 10
+	gatherTime = time.Millisecond
+)
+
 // output merges the ranks' lines into the job's two writers. One goroutine does the writing, so a rank
 // pays for a copy and many lines share a system call.
 type output struct {
-	label func(rank, fd int) string
-	limit uint64
-	fail  func(error) // ends the job
-	done  chan struct{}
-	err   error // the writing goroutine's, until done
+	label   func(rank, fd int) string
+	limit   uint64
+	fail    func(error) // ends the job
+	closing chan struct{}
+	done    chan struct{}
+	err     error // the writing goroutine's, until done
 
 	mu        sync.Mutex
 	changed   sync.Cond
@@ -63,7 +72,7 @@ func (e outputExceeded) Error() string {
 
 // newOutput starts the writing goroutine. Once ctx is done, write no longer waits for it.
 func newOutput(ctx context.Context, j *Job, fail func(error)) *output {
-	o := &output{label: j.Label, limit: j.Limits.Output, fail: fail, done: make(chan struct{})}
+	o := &output{label: j.Label, limit: j.Limits.Output, fail: fail, closing: make(chan struct{}), done: make(chan struct{})}
 	o.changed.L = &o.mu
 	o.streams[1], o.streams[2] = &stream{w: j.Stdout}, &stream{w: j.Stderr}
 	if sameFile(j.Stdout, j.Stderr) {
@@ -163,6 +172,12 @@ func (o *output) drain() {
 			}
 			start = p.end
 		}
+		if len(b.bytes) < smallBatch {
+			select {
+			case <-time.After(gatherTime):
+			case <-o.closing:
+			}
+		}
 	}
 }
 
@@ -181,6 +196,7 @@ func (o *output) close(messageFollows bool) error {
 		o.mu.Unlock()
 	}
 	o.set(&o.closed)
+	close(o.closing)
 	<-o.done
 	return o.err
 }

@@ -9,6 +9,7 @@ import (
 
 	"wrun/host/internal/memory"
 	"wrun/host/internal/rewrite"
+	"wrun/host/internal/sandbox"
 )
 
 // maxDepth bounds how deeply callbacks may nest, as each level takes Go stack.
@@ -68,6 +69,8 @@ func (g *Guest) reenter(name string, args ...uint64) uint64 {
 		panic(err)
 	}
 	g.site.Set(site)
+	// The call may go on to wait, or to tell another rank that this one has come so far.
+	g.collectOutput()
 	return result
 }
 
@@ -105,5 +108,21 @@ func (g *Guest) Shortcut() memory.Ptr {
 	if !g.module.exports(shortcutExport) {
 		return 0
 	}
+	// With the short cut a rank completes one-sided calls by itself.
+	g.process.RetireOutbox()
 	return g.pointer(g.reenter(shortcutExport))
+}
+
+// Outbox asks the guest for a buffer in which to leave its output. A checked rank has none, as the buffers of its
+// writes must be recorded.
+func (t thread) Outbox() []byte {
+	if t.flushing || t.recording != nil || !t.module.exports(outboxExport) {
+		return nil
+	}
+	at := t.pointer(t.reenter(outboxExport))
+	if at == 0 || !t.memory.Holds(at, sandbox.OutboxSize) {
+		return nil
+	}
+	t.hasOutbox = true
+	return t.memory.Bytes()[at:][:sandbox.OutboxSize]
 }

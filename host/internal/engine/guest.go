@@ -37,6 +37,7 @@ type Guest struct {
 	scheduler *sched.Scheduler
 	seeded    *sched.Seeded // nil in an ordinary run
 	flushing  bool
+	hasOutbox bool
 	memory    *memory.Linear
 
 	module    *Module

@@ -54,6 +54,9 @@ func (f *mpiFunction) Call(ctx context.Context, stack []uint64) {
 	if g.flushing || g.scheduler.Stopped() {
 		panic(sched.ErrStopped)
 	}
+	if g.hasOutbox {
+		g.collectOutput()
+	}
 	if g.seeded == nil {
 		f.Import.Call(g.rank, stack)
 		return

@@ -156,6 +156,7 @@ const (
 	callbackExport = "wrun_callback"
 	flushExport    = "wrun_flush"
 	shortcutExport = "wrun_shortcut"
+	outboxExport   = "wrun_outbox"
 )
 
 // exportTypes has a p for each value that is as wide as a pointer.
@@ -169,6 +170,7 @@ var exportTypes = []struct {
 	{callbackExport, signature{"ippppppp", "i"}},
 	{flushExport, signature{}},
 	{shortcutExport, signature{"", "p"}},
+	{outboxExport, signature{"", "p"}},
 }
 
 func (m *Module) exports(name string) bool { return m.compiled.ExportedFunctions()[name] != nil }

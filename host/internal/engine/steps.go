@@ -38,6 +38,7 @@ func (g *Guest) nextTurn() {
 	if g.flushing {
 		panic(sched.ErrStopped)
 	}
+	g.collectOutput()
 	taken, turn := g.Steps(), uint64(turnSteps)
 	if limit := g.limits.Steps; limit > 0 {
 		if taken >= limit {
@@ -55,6 +56,11 @@ func (g *Guest) nextTurn() {
 		g.passTime(0)
 		g.rank.Pause(trace.ForCore, g.task.Yield)
 	}
+}
+
+// collectOutput passes on what the rank has left in its outbox, and charges for that.
+func (g *Guest) collectOutput() {
+	g.budget.Set(g.budget.Get() - uint64(g.process.Collect()))
 }
 
 // Spend takes steps from the budget for work that the host does.

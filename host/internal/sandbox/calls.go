@@ -37,7 +37,7 @@ func (i Import) Call(p *Process, stack []uint64) {
 			panic(cause)
 		}
 	}()
-	p.thread.Spend(callSteps)
+	p.thread.Spend(callSteps + p.Collect())
 	stack[0] = uint64(i.do(p, stack))
 }
 

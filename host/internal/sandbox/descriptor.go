@@ -93,6 +93,7 @@ func (p *Process) freeDescriptor() int {
 func (p *Process) fdClose(a args) errno {
 	d := p.descriptor(a.u32(0))
 	p.descriptors[a.u32(0)] = nil
+	p.outbox.admit(0)
 	return toErrno(d.close())
 }
 
@@ -102,6 +103,7 @@ func (p *Process) fdRenumber(a args) errno {
 		return success
 	}
 	p.descriptors[a.u32(0)], p.descriptors[a.u32(1)] = nil, from
+	p.outbox.admit(0)
 	return toErrno(to.close())
 }
 

@@ -22,6 +22,8 @@ type Thread interface {
 	Yield()
 	Sleep(time.Duration)
 	Block(func())
+	// Outbox asks the rank for OutboxSize zeroed bytes of its memory. It returns nil if the rank offers none.
+	Outbox() []byte
 	// RunningTime is what the process and thread clocks read.
 	RunningTime() time.Duration
 }
@@ -57,7 +59,8 @@ type Process struct {
 	lent        []*os.File // from OpenFile
 	lines       [3][]byte  // by descriptor
 	printed     [3]int     // bytes of the write in progress
-	buffers     [][]byte   // scratch for vectors
+	outbox      outbox
+	buffers     [][]byte // scratch for vectors
 	written     uint64
 	random      io.Reader // of a seeded run, once asked for
 }
@@ -83,6 +86,7 @@ func (p *Process) Held() int {
 
 // Close passes on unfinished lines and closes the rank's files.
 func (p *Process) Close() {
+	p.RetireOutbox()
 	p.flushLines()
 	for _, d := range p.descriptors {
 		_ = d.close() // the rank is past hearing of it

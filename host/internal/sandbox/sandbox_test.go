@@ -27,6 +27,7 @@ type plainThread []byte
 func (t plainThread) Memory() []byte           { return t }
 func (plainThread) Spend(int)                  {}
 func (plainThread) RunningTime() time.Duration { return 0 }
+func (plainThread) Outbox() []byte             { return nil }
 func (plainThread) Yield()                     {}
 func (plainThread) Sleep(time.Duration)        {}
 func (plainThread) Block(wait func())          { wait() }

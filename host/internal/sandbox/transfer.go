@@ -72,7 +72,11 @@ func (p *Process) fdWrite(a args) errno {
 	size := totalLength(buffers)
 	switch d.kind {
 	case output:
-		p.printAll(d.stream, buffers)
+		if d.stream == 1 {
+			p.printStdout(a.u32(0), buffers)
+		} else {
+			p.printAll(d.stream, buffers)
+		}
 		return p.moved(a.u32(3), size, nil)
 	case null:
 		return p.moved(a.u32(3), size, nil)
