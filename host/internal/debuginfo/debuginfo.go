@@ -20,7 +20,7 @@ import (
 type Frame struct {
 	Function string
 	Place    string // "ring.c:31", or "" if the module does not say
-	Library  bool   // part of the SDK or of the language's own library, as far as can be told
+	Library  bool   // its place is in the SDK or in the language's own library
 }
 
 // position is a frame as debug data gives it. Any field may be missing.
@@ -177,7 +177,7 @@ func (in *Info) lookUp(function int, offset uint32) (positions []position) {
 }
 
 func (p position) frame() Frame {
-	f := Frame{Function: printable(p.function), Library: p.library || rewrite.IsSDK(p.function)}
+	f := Frame{Function: printable(p.function), Library: p.library}
 	if p.file != "" && p.line > 0 {
 		f.Place = fmt.Sprintf("%s:%d", printable(path.Base(p.file)), p.line)
 	}

@@ -165,3 +165,13 @@ func TestLineTableThatClaimsATerabyte(t *testing.T) {
 		t.Errorf("the place is %q, want the function's name", got)
 	}
 }
+
+// A function of the user's keeps its lines, whatever its name, and so does a folder.
+func TestNamesDoNotMakeCodeTheSDKs(t *testing.T) {
+	t.Parallel()
+	const source = "testdata/guest-sdk/names.c"
+	s := load(t, source, wasmtest.C(t, "-O0", source))
+	r := s.Run(t, &wasmtest.Run{})
+	s.checkSites(t, r, "in wrun_", "in mpi_", "in a profiler")
+	s.checkStack(t, r, "mpi_fail_", "trap", "main", "fail")
+}

@@ -6,13 +6,17 @@ import (
 	"strings"
 
 	"wrun/host/internal/wasm"
+	"wrun/internal/pattern"
 )
 
-// libraryPaths mark the files of the C and C++ libraries and of the SDK.
-var libraryPaths = []string{
-	"/include/wasm32-", "/include/c++/", "/wasi-sysroot/", "/lib/clang/",
-	"libc-top-half/", "libc-bottom-half/", "dlmalloc/", "compiler-rt/", "libcxx/", "libcxxabi/", "guest-sdk/",
-}
+// libraryFile matches the paths of the SDK and of the C and C++ libraries.
+var libraryFile = pattern.New(strings.Join([]string{
+	`/sdk-[0-9a-f]{16}/guest-sdk/`,
+	`(?:^|/)sysroot-[0-9a-f]+/include/`,
+	// wasm32 modules were built with wasi-libc, whose own code has debug data too.
+	`/include/wasm32-|/include/c\+\+/|/wasi-sysroot/|/lib/clang/|libc-(?:top|bottom)-half/|dlmalloc/(?:src|include)/`,
+	`compiler-rt/lib/|libcxx(?:abi)?/(?:src|include)/`,
+}, "|"))
 
 // dwarfTable reads DWARF, whose addresses are offsets in the code section.
 type dwarfTable struct {
@@ -24,18 +28,9 @@ func (t *dwarfTable) open() error {
 	if t.data != nil {
 		return nil
 	}
-	section := func(name string) []byte { return t.module.Custom(".debug_" + name) }
-	data, err := dwarf.New(section("abbrev"), nil, nil, section("info"), section("line"), nil, section("ranges"), section("str"))
-	if err != nil {
-		return err
-	}
-	for _, name := range []string{"addr", "line_str", "str_offsets", "rnglists"} { // new in DWARF 5
-		if err := data.AddSection(".debug_"+name, section(name)); err != nil {
-			return err
-		}
-	}
-	t.data = data
-	return nil
+	var err error
+	t.data, err = t.module.DWARF()
+	return err
 }
 
 func (t *dwarfTable) positions(_ int, offset uint32) []position {
@@ -50,7 +45,7 @@ func (t *dwarfTable) positions(_ int, offset uint32) []position {
 	if lines == nil {
 		return nil
 	}
-	at := findLine(lines, uint64(offset), unit.Val(dwarf.AttrLanguage) != languageFortran95)
+	at := findLine(lines, uint64(offset))
 	if len(scopes) == 0 {
 		return []position{at}
 	}
@@ -111,12 +106,9 @@ func (t *dwarfTable) scopes(address uint64) (unit *dwarf.Entry, scopes []*dwarf.
 	return unit, scopes
 }
 
-// removed reports whether an address is one that the linker gives to code that it left out.
-func removed(address uint64) bool { return address == 0 || address > wasm.MaxCodeSize }
-
 func (t *dwarfTable) covers(e *dwarf.Entry, address uint64) bool {
 	ranges, _ := t.data.Ranges(e)
-	return slices.ContainsFunc(ranges, func(r [2]uint64) bool { return !removed(r[0]) && r[0] <= address && address < r[1] })
+	return slices.ContainsFunc(ranges, func(r [2]uint64) bool { return !wasm.IsRemoved(r[0]) && r[0] <= address && address < r[1] })
 }
 
 // name follows an inlined call or a definition to the declaration that has the function's name.
@@ -142,26 +134,20 @@ func (t *dwarfTable) name(e *dwarf.Entry) string {
 	return ""
 }
 
-// In Fortran only MPI calls have lines, so a neighbour's would be another statement's.
-const languageFortran95 = int64(0x0e)
-
 // findLine gives the row that holds an address. Code that the optimiser made from several lines,
 // or from none, has line 0; it gets the next line of its function, or failing that the one before.
 // LineReader.SeekPC will not do, as it expects sequences in the order of their addresses.
-func findLine(lines *dwarf.LineReader, address uint64, mayBorrow bool) position {
+func findLine(lines *dwarf.LineReader, address uint64) position {
 	var row, last dwarf.LineEntry
 	var before position
 	found, inSequence, skipped := false, false, false
 	for lines.Next(&row) == nil {
 		if !inSequence {
-			before, skipped = position{}, removed(row.Address)
+			before, skipped = position{}, wasm.IsRemoved(row.Address)
 		} else if !skipped && last.Address <= address && address < row.Address {
 			found = true
 			if last.Line != 0 {
 				return before
-			}
-			if !mayBorrow {
-				return position{}
 			}
 		}
 		if found && row.EndSequence {
@@ -181,6 +167,5 @@ func filePosition(file *dwarf.LineFile, line int) position {
 	if file == nil {
 		return position{}
 	}
-	library := slices.ContainsFunc(libraryPaths, func(p string) bool { return strings.Contains(file.Name, p) })
-	return position{file: file.Name, line: line, library: library}
+	return position{file: file.Name, line: line, library: libraryFile.MatchString(file.Name)}
 }

@@ -3,9 +3,9 @@ package debuginfo
 import (
 	"debug/dwarf"
 	"slices"
-	"sort"
 
 	"wrun/host/internal/job"
+	"wrun/host/internal/wasm"
 )
 
 // UserFunctions reports which of a module's defined functions the user wrote, or gives nil if it does not say.
@@ -45,7 +45,7 @@ func (t *dwarfTable) markUsers(users []bool) {
 	if t.open() != nil {
 		return
 	}
-	functions, seen, r := t.module.Functions, make([]bool, len(users)), t.data.Reader()
+	seen, r := make([]bool, len(users)), t.data.Reader()
 	for range len(t.module.Custom(".debug_info")) { // as in scopes
 		unit, err := r.Next()
 		if err != nil || unit == nil {
@@ -55,10 +55,10 @@ func (t *dwarfTable) markUsers(users []bool) {
 		var row dwarf.LineEntry
 		starts := true
 		for lines := t.lineReader(unit); lines != nil && lines.Next(&row) == nil; starts = row.EndSequence {
-			if !starts || removed(row.Address) {
+			if !starts || wasm.IsRemoved(row.Address) {
 				continue
 			}
-			i := sort.Search(len(functions), func(i int) bool { return uint64(functions[i].At)+uint64(len(functions[i].Code)) > row.Address })
+			i := t.module.FunctionAt(row.Address)
 			if i < len(users) && !seen[i] {
 				seen[i], users[i] = true, !filePosition(row.File, row.Line).library
 			}

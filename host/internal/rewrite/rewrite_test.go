@@ -173,14 +173,3 @@ func TestMarshalling(t *testing.T) {
 		t.Error("half a module was accepted")
 	}
 }
-
-func TestIsSDK(t *testing.T) {
-	for name, want := range map[string]bool{
-		"MPI_Put": true, "PMPI_Win_lock_all": true, "mpi_send_": true, "wrun_guest_sdk_go_mpi.Init": true,
-		"mpi_worker": false, "MPI_CHECK": false, "main": false, "mpi_init_arrays": false, "": false,
-	} {
-		if rewrite.IsSDK(name) != want {
-			t.Errorf("IsSDK(%q) is not %v", name, want)
-		}
-	}
-}

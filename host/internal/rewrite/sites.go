@@ -13,24 +13,56 @@ import (
 // function, to allocate or to resume it on a larger stack. They must leave the site alone.
 var goRuntimePrefixes = []string{"runtime.", "internal_", "wasm_pc_f_loop"}
 
-var lowerCaseCalls = sync.OnceValue(func() map[string]bool {
+var mpiNames = sync.OnceValue(func() map[string]bool {
 	calls := map[string]bool{}
 	for _, c := range abi.Calls() {
-		calls["mpi_"+strings.ToLower(c.Name)] = true
+		calls["MPI_"+c.Name] = true
 	}
 	return calls
 })
 
-// IsSDK reports whether a function of that name belongs to wrun's SDK, not to the user.
-// Those that do are named after an MPI call, so a user's mpi_worker is not one, or start with wrun_.
-// Go's linker turns the slashes of a package path into underscores, so that covers the Go package too.
-func IsSDK(name string) bool {
-	if strings.HasPrefix(name, "wrun_") {
-		return true
+// goSDK starts the names of the Go SDK's functions. Go's linker turns a package path's slashes into underscores.
+const goSDK = "wrun_guest_sdk_go_"
+
+// findSDK reports which of the call graph's nodes are MPI's imports, or are the SDK's and lead to them.
+//
+// wrun compiles the user's code with debug data and its own without, so no name that a user chooses can mislead.
+// Only a module with no such data is judged by its names.
+func findSDK(m *wasm.Module, g *callGraph, isGo bool) []bool {
+	described := m.Described()
+	sdk := make([]bool, len(g.edges))
+	var found []uint32
+	for i, name := range m.FunctionNames() {
+		switch {
+		case i < len(m.Imports):
+			sdk[i] = abi.IsImportModule(m.Imports[i].Module)
+		case isGo:
+			sdk[i] = strings.HasPrefix(name, goSDK)
+		case described == nil:
+			sdk[i] = strings.HasPrefix(name, "wrun_") || mpiNames()[strings.TrimPrefix(name, "P")]
+		}
+		if sdk[i] {
+			found = append(found, uint32(i))
+		}
 	}
-	name = strings.TrimPrefix(strings.ToLower(name), "p")
-	isFortran := strings.HasPrefix(name, "mpi_") && strings.HasSuffix(name, "_")
-	return isFortran || lowerCaseCalls()[name]
+	// The nodes past the functions are indirect calls, which may enter the SDK if any of their targets does.
+	callers := make([][]uint32, len(g.edges))
+	for node := len(m.Imports); node < len(g.edges); node++ {
+		if node >= m.FunctionCount() || described != nil && !described[node-len(m.Imports)] {
+			for _, callee := range g.edges[node] {
+				callers[callee] = append(callers[callee], uint32(node))
+			}
+		}
+	}
+	for next := 0; next < len(found); next++ {
+		for _, caller := range callers[found[next]] {
+			if !sdk[caller] {
+				sdk[caller] = true
+				found = append(found, caller)
+			}
+		}
+	}
+	return sdk
 }
 
 // siteRules says which calls record their site. Its slices go by the call graph's nodes.
@@ -46,20 +78,14 @@ func newSiteRules(m *wasm.Module) (*siteRules, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &siteRules{g, make([]bool, len(g.edges)), make([]bool, len(g.edges)), components(g.edges)}
 	isGo := m.Custom("go:buildid") != nil
+	s := &siteRules{g, findSDK(m, g, isGo), make([]bool, len(g.edges)), components(g.edges)}
 	for i, name := range m.FunctionNames() {
-		if i < len(m.Imports) {
-			s.sdk[i] = abi.IsImportModule(m.Imports[i].Module)
-			continue
-		}
-		s.sdk[i] = IsSDK(name) || name == "__cxa_throw" // an exception that nothing catches is reported at its site
+		// An exception that nothing catches is reported at its site.
+		s.sdk[i] = s.sdk[i] || name == "__cxa_throw"
 		s.silent[i] = s.sdk[i] || isGo && slices.ContainsFunc(goRuntimePrefixes, func(p string) bool {
 			return strings.HasPrefix(name, p)
 		})
-	}
-	for node := m.FunctionCount(); node < len(g.edges); node++ {
-		s.sdk[node] = slices.ContainsFunc(g.edges[node], func(f uint32) bool { return s.sdk[f] })
 	}
 	return s, nil
 }
