@@ -41,8 +41,7 @@ type invocation struct {
 	depFlags   []string // -MD and its relatives
 	optimized  bool     // the user chose an optimisation level
 	openMP     bool
-	exceptions bool     // -fexceptions
-	read       []string // the Fortran files that compiling has read
+	exceptions bool // -fexceptions
 }
 
 var sourceLanguages = map[string]Language{
@@ -57,7 +56,7 @@ func oneOf(patterns ...string) pattern.Lazy {
 }
 
 var (
-	takesValue = oneOf(`-[oxIDULlJuz]`, `-M[FTQ]`, `-i(nclude|macros|system|quote|dirafter)`, `-X(linker|clang|preprocessor)`, `-mllvm`, `--param`)
+	takesValue = oneOf(`-[oxIDULlJuz]`, `-M[FTQ]`, `-i(nclude|macros|system|quote|dirafter)`, `-X(linker|clang|preprocessor)`, `-mllvm`, `-module-dir`, `--param`)
 	// ignored flags tune native code, or name what every program here has anyway.
 	ignored = oneOf(
 		`-m(arch|tune|cpu|fpmath|cmodel|prefer-vector-width)=.*`, `-m(no-)?(32|64|sse.*|ssse3|avx.*|fma|f16c|bmi2?|popcnt|mmx|aes)`,

@@ -71,8 +71,8 @@ func (t *Toolchain) buildSource(ctx context.Context, source input) (string, erro
 		if inv.exact = t.Exact; source.language == Fortran {
 			inv.flags = []string{"-J", dir}
 		}
-		if err := d.compile(ctx, inv); err != nil || source.language == Fortran {
-			return inv.read, err
+		if err := d.compile(ctx, inv); err != nil {
+			return nil, err
 		}
 		return t.prerequisites(rule)
 	})

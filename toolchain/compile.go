@@ -92,6 +92,11 @@ var keepLinesApart = []string{"-mllvm", "-simplifycfg-hoist-common=false", "-mll
 
 // assemble optimises a unit's IR and writes its output.
 func (d *driver) assemble(ctx context.Context, u unit, ir string, flags []string) error {
+	return d.assembleWith(ctx, d.runClang, u, ir, flags)
+}
+
+// assembleWith is assemble with another clang.
+func (d *driver) assembleWith(ctx context.Context, clang func(context.Context, ...[]string) error, u unit, ir string, flags []string) error {
 	if u.inv.exact {
 		ir, flags = llvmir.KeepAccesses(ir), slices.Concat(flags, keepLinesApart)
 	}
@@ -102,7 +107,7 @@ func (d *driver) assemble(ctx context.Context, u unit, ir string, flags []string
 	if u.inv.stage == stageAssembly {
 		mode = "-S"
 	}
-	return d.runClang(ctx, flags, []string{mode, "-Wno-override-module", u.scratch + ".ll", "-o", u.output})
+	return clang(ctx, flags, []string{mode, "-Wno-override-module", u.scratch + ".ll", "-o", u.output})
 }
 
 // show answers the flags with which build systems ask an MPI compiler what it

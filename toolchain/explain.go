@@ -36,4 +36,5 @@ func (t *Toolchain) explain(said string) {
 			t.note("%s", cause.advice)
 		}
 	}
+	t.explainFortran(said)
 }

@@ -39,13 +39,11 @@ func (d *driver) link(ctx context.Context, inv *invocation, inputs []string, scr
 	if err != nil {
 		return err
 	}
-	if inv.uses(Fortran) {
-		objects, err := d.fortranObjects(ctx)
-		if err != nil {
-			return err
-		}
-		onDemand = append(onDemand, objects...)
+	fortran, err := d.fortranObjects(ctx, inputs, scratch)
+	if err != nil {
+		return err
 	}
+	onDemand = append(onDemand, fortran...)
 	cxx := []string{"-L" + d.clang.library("noeh"), "-lc++", "-lc++abi"}
 	if d.unwinds(inv) {
 		cxx = []string{"-L" + d.clang.library(withExceptions), "-lc++", "-lc++abi", "-lunwind"}
