@@ -1,0 +1,30 @@
+/* The mark on memory that was allocated through a pointer. DEALLOCATE looks for it, so that a pointer to
+ * a section or to a variable is an error and does not corrupt the heap. It follows the elements. */
+#pragma once
+#include "arrays.h"
+
+typedef uintptr_t pointer_mark __attribute__((aligned(1), may_alias));
+
+static inline pointer_mark *mark_of(const struct descriptor *d) {
+  return (pointer_mark *)(d->base + element_count(d) * d->element_size);
+}
+
+/* Allocates the elements of an allocatable or a pointer, and returns whether it could. */
+static inline bool allocate_object(struct descriptor *d) {
+  if (d->attribute != ATTRIBUTE_POINTER)
+    return wrun_f_try_allocate(d, 0);
+  if (!wrun_f_try_allocate(d, sizeof(pointer_mark)))
+    return false;
+  *mark_of(d) = ~(uintptr_t)d->base;
+  return true;
+}
+
+/* Whether the elements may be freed. If so, the mark is removed, to catch a second attempt through another pointer. */
+static inline bool claim_for_deallocation(const struct descriptor *d) {
+  if (d->attribute != ATTRIBUTE_POINTER)
+    return true;
+  if (*mark_of(d) != ~(uintptr_t)d->base)
+    return false;
+  *mark_of(d) = 0;
+  return true;
+}
