@@ -1,7 +1,6 @@
 package toolchain
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"wrun/internal/pattern"
+	"wrun/toolchain/internal/hlfir"
 	"wrun/toolchain/internal/llvmir"
 )
 
@@ -110,12 +110,15 @@ func (f *fortranUnit) runFront(ctx context.Context, messages io.Writer, action .
 }
 
 func (f *fortranUnit) build(ctx context.Context) error {
-	hlfir, err := f.hlfir(ctx)
+	high, err := f.highLevelIR(ctx)
 	if err != nil {
 		return err
 	}
-	f.inv.openMP = f.inv.openMP || bytes.Contains(hlfir, []byte("@_QMomp_lib"))
-	ir, err := f.lower(ctx, hlfir)
+	f.inv.openMP = f.inv.openMP || strings.Contains(high, "@_QMomp_lib")
+	if f.bounds {
+		high = hlfir.CheckSubscripts(high)
+	}
+	ir, err := f.lower(ctx, high)
 	if err != nil {
 		return err
 	}
@@ -142,22 +145,23 @@ func (f *fortranUnit) flangLevel() string {
 // flang 22 makes wrong loops of these for an array whose lower bound is not 1.
 var shift = pattern.New(`hlfir\.(?:cshift|eoshift) `)
 
-// hlfir returns the source in flang's own IR, which does not yet depend on a calling convention.
-func (f *fortranUnit) hlfir(ctx context.Context) ([]byte, error) {
+// highLevelIR returns the source in flang's HLFIR, which does not yet depend on a calling convention.
+func (f *fortranUnit) highLevelIR(ctx context.Context) (string, error) {
 	file := f.scratch + ".mlir"
 	// Through the runtime, allocate finds what is already allocated and sizes that overflow.
 	action := []string{f.flangLevel(), "-emit-hlfir", "-mmlir", "-mlir-print-debuginfo", "-mllvm", "-use-alloc-runtime", "-o", file}
 	if err := f.runFront(ctx, f.Stderr, action...); err != nil {
-		return nil, err
+		return "", err
 	}
-	hlfir, err := os.ReadFile(file)
-	if err != nil || f.flangLevel() == "-O0" || !shift().Match(hlfir) {
-		return hlfir, err
+	high, err := os.ReadFile(file)
+	if err != nil || f.flangLevel() == "-O0" || !shift().Match(high) {
+		return string(high), err
 	}
 	if err := f.runFront(ctx, io.Discard, append(action, "-mllvm", "-use-hlfir-intrinsic-ops=false")...); err != nil {
-		return nil, err
+		return "", err
 	}
-	return os.ReadFile(file)
+	high, err = os.ReadFile(file)
+	return string(high), err
 }
 
 // largestStackArray is the most elements that a local array may have on the stack. gfortran has a like limit.
@@ -166,9 +170,9 @@ const largestStackArray = "8192"
 var extendedReal = pattern.New(`(?m)^(?:define|  |@).*\bx86_fp80\b`)
 
 // lower returns LLVM's IR, which LLVM has not yet optimised.
-func (f *fortranUnit) lower(ctx context.Context, hlfir []byte) (string, error) {
-	hlfir = bytes.Replace(hlfir, []byte(`llvm.target_triple = "`+frontTriple), []byte(`llvm.target_triple = "`+lowerTriple), 1)
-	if err := os.WriteFile(f.scratch+".mlir", hlfir, 0o644); err != nil {
+func (f *fortranUnit) lower(ctx context.Context, high string) (string, error) {
+	high = strings.Replace(high, `llvm.target_triple = "`+frontTriple, `llvm.target_triple = "`+lowerTriple, 1)
+	if err := os.WriteFile(f.scratch+".mlir", []byte(high), 0o644); err != nil {
 		return "", err
 	}
 	args := []string{

@@ -14,6 +14,7 @@ type fortranOptions struct {
 	level     string   // of optimisation
 	folders   []string // those of -I
 	moduleDir string   // that of -J
+	bounds    bool     // subscripts are to be checked
 	unchecked []string // flags that ask for checks which flang cannot make
 }
 
@@ -26,7 +27,7 @@ var (
 	// With or without these a valid program gives the same results. They tune gfortran's code or its messages,
 	// or they allow what flang always does.
 	harmlessFortranFlag = oneOf(`-g.*`, `-W.*`, `-v`, `-pipe`, `-m.*`, `-std=(gnu|legacy)`, `-E`, `-MM?`, `-fsyntax-only`, `-fcoarray=none`,
-		`-ffree-line-length-(none|\d+)`, `-frecord-marker=4`, `-fno-(second-underscore|check.*|bounds-check|f2c|align-commons)`,
+		`-ffree-line-length-(none|\d+)`, `-frecord-marker=4`, `-fno-(second-underscore|check-array-temporaries|f2c|align-commons)`,
 		`-f(automatic|sign-zero|recursive|dollar-ok|cray-pointer|allow-invalid-boz|preprocessed|openmp-simd)`,
 		`-fdec(-(structure|math|intrinsic-ints|static|include|char-conversions))?`,
 		`-f(max-(errors|stack-var-size|array-constructor|identifier-length)|diagnostics-.*|message-length|fp-contract|fpe-summary)(=.*)?`,
@@ -36,7 +37,7 @@ var (
 		`-f(no-)?(fast-math|unsafe-math-optimizations|finite-math-only|associative-math|reciprocal-math|math-errno|trapping-math|signed-zeros)`,
 		`-f(no-)?(signaling-nans|float-store|cx-.*|whole-file|expensive-optimizations|schedule-insns2?|asynchronous-unwind-tables)`)
 	// These only help to find the faults of a program, so it is built without them, with a note.
-	checkFlag = oneOf(`-fcheck(=.*|-array-temporaries)`, `-fbounds-check`, `-ffpe-trap=.*`, `-finit-real=(s?nan|-?inf)`, `-ftrapv`, `-fsanitize=.*`)
+	checkFlag = oneOf(`-fcheck-array-temporaries`, `-ffpe-trap=.*`, `-finit-real=(s?nan|-?inf)`, `-ftrapv`, `-fsanitize=.*`)
 )
 
 // translatedFlags are those that flang spells in another way.
@@ -99,10 +100,28 @@ func (o *fortranOptions) add(flag string) error {
 		o.source = append(o.source, flag)
 	case meaningFlag.MatchString(flag):
 		o.meaning = append(o.meaning, flag)
+	case flag == "-fbounds-check", flag == "-fno-bounds-check":
+		o.bounds = flag == "-fbounds-check"
+	case strings.HasPrefix(flag, "-fcheck="):
+		o.addChecks(strings.Split(flag[len("-fcheck="):], ","))
 	case checkFlag.MatchString(flag):
 		o.unchecked = append(o.unchecked, flag)
 	case !harmlessFortranFlag.MatchString(flag):
 		return fmt.Errorf("wrun fc does not support %s", flag)
 	}
 	return nil
+}
+
+func (o *fortranOptions) addChecks(checks []string) {
+	for _, check := range checks {
+		switch {
+		case check == "all", check == "bounds":
+			o.bounds = true
+		case check == "no-all", check == "no-bounds":
+			o.bounds = false
+		case check == "mem", strings.HasPrefix(check, "no-"): // every allocation is checked anyway
+		default:
+			o.unchecked = append(o.unchecked, "-fcheck="+check)
+		}
+	}
 }

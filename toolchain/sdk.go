@@ -22,7 +22,7 @@ import (
 // recipe is this package's own source. It is part of every cache key, so that a
 // wrun that builds differently never uses another's results.
 //
-//go:embed *.go internal/gcc/*.go internal/llvmir/*.go
+//go:embed *.go internal/gcc/*.go internal/hlfir/*.go internal/llvmir/*.go
 var recipe embed.FS
 
 var (
