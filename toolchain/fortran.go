@@ -32,6 +32,8 @@ type fortranUnit struct {
 	flang   *flang
 	modules string // the folder of the SDK's modules
 	inSDK   bool
+	// definesMPI says that the file has its own MPI_Send or the like, which the interfaces of mpif.h would clash with.
+	definesMPI bool
 }
 
 // compileFortran makes a unit's output.
@@ -55,6 +57,7 @@ func (d *driver) compileFortran(ctx context.Context, u unit) error {
 		}
 	}
 	f := &fortranUnit{driver: d, unit: u, fortranOptions: options, flang: compiler, modules: modules}
+	f.definesMPI = definesMPICall(d.path(u.arg))
 	switch {
 	case f.hasFlag("-M"), f.hasFlag("-MM"):
 		return f.writeRule(ctx, u.output)
@@ -91,7 +94,11 @@ func (f *fortranUnit) hasFlag(flag string) bool { return slices.Contains(f.inv.f
 // searchPath is where includes and modules are looked for, after the current folder. The SDK comes first,
 // so that a -I that is left from a native build does not bring in another MPI.
 func (f *fortranUnit) searchPath() []string {
-	return slices.Concat([]string{filepath.Join(f.sdk, "fortran"), f.modules, filepath.Dir(f.arg)}, f.folders, []string{cmp.Or(f.moduleDir, ".")})
+	header := filepath.Join(f.sdk, "fortran")
+	if f.definesMPI {
+		header = filepath.Join(header, "implicit")
+	}
+	return slices.Concat([]string{header, f.modules, filepath.Dir(f.arg)}, f.folders, []string{cmp.Or(f.moduleDir, ".")})
 }
 
 // frontArguments run flang's front end on the source.

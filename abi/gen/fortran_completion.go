@@ -47,6 +47,7 @@ func holdSteps(c abi.Call) (before, after string) {
 
 func fortranCompletion(t *text) {
 	t.line("/* %s */\n%s\n#include \"holds.h\"", notice, completionComment)
+	t.line("\n/* Defined here, so that whatever makes a hold also brings this file into the link. */\nstruct hold *wrun_f_holds;")
 	for _, c := range abi.Calls() {
 		before, after := holdSteps(c)
 		if before == "" && after == "" {

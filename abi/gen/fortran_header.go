@@ -29,7 +29,7 @@ const fortranSpecialAddresses = `! MPI knows these by their addresses.
       common /wrun_mpi_special/ MPI_ERRCODES_IGNORE
       common /wrun_mpi_argv/ MPI_ARGV_NULL, MPI_ARGVS_NULL`
 
-// Without interfaces, nothing else would notice that the program's integers are too wide.
+// With wider default integers, the interfaces would be as wrong as the program.
 const fortranHeaderStart = `! The next line is an error under -fdefault-integer-8, on purpose.
       integer(merge(4, -1, kind(0) == 4)) MPI_needs_4_byte_integers`
 
@@ -41,9 +41,58 @@ const fortranHeaderEnd = `      interface
       end interface
       procedure(MPI_Sizeof) :: PMPI_Sizeof`
 
-// fortranHeader writes mpif.h, in lines that suit both source forms. It declares no
-// subroutine that it need not: old programs declare or define some of them themselves.
+// fortranHeader writes mpif.h, in lines that suit both source forms. It needs interfaces because without
+// one flang takes no VOLATILE or ASYNCHRONOUS argument, and warns of each buffer whose type differs from the last.
 func fortranHeader(t *text) {
+	t.line("! %s", notice)
+	t.line("      include 'implicit/mpif.h'")
+	t.line("      interface")
+	for _, c := range fortranCalls(integerHandles) {
+		if c.Result == "" {
+			lenientInterface(t, describe(integerHandles, c))
+		}
+	}
+	lenientInterface(t, syncRegister(integerHandles))
+	t.line("      end interface")
+}
+
+// lenientInterface checks the number and the types of the arguments, but for two liberties of old programs: a
+// scalar for an array of one element, and an integer for a logical. The names are letters so that each statement fits
+// one line, since no continuation suits both source forms at every line length.
+func lenientInterface(t *text, p procedure) {
+	var letters []string
+	var types, unchecked grouping
+	for i, d := range p.dummies {
+		letter := string(rune('a' + i))
+		letters = append(letters, letter)
+		declaration, _, _ := strings.Cut(d.declaration, ", ")
+		switch {
+		case d.name == "baseptr": // an integer, a Cray pointer or a type(c_ptr)
+			unchecked.add("tkr", letter)
+		case declaration == "external", declaration == "character(*)" && d.shape == "":
+		case declaration == "logical":
+			unchecked.add("tr", letter)
+		case strings.HasPrefix(d.unchecked, "tkr"):
+			unchecked.add(d.unchecked, letter)
+			declaration = d.declaration
+		default:
+			unchecked.add(d.unchecked+"r", letter)
+		}
+		types.add(declaration, letter)
+	}
+	t.line("      subroutine MPI_%s(%s)", p.name, strings.Join(letters, ","))
+	for _, aspects := range unchecked.keys {
+		t.line("!dir$ ignore_tkr(%s) %s", aspects, strings.Join(unchecked.members[aspects], ","))
+	}
+	for _, declaration := range types.keys {
+		t.line("      %s :: %s", declaration, strings.Join(types.members[declaration], ","))
+	}
+	t.line("      end")
+}
+
+// fortranImplicitHeader writes the part of mpif.h that declares no call. It is all that a file
+// gets which defines some of the calls itself, as a profiling layer does.
+func fortranImplicitHeader(t *text) {
 	t.line("! %s", notice)
 	t.line("%s", fortranHeaderStart)
 	declareConstants(t, integerHandles)

@@ -22,6 +22,22 @@ type procedure struct {
 	dummies []dummy
 }
 
+// A grouping collects names under keys, which keep the order in which they came.
+type grouping struct {
+	keys    []string
+	members map[string][]string
+}
+
+func (g *grouping) add(key, name string) {
+	if g.members == nil {
+		g.members = map[string][]string{}
+	}
+	if g.members[key] == nil {
+		g.keys = append(g.keys, key)
+	}
+	g.members[key] = append(g.members[key], name)
+}
+
 // fortranHandles writes the types that both modules export.
 func fortranHandles(t *text) {
 	t.line("! %s", notice)
@@ -93,8 +109,7 @@ func fortranModuleF08(t *text) {
 		declareGeneric(t, name, overloads[name])
 	}
 	for _, p := range fortranOnly(typedHandles) {
-		name, _, _ := strings.Cut(p.name+"_", "_f08ts_")
-		name, _, _ = strings.Cut(name, "_f08_")
+		name := p.name[:strings.LastIndex(p.name, "_f08")]
 		declareGeneric(t, name, []procedure{p})
 	}
 	t.line("end module")
@@ -117,13 +132,11 @@ func withCPointer(p procedure) procedure {
 // fortranOnly lists the procedures that C does not have. They are defined in fortran_only.c.
 func fortranOnly(b binding) []procedure {
 	plain, withBuffer := "", ""
-	synced := dummy{name: "buf", declaration: "integer", unchecked: "tkrc"}
 	if b == typedHandles {
 		plain, withBuffer = "_f08", "_f08ts"
-		synced = dummy{name: "buf", declaration: "type(*), asynchronous", shape: "(..)"}
 	}
 	return []procedure{
-		{name: "F_sync_reg" + withBuffer, dummies: []dummy{synced}},
+		syncRegister(b),
 		{name: "Sizeof" + withBuffer, dummies: []dummy{
 			{name: "x", declaration: "type(*)", shape: "(..)"},
 			{name: "size", declaration: "integer, intent(out)"},
@@ -137,6 +150,13 @@ func fortranOnly(b binding) []procedure {
 			{name: "f_status", declaration: "integer, intent(out)", shape: "(8)"},
 			ierrorDummy(b)}},
 	}
+}
+
+func syncRegister(b binding) procedure {
+	if b == typedHandles {
+		return procedure{name: "F_sync_reg_f08ts", dummies: []dummy{{name: "buf", declaration: "type(*), asynchronous", shape: "(..)"}}}
+	}
+	return procedure{name: "F_sync_reg", dummies: []dummy{{name: "buf", declaration: "integer", unchecked: "tkrc"}}}
 }
 
 func ierrorDummy(b binding) dummy {
@@ -278,21 +298,18 @@ func declareGeneric(t *text, name string, overloads []procedure) {
 }
 
 func interfaceBody(t *text, p procedure) {
-	var names, declarations []string
-	declared := map[string][]string{}
+	var names []string
+	var declared grouping
 	for _, d := range p.dummies {
 		names = append(names, d.name)
-		if declared[d.declaration] == nil {
-			declarations = append(declarations, d.declaration)
-		}
-		declared[d.declaration] = append(declared[d.declaration], d.name+d.shape)
+		declared.add(d.declaration, d.name+d.shape)
 	}
 	kind := "subroutine"
 	if p.result != "" {
 		kind = "function"
 	}
 	continued(t, "    "+strings.TrimSpace(p.result+" "+kind)+" MPI_"+p.name+"("+strings.Join(names, ", ")+")")
-	all := strings.Join(declarations, " ")
+	all := strings.Join(declared.keys, " ")
 	if strings.Contains(all, "c_ptr") {
 		t.line("      use, intrinsic :: iso_c_binding, only: c_ptr")
 	}
@@ -304,8 +321,8 @@ func interfaceBody(t *text, p procedure) {
 			t.line("      !dir$ ignore_tkr(%s) %s", d.unchecked, d.name)
 		}
 	}
-	for _, declaration := range declarations {
-		continued(t, "      "+declaration+" :: "+strings.Join(declared[declaration], ", "))
+	for _, declaration := range declared.keys {
+		continued(t, "      "+declaration+" :: "+strings.Join(declared.members[declaration], ", "))
 	}
 	t.line("    end %s", kind)
 }

@@ -23,6 +23,7 @@ var outputs = map[string]func(*text){
 	"guest-sdk/c/imports.h":                cImports,
 	"guest-sdk/c/mpi.h":                    cHeader,
 	"guest-sdk/c/mpi_gen.c":                cCalls,
+	"guest-sdk/fortran/implicit/mpif.h":    fortranImplicitHeader,
 	"guest-sdk/fortran/mpif.h":             fortranHeader,
 	"guest-sdk/fortran/mpi/handles.f90":    fortranHandles,
 	"guest-sdk/fortran/mpi/mpi.f90":        fortranModule,

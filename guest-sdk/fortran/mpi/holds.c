@@ -16,7 +16,6 @@ struct hold {
   const void *pinned; /* the start of a window's memory or of an attached buffer */
 };
 
-struct hold *wrun_f_holds;
 static int adopted_count;
 
 static struct hold *add_hold(const void *buffer) {

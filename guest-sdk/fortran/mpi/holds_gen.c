@@ -5,6 +5,9 @@
  * Defining them here puts these steps under the C API too, so C may complete what Fortran has started. */
 #include "holds.h"
 
+/* Defined here, so that whatever makes a hold also brings this file into the link. */
+struct hold *wrun_f_holds;
+
 __attribute__((import_module("wrun_mpi_2"), import_name("MPI_Finalize"))) int host_MPI_Finalize(void);
 int wrun_MPI_Finalize(void) {
   if (!wrun_f_holds)

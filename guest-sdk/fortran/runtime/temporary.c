@@ -1,5 +1,6 @@
 /* The compiler's temporaries: contiguous copies of arguments, array constructors, and the values that
  * FORALL and WHERE save before they assign. */
+#include "../mpi/copies.h"
 #include "derived.h"
 
 void RUNTIME(CopyInAssign)(struct descriptor *copy, const struct descriptor *variable, SOURCE) {
@@ -7,13 +8,18 @@ void RUNTIME(CopyInAssign)(struct descriptor *copy, const struct descriptor *var
   copy->attribute = ATTRIBUTE_ALLOCATABLE;
   wrun_f_allocate_elements(copy, file, line);
   wrun_f_copy_elements(copy, variable);
+  /* A nonblocking MPI call may need the copy for longer than the call that it is made for. */
+  wrun_f_register_copy(copy->base, variable);
 }
 
 /* The variable is null if the procedure cannot have changed the copy. */
 void RUNTIME(CopyOutAssign)(const struct descriptor *variable, struct descriptor *copy, UNUSED_SOURCE) {
-  if (variable)
-    wrun_f_copy_elements(variable, copy);
-  free(copy->base);
+  bool taken_over = wrun_f_return_copy(copy->base);
+  if (!taken_over) {
+    if (variable)
+      wrun_f_copy_elements(variable, copy);
+    free(copy->base);
+  }
   copy->base = NULL;
 }
 
