@@ -21,7 +21,6 @@ void wrun_f_unsupported_type(const struct descriptor *d, SOURCE) {
 DEFINE_STORE(store_long, int64_t)
 DEFINE_STORE(store_int128, __int128)
 DEFINE_STORE(store_double, double _Complex)
-DEFINE_STORE(store_quad, long double _Complex)
 
 #define SIZE(name, type, code, ...) [code] = sizeof(type),
 
@@ -48,17 +47,11 @@ struct descriptor *wrun_f_convert(const struct descriptor *from, int type, SOURC
     case TYPE_REAL8:
       store_double(to, type, *(double *)c.element);
       break;
-    case TYPE_REAL16:
-      store_quad(to, type, *(long double *)c.element);
-      break;
     case TYPE_COMPLEX4:
       store_double(to, type, *(float _Complex *)c.element);
       break;
     case TYPE_COMPLEX8:
       store_double(to, type, *(double _Complex *)c.element);
-      break;
-    case TYPE_COMPLEX16:
-      store_quad(to, type, *(long double _Complex *)c.element);
       break;
     default:
       store_long(to, type, load_integer(c.element, from->element_size));

@@ -69,9 +69,6 @@ static void store_value(struct reduction *r, bool maximum) {
   case TYPE_REAL8:
     *(double *)r->result = sign * DBL_MAX;
     break;
-  case TYPE_REAL16:
-    *(long double *)r->result = maximum ? -LDBL_MAX : LDBL_MAX;
-    break;
   default:
     memset(r->result, maximum ? 0 : 0xff, size);
     if (category_of(r->array) == CATEGORY_INTEGER)

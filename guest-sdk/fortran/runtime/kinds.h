@@ -1,5 +1,5 @@
 /* The numeric types, as lists from which the variants for each kind are generated. A list calls
- * X(name in entry points, C type, type code, further arguments). */
+ * X(name in entry points, C type, type code, further arguments). flang 22 as packaged has no real(16). */
 #pragma once
 #include <float.h>
 
@@ -17,13 +17,11 @@
 
 #define REAL_TYPES(X, ...)                                                                                             \
   X(Real4, float, TYPE_REAL4, __VA_ARGS__)                                                                             \
-  X(Real8, double, TYPE_REAL8, __VA_ARGS__)                                                                            \
-  X(Real16, long double, TYPE_REAL16, __VA_ARGS__)
+  X(Real8, double, TYPE_REAL8, __VA_ARGS__)
 
 #define COMPLEX_TYPES(X, ...)                                                                                          \
   X(Complex4, float _Complex, TYPE_COMPLEX4, __VA_ARGS__)                                                              \
-  X(Complex8, double _Complex, TYPE_COMPLEX8, __VA_ARGS__)                                                             \
-  X(Complex16, long double _Complex, TYPE_COMPLEX16, __VA_ARGS__)
+  X(Complex8, double _Complex, TYPE_COMPLEX8, __VA_ARGS__)
 
 #define ORDERED_TYPES(X, ...) INTEGER_TYPES(X, __VA_ARGS__) REAL_TYPES(X, __VA_ARGS__)
 #define NUMERIC_TYPES(X, ...) ORDERED_TYPES(X, __VA_ARGS__) COMPLEX_TYPES(X, __VA_ARGS__)
@@ -33,17 +31,11 @@
   case code:                                                                                                           \
     return prefix##name;
 
-/* Room for a number of any type. */
-union number {
-  __int128 integer;
-  long double _Complex complex_number;
-};
-
 /* The type in which an operation on two numeric types is done. */
 INLINE int common_type(int a, int b) {
   int low = a < b ? a : b;
   int high = a < b ? b : a;
-  if (low >= TYPE_REAL4 && low <= TYPE_REAL16 && high >= TYPE_COMPLEX4)
+  if (low >= TYPE_REAL4 && low <= TYPE_REAL8 && high >= TYPE_COMPLEX4)
     low += TYPE_COMPLEX4 - TYPE_REAL4;
   return low > high ? low : high;
 }

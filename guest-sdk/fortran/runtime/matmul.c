@@ -130,10 +130,8 @@ NUMERIC_TYPES(DEFINE_PAIR, Integer8, TYPE_INTEGER8)
 NUMERIC_TYPES(DEFINE_PAIR, Integer16, TYPE_INTEGER16)
 NUMERIC_TYPES(DEFINE_PAIR, Real4, TYPE_REAL4)
 NUMERIC_TYPES(DEFINE_PAIR, Real8, TYPE_REAL8)
-NUMERIC_TYPES(DEFINE_PAIR, Real16, TYPE_REAL16)
 NUMERIC_TYPES(DEFINE_PAIR, Complex4, TYPE_COMPLEX4)
 NUMERIC_TYPES(DEFINE_PAIR, Complex8, TYPE_COMPLEX8)
-NUMERIC_TYPES(DEFINE_PAIR, Complex16, TYPE_COMPLEX16)
 
 #define DEFINE_LOGICAL_PAIR(x_kind, y_kind)                                                                            \
   void RUNTIME(MatmulLogical##x_kind##Logical##y_kind)(ARGUMENTS) { matmul_logical(result, x, y, file, line, false); } \

@@ -6,13 +6,13 @@
 
 struct norm {
   struct reduction reduction;
-  union number scale;
+  double scale;
 };
 
 #define DEFINE_NORM(kind, type, suffix, too_small)                                                                     \
   static void scan_Real##kind(struct reduction *r) {                                                                   \
-    type *saved_scale = (type *)&((struct norm *)r)->scale;                                                            \
-    type scale = r->before ? *saved_scale : 1;                                                                         \
+    struct norm *norm = (struct norm *)r; \
+    type scale = r->before ? norm->scale : 1;                                                                         \
     type sum = r->before ? *(type *)r->result : 0;                                                                     \
     for (int64_t i = 0; i < r->count; i++) {                                                                           \
       type x = fabs##suffix(*(const type *)(r->elements + i * r->step));                                               \
@@ -26,12 +26,12 @@ struct norm {
         sum += (x / scale) * (x / scale);                                                                              \
       }                                                                                                                \
     }                                                                                                                  \
-    *saved_scale = scale;                                                                                              \
+    norm->scale = scale;                                                                                              \
     *(type *)r->result = sum;                                                                                          \
   }                                                                                                                    \
                                                                                                                        \
   static void finish_Real##kind(struct reduction *r) {                                                                 \
-    *(type *)r->result = *(type *)&((struct norm *)r)->scale * sqrt##suffix(*(type *)r->result);                       \
+    *(type *)r->result = (type)((struct norm *)r)->scale * sqrt##suffix(*(type *)r->result);                       \
   }                                                                                                                    \
                                                                                                                        \
   type RUNTIME(Norm2_##kind)(const struct descriptor *array, SOURCE, int dim) {                                        \
@@ -44,24 +44,14 @@ struct norm {
 
 DEFINE_NORM(4, float, f, 0x1p-48f)
 DEFINE_NORM(8, double, , 0x1p-480)
-DEFINE_NORM(16, long double, l, 0x1p-8000L)
-
-static void norm_along(reduction_step *scan, reduction_step *finish, struct descriptor *result,
-                       const struct descriptor *array, int dim, SOURCE) {
-  struct norm norm;
-  start_reduction(&norm.reduction, "NORM2", scan, finish);
-  wrun_f_reduce_along(&norm.reduction, result, array->type, array->element_size, array, dim, NULL, file, line);
-}
 
 void RUNTIME(Norm2Dim)(struct descriptor *result, const struct descriptor *array, int dim, SOURCE) {
+  struct norm norm;
   if (array->type == TYPE_REAL4)
-    norm_along(scan_Real4, finish_Real4, result, array, dim, file, line);
+    start_reduction(&norm.reduction, "NORM2", scan_Real4, finish_Real4);
   else if (array->type == TYPE_REAL8)
-    norm_along(scan_Real8, finish_Real8, result, array, dim, file, line);
+    start_reduction(&norm.reduction, "NORM2", scan_Real8, finish_Real8);
   else
     wrun_f_unsupported_type(array, file, line);
-}
-
-void RUNTIME(Norm2DimReal16)(struct descriptor *result, const struct descriptor *array, int dim, SOURCE) {
-  norm_along(scan_Real16, finish_Real16, result, array, dim, file, line);
+  wrun_f_reduce_along(&norm.reduction, result, array->type, array->element_size, array, dim, NULL, file, line);
 }

@@ -40,12 +40,6 @@ INLINE void draw_real4(char *to, struct generator *g) { *(float *)to = (int32_t)
 
 INLINE void draw_real8(char *to, struct generator *g) { *(double *)to = (int64_t)(next(g) >> 11) * 0x1p-53; }
 
-INLINE void draw_real16(char *to, struct generator *g) {
-  uint64_t high = next(g);
-  uint64_t low = next(g) >> 15;
-  *(long double *)to = high * 0x1p-64L + low * 0x1p-113L;
-}
-
 INLINE void fill(const struct descriptor *harvest, void draw(char *, struct generator *), SOURCE) {
   if (!seeded)
     seed_by_chance(file, line);
@@ -70,8 +64,6 @@ void RUNTIME(RandomNumber)(const struct descriptor *harvest, SOURCE) {
   else
     wrun_f_unsupported_type(harvest, file, line);
 }
-
-void RUNTIME(RandomNumber16)(const struct descriptor *harvest, SOURCE) { fill(harvest, draw_real16, file, line); }
 
 void RUNTIME(RandomSeedDefaultPut)(void) { seeded = false; }
 

@@ -10,7 +10,7 @@
 
 /* An exponent that fits an int, and still takes any number out of range. */
 static int clamp_exponent(int64_t exponent) {
-  const int limit = 4 * LDBL_MAX_EXP;
+  const int limit = 4 * DBL_MAX_EXP;
   if (exponent < -limit)
     return -limit;
   return exponent > limit ? limit : exponent;
@@ -26,10 +26,4 @@ static int clamp_exponent(int64_t exponent) {
 #define real double
 #define MATH(name) name
 #define MODEL(name) DBL_##name
-#include "real.h"
-
-#define KIND 16
-#define real long double
-#define MATH(name) name##l
-#define MODEL(name) LDBL_##name
 #include "real.h"

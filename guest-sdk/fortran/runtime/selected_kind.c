@@ -23,7 +23,7 @@ int RUNTIME(SelectedRealKind)(UNUSED_SOURCE, const void *precision, int precisio
                               int range_kind, const void *radix, int radix_kind) {
   static const struct {
     int kind, precision, range;
-  } reals[] = {{4, 6, 37}, {8, 15, 307}, {16, 33, 4931}};
+  } reals[] = {{4, 6, 37}, {8, 15, 307}};
   enum { NO_PRECISION = -1, NO_RANGE = -2, NO_RADIX = -5 };
 
   if (radix && load_integer(radix, radix_kind) != 2)
