@@ -137,6 +137,8 @@ contains
     deallocate(x)
     allocate(x, source='longer')
     call describe(x)
+    deallocate(x)
+    allocate(x, source=5)
     call move_alloc(x, y)
     call describe(y)
     allocate(many(2), source=1.5)
