@@ -162,6 +162,9 @@ func (t *Toolchain) explainFortran(said string) {
 	var features []string
 	for _, found := range missingEntry().FindAllStringSubmatch(said, -1) {
 		feature := strings.ToLower(wordStart().ReplaceAllString(found[1], "${1}_$2"))
+		if feature == "fetestexcept" {
+			feature = "ieee_get_flag (WebAssembly keeps no floating-point flags)"
+		}
 		for _, known := range missingFeatures {
 			if known.entry.MatchString(found[1]) {
 				feature += " of " + known.feature
