@@ -45,3 +45,6 @@ func splitOperands(list string) []string {
 	}
 	return append(operands, list[start:])
 }
+
+// EmitFlags make clang write the IR that this package edits.
+var EmitFlags = []string{"-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fno-discard-value-names"}
