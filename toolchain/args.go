@@ -31,17 +31,16 @@ type input struct {
 
 // An invocation is a compiler's command line, sorted out.
 type invocation struct {
-	exact      bool // see Toolchain.Exact
-	language   Language
-	stage      stage
-	show       string // the flag that asked for stageShow
-	output     string
-	inputs     []input
-	flags      []string // for compiling
-	depFlags   []string // -MD and its relatives
-	optimized  bool     // the user chose an optimisation level
-	openMP     bool
-	exceptions bool // -fexceptions
+	exact     bool // see Toolchain.Exact
+	language  Language
+	stage     stage
+	show      string // the flag that asked for stageShow
+	output    string
+	inputs    []input
+	flags     []string // for compiling
+	depFlags  []string // -MD and its relatives
+	optimized bool     // the user chose an optimisation level
+	openMP    bool
 }
 
 var sourceLanguages = map[string]Language{
@@ -63,7 +62,7 @@ var (
 		`-x(Host|HOST)`, `-f(no-)?(pic|PIC|pie|PIE|plt|lto.*|stack-protector.*|stack-clash-protection|cf-protection.*|opt-info.*)`,
 		`-f(tree-(loop-|vectorizer-).*|no-tree-loop-.*|ipa-.*|loop-.*|graphite.*|vect-cost-model.*)`,
 		`-(no-)?pie`, `-pthread`, `-static.*`, `-rdynamic`, `-s`, `-g0`, `-pg`, `-z.*`, `--param.*`,
-		`-l(mpi|mpich|mpicxx|mpi_cxx|mpifort|gomp|omp|gfortran)`,
+		`-l(mpi|mpich|mpicxx|mpi_cxx|mpifort|gomp|omp|gfortran)`, `-l(c|m|rt|dl|util|pthread|atomic|gcc|gcc_s|stdc\+\+(fs)?|c\+\+(abi)?)`, `-fexceptions`,
 	)
 	ignoredByLinker = oneOf(`--?(no-)?as-needed`, `--(start|end)-group`, `--(en|dis)able-new-dtags`, `--?export-dynamic`,
 		`-B(static|dynamic)`, `--?rpath(-link)?=.*`, `-s`, `--strip-.*`, `-O\d`)
@@ -131,8 +130,6 @@ func (inv *invocation) addFlag(flag string, words []string) error {
 		inv.flags = append(inv.flags, flag)
 	case openMPFlag.MatchString(flag):
 		inv.openMP = true
-	case flag == "-fexceptions" || flag == "-fwasm-exceptions":
-		inv.exceptions = true
 	case strings.HasPrefix(flag, "-o"):
 		inv.output = flag[len("-o"):]
 	case strings.HasPrefix(flag, "-M"):
@@ -143,8 +140,6 @@ func (inv *invocation) addFlag(flag string, words []string) error {
 		inv.addLinkerFlags(words[1:])
 	case strings.HasPrefix(flag, "-z"):
 		inv.addLinkerFlags([]string{"-z", flag[len("-z"):]})
-	case flag == "-lstdc++":
-		inv.inputs = append(inv.inputs, input{arg: "-lc++"}, input{arg: "-lc++abi"})
 	case strings.HasPrefix(flag, "-l"), strings.HasPrefix(flag, "-L"), words[0] == "-u":
 		inv.inputs = append(inv.inputs, input{arg: flag})
 	default:

@@ -19,7 +19,7 @@ var lenientFlags = []string{
 	"-Wno-error=incompatible-pointer-types", "-Wno-error=incompatible-function-pointer-types",
 	"-Wno-error=return-mismatch", "-Wno-error=c++11-narrowing", "-Wno-error=register",
 	"-Wno-error=reserved-user-defined-literal", "-Wno-vla-cxx-extension", "-Wno-error=deprecated-non-prototype",
-	// A format that is right on 64-bit Linux may not be here, and is corrected.
+	// clang takes intmax_t for long long, where Linux has long.
 	"-Wno-error=format",
 }
 
@@ -27,40 +27,22 @@ var lenientFlags = []string{
 // unoptimised, so it avoids the assumptions that break such programs most often.
 var defaultOptimization = []string{"-O2", "-fno-strict-aliasing", "-fno-strict-return"}
 
-// cIncludeFlags find MPI and the C library. The sysroot's own search would also
-// let in the machine's native headers.
+// cIncludeFlags find MPI and the C library. The SDK's include folder adds what glibc has beyond musl.
 func (d *driver) cIncludeFlags() []string {
-	return []string{
-		"-nostdlibinc",
-		"-isystem", filepath.Join(d.sdk, "c"),
-		"-idirafter", filepath.Join(d.sdk, "c", "compat"),
-		"-idirafter", d.clang.includeDir(),
-		"-D_WASI_EMULATED_SIGNAL", "-D_WASI_EMULATED_MMAN", "-D_WASI_EMULATED_PROCESS_CLOCKS", "-D_WASI_EMULATED_GETPID",
-	}
+	own := []string{"-isystem", filepath.Join(d.sdk, "c"), "-idirafter", filepath.Join(d.sdk, "c", "include")}
+	return append(own, d.sysroot.CFlags()...)
 }
 
-// withExceptions is the folder, among wasi-sdk's headers and libraries, of the libc++ that has exceptions.
-const withExceptions = "eh"
-
-// unwinds reports whether C++ exceptions are asked for, and can be had.
-func (d *driver) unwinds(inv *invocation) bool {
-	return inv.exceptions && exists(filepath.Join(d.clang.library(withExceptions), "libunwind.a"))
+// cxxIncludeFlags find the C++ library.
+func (d *driver) cxxIncludeFlags() []string {
+	return append([]string{"-isystem", filepath.Join(d.sdk, "c", "include", "c++")}, d.sysroot.CXXFlags()...)
 }
 
 // cFlags are wrun's flags for a unit followed by the user's, which override them.
-func (d *driver) cFlags(u unit) ([]string, error) {
+func (d *driver) cFlags(u unit) []string {
 	flags := slices.Concat(d.cIncludeFlags(), lenientFlags)
 	if u.language == CXX {
-		headers, err := d.clang.cxxIncludeDir()
-		if err != nil {
-			return nil, err
-		}
-		unwinding := []string{"-fignore-exceptions"}
-		if d.unwinds(u.inv) {
-			headers = filepath.Join(d.clang.includeDir(), withExceptions, "c++", "v1")
-			unwinding = []string{"-fwasm-exceptions", "-mllvm", "-wasm-use-legacy-eh=false"}
-		}
-		flags = slices.Concat(flags, []string{"-isystem", filepath.Join(d.sdk, "c", "compat", "c++"), "-isystem", headers, "-D_GNU_SOURCE"}, unwinding)
+		flags = append(flags, d.cxxIncludeFlags()...)
 	}
 	if !u.inv.optimized {
 		flags = append(flags, defaultOptimization...)
@@ -68,7 +50,7 @@ func (d *driver) cFlags(u unit) ([]string, error) {
 	if u.inv.openMP {
 		flags = append(flags, "-D_OPENMP=201511", "-Wno-source-uses-openmp", "-Wno-unknown-pragmas")
 	}
-	return slices.Concat(flags, []string{"-gline-tables-only"}, u.inv.flags), nil
+	return slices.Concat(flags, []string{"-gline-tables-only"}, u.inv.flags)
 }
 
 // compileC goes by way of IR, which it edits between the front end and the optimiser.
@@ -86,6 +68,7 @@ func (d *driver) compileC(ctx context.Context, u unit) error {
 	}
 	// WebAssembly has no common symbols, which -fcommon asks for. Weak ones merge in the same way.
 	ir = llvmir.StandardMain(commonSymbol().ReplaceAllString(ir, "$1 = weak "))
+	ir = llvmir.WidenVariadics(ir)
 	if !u.inv.optimized {
 		ir = llvmir.KeepPolls(ir)
 	}

@@ -39,20 +39,17 @@ func (t Toolchain) Doctor(ctx context.Context) error {
 }
 
 func describeC(ctx context.Context) (string, error) {
-	found, err := findClang()
+	found, err := findTools()
 	if err != nil {
 		return "", err
 	}
-	return describeCommand(ctx, found.path, "--version")
+	version, err := describeCommand(ctx, found.zig, "version")
+	return "clang of Zig " + version, err
 }
 
 func describeCXX(context.Context) (string, error) {
-	found, err := findClang()
-	if err != nil {
-		return "", fmt.Errorf("install the C toolchain, then on Debian run `%s`", installCXX)
-	}
-	headers, err := found.cxxIncludeDir()
-	return "libc++ (" + headers + ")", err
+	found, err := findTools()
+	return "libc++ (" + string(found.sysroot) + ")", err
 }
 
 func describeFortran(ctx context.Context) (string, error) {

@@ -13,6 +13,7 @@ import (
 	"wrun/internal/pattern"
 	"wrun/toolchain/internal/hlfir"
 	"wrun/toolchain/internal/llvmir"
+	"wrun/toolchain/internal/sysroot"
 )
 
 // flang has no WebAssembly target, so a file passes through two that lay out data as wasm64 does.
@@ -138,7 +139,7 @@ func (f *fortranUnit) build(ctx context.Context) error {
 
 // runOwnClang runs the clang that comes with flang.
 func (f *fortranUnit) runOwnClang(ctx context.Context, args ...[]string) error {
-	return run(f.command(ctx, f.flang.clang, slices.Concat(f.clang.targetFlags(), slices.Concat(args...))...))
+	return run(f.command(ctx, f.flang.clang, slices.Concat(sysroot.TargetFlags, slices.Concat(args...))...))
 }
 
 // flangLevel decides whether array expressions become loops, or calls of the runtime. The checker sees only loops.

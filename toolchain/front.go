@@ -15,6 +15,7 @@ import (
 
 	"wrun/internal/pattern"
 	"wrun/toolchain/internal/gcc"
+	"wrun/toolchain/internal/llvmir"
 )
 
 // A frontEnd is clang's reading of one C or C++ file. It may take several tries, of which the user hears one.
@@ -27,24 +28,25 @@ type frontEnd struct {
 }
 
 func (d *driver) newFrontEnd(u unit) (f *frontEnd, err error) {
-	mends := gcc.Mends{Dir: d.Dir, Source: u.arg, Headers: filepath.Join(d.sdk, "c", "compat"), Scratch: u.scratch}
+	mends := gcc.Mends{Dir: d.Dir, Source: u.arg, Headers: filepath.Join(d.sdk, "c", "include"), Scratch: u.scratch}
 	f = &frontEnd{driver: d, unit: u, mends: mends}
 	if u.arg == "-" && d.Stdin != nil {
 		if f.stdin, err = io.ReadAll(d.Stdin); err != nil {
 			return nil, err
 		}
 	}
-	f.flags, err = d.cFlags(u)
-	return f, err
+	f.flags = d.cFlags(u)
+	return f, nil
 }
 
 // try runs clang once, and returns its messages.
-func (f *frontEnd) try(ctx context.Context, before, after []string) (string, error) {
+func (f *frontEnd) try(ctx context.Context, output []string) (string, error) {
+	var colours []string
 	if file, ok := f.Stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		before = append([]string{"-fcolor-diagnostics"}, before...)
+		colours = []string{"-fcolor-diagnostics"}
 	}
 	source := []string{"-x", map[Language]string{C: "c", CXX: "c++"}[f.language], f.arg}
-	cmd := f.command(ctx, f.clang.path, slices.Concat(f.clang.targetFlags(), before, f.flags, f.mends.Flags(), source, after)...)
+	cmd := f.clang(ctx, colours, f.flags, f.mends.Flags(), source, output)
 	var said strings.Builder
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(f.stdin), &said
 	err := run(cmd)
@@ -56,7 +58,7 @@ var colour = pattern.New("\x1b\\[[0-9;]*m")
 // run tries for as long as what clang refuses is something that gcc accepts, and that can be mended.
 func (f *frontEnd) run(ctx context.Context, output []string) error {
 	for {
-		said, err := f.try(ctx, nil, slices.Concat(f.inv.depFlags, output))
+		said, err := f.try(ctx, slices.Concat(f.inv.depFlags, output))
 		if errors.Is(err, ErrFailed) {
 			plain, count := colour().ReplaceAllString(said, ""), len(f.flags)
 			f.flags = gcc.WithoutUnknownFlags(f.flags, plain)
@@ -76,35 +78,9 @@ func (f *frontEnd) run(ctx context.Context, output []string) error {
 // ir returns the file as IR that has not been optimised.
 func (f *frontEnd) ir(ctx context.Context) (string, error) {
 	file := f.scratch + ".ll"
-	output := []string{"-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fno-discard-value-names", "-o", file}
-	if err := f.run(ctx, append(f.dependencyNames(), output...)); err != nil {
+	if err := f.run(ctx, slices.Concat(f.dependencyNames(), llvmir.EmitFlags, []string{"-o", file})); err != nil {
 		return "", err
 	}
 	text, err := os.ReadFile(file)
-	if err != nil || !mayConfuseWidths(text) {
-		return string(text), err
-	}
-	_, err = f.try(ctx, []string{"-w", "-isystem", filepath.Join(f.sdk, "c", "widths")}, output)
-	if errors.Is(err, ErrFailed) { // it declares printf itself, or defines an MPI call
-		f.note("in %s, formats and datatypes must match their integers exactly: long and size_t have 4 bytes", f.arg)
-		return string(text), nil
-	} else if err != nil {
-		return "", err
-	}
-	text, err = os.ReadFile(file)
 	return string(text), err
-}
-
-var (
-	// These are the handles of MPI_LONG, MPI_LONG_LONG, MPI_INT64_T and their unsigned kin.
-	longDatatype = pattern.New(`inttoptr \(i32 (?:52[2367]|60[01]) to ptr\)`)
-	widePrint    = pattern.New(`printf\(ptr.* i64 `)
-	wideFormat   = pattern.New(`%[-+ #'.\d*]*(?:ll|[jL])[diouxX]`)
-	longFormat   = pattern.New(`%\d*[lzt][diouxX]`)
-)
-
-// mayConfuseWidths reports whether a file needs the headers of guest-sdk/c/widths.
-func mayConfuseWidths(ir []byte) bool {
-	return longDatatype().Match(ir) || widePrint().Match(ir) || wideFormat().Match(ir) ||
-		bytes.Contains(ir, []byte("scanf(")) && longFormat().Match(ir)
 }

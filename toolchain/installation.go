@@ -17,22 +17,16 @@ type Installation struct {
 
 // Installed finds the compilers of a language, or says how to install them.
 func Installed(language Language) (Installation, error) {
-	c, err := findClang()
+	c, err := findTools()
 	if err != nil {
 		return Installation{}, err
 	}
-	command, err := filepath.EvalSymlinks(c.path)
+	command, err := filepath.EvalSymlinks(c.zig)
 	if err != nil {
 		return Installation{}, err
 	}
-	home := filepath.Join(command, "../..")
-	// Debian keeps some of clang's own files behind links.
-	own, _ := filepath.Glob(filepath.Join(home, "lib/clang/*/*"))
-	found := Installation{append(own, home, c.includeDir(), c.library("")), c.identity()}
-	switch language {
-	case CXX:
-		_, err = c.cxxIncludeDir()
-	case Fortran:
+	found := Installation{[]string{filepath.Join(command, "../.."), string(c.sysroot)}, c.identity()}
+	if language == Fortran {
 		var compiler *flang
 		if compiler, err = findFlang(); err == nil {
 			found.Folders = append(found.Folders, compiler.folders()...)

@@ -7,23 +7,48 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
+	"wrun/abi"
 	"wrun/internal/pattern"
+	"wrun/toolchain/internal/sysroot"
 )
 
+// defaultStack is Linux's.
+const defaultStack = 8 << 20
+
 var linkFlags = []string{
-	"-nostdlib",
+	"wasm-ld", "-mwasm64",
 	// With the stack first, an overflow traps instead of running over the data.
-	"-Wl,--stack-first,-z,stack-size=8388608",
+	"--stack-first",
 	// MPI_COMM_DUP_FN is 1, so no function may have that address.
-	"-Wl,--table-base=16",
-	"-Wl,--trace-symbol=__main_void,--trace-symbol=__main_argc_argv",
+	"--table-base=16",
+	"--export-if-defined=__c_longjmp",
+	"--trace-symbol=__main_void", "--trace-symbol=__main_argc_argv",
 }
 
-var libraries = []string{
-	"-lc-printscan-long-double",
-	"-lwasi-emulated-signal", "-lwasi-emulated-mman",
+// linkerArgs turns the inputs into the linker's own arguments.
+func linkerArgs(inputs []string) ([]string, error) {
+	var args []string
+	stack := uint64(defaultStack)
+	for _, in := range inputs {
+		in = strings.TrimPrefix(in, "-Wl,")
+		size, isStackSize := strings.CutPrefix(in, "stack-size=")
+		switch {
+		case isStackSize:
+			bytes, err := strconv.ParseUint(size, 0, 31)
+			if err != nil {
+				return nil, fmt.Errorf("-z %s: the stack's size is a number of bytes, under 2 GiB", in)
+			}
+			stack = bytes
+		case in != "-z":
+			args = append(args, in)
+		}
+	}
+	// The null guard is the far end of the stack.
+	const alignment = 16
+	return append(args, "-z", fmt.Sprint("stack-size=", abi.NullGuard+(stack+alignment-1)&^(alignment-1))), nil
 }
 
 // openMPMarker is in every program that includes the SDK's omp.h.
@@ -35,7 +60,7 @@ func (d *driver) link(ctx context.Context, inv *invocation, inputs []string, scr
 	if err != nil {
 		return err
 	}
-	onDemand, err := d.sdkObjects(ctx, "c/runtime/*.c")
+	onDemand, err := d.sdkObjects(ctx, "c/*/*.c", "c/*/*.cpp")
 	if err != nil {
 		return err
 	}
@@ -44,58 +69,51 @@ func (d *driver) link(ctx context.Context, inv *invocation, inputs []string, scr
 		return err
 	}
 	onDemand = append(onDemand, fortran...)
-	cxx := []string{"-L" + d.clang.library("noeh"), "-lc++", "-lc++abi"}
-	if d.unwinds(inv) {
-		cxx = []string{"-L" + d.clang.library(withExceptions), "-lc++", "-lc++abi", "-lunwind"}
-		onDemand = slices.DeleteFunc(onDemand, func(object string) bool { return strings.HasSuffix(object, "exceptions.c.o") })
+	args, err := linkerArgs(inputs)
+	if err != nil {
+		return err
 	}
-	sdk := slices.Concat(always, []string{"-Wl,--start-lib"}, onDemand, []string{"-Wl,--end-lib"}, libraries)
-	if inv.uses(CXX) {
-		sdk = append(sdk, cxx...)
-	}
-	if threads := d.clang.library("libwasi-emulated-pthread.a"); exists(threads) {
-		sdk = append(sdk, threads)
-	}
-	sdk = append(sdk, "-lc", d.clang.builtins)
+	// The linker takes each function from the first library that has it, so the SDK's replace musl's and libc++'s.
+	libraries := []string{d.sysroot.Library(sysroot.LibCXX), d.sysroot.Library(sysroot.LibC), d.sysroot.Library(sysroot.Builtins)}
+	args = slices.Concat(linkFlags, args, always, []string{"--start-lib"}, onDemand, []string{"--end-lib"}, libraries)
 	output := cmp.Or(inv.output, "a.out")
-	if err := d.linkAdapting(ctx, inputs, sdk, output, scratch); err != nil {
+	if err := d.runLinker(ctx, args, output, scratch); err != nil {
 		return err
 	}
 	module, err := os.ReadFile(d.path(output))
 	if inv.openMP || bytes.Contains(module, []byte(openMPMarker)) {
 		d.note("%s uses OpenMP, and will run with one thread a rank", output)
 	}
-	return err
+	return cmp.Or(err, d.makeRunnable(output))
 }
 
-// linkAdapting links again for as long as it can mend calls whose types differ
-// from the function's.
-func (d *driver) linkAdapting(ctx context.Context, inputs, sdk []string, output, scratch string) error {
-	for {
-		var said, traced bytes.Buffer
-		cmd := d.command(ctx, d.clang.path, slices.Concat(d.clang.targetFlags(), linkFlags, inputs, sdk, []string{"-o", output})...)
+// runLinker links, and does so again if calls disagree with their functions: see adapt.go.
+func (d *driver) runLinker(ctx context.Context, args []string, output, scratch string) error {
+	var said, traced bytes.Buffer
+	link := func(more ...string) error {
+		said.Reset()
+		traced.Reset()
+		cmd := d.command(ctx, d.zig, slices.Concat(args, more, []string{"-o", output})...)
 		cmd.Stdout, cmd.Stderr = &traced, &said
-		err := run(cmd)
-		_, _ = d.Stdout.Write(traceOfMain().ReplaceAll(traced.Bytes(), nil))
-		if clash := secondMain(traced.String(), scratch); err == nil && clash != nil {
-			_ = os.Remove(d.path(output))
-			return clash
-		}
-		mismatches := parseMismatches(said.String())
-		if err != nil || len(mismatches) == 0 {
-			_, _ = d.Stderr.Write(said.Bytes())
-			if err != nil {
-				d.explain(said.String())
-			}
-			return err
-		}
-		for _, m := range mismatches {
-			if inputs, err = d.adapt(ctx, m, inputs, scratch); err != nil {
-				_ = os.Remove(d.path(output)) // it would trap at the call
-				return err
-			}
-		}
+		return run(cmd)
 	}
+	err := link()
+	mismatches := parseMismatches(said.String())
+	if err == nil && len(mismatches) > 0 {
+		err = link(keepFunctions(mismatches)...)
+	}
+	_, _ = d.Stdout.Write(traceOfMain().ReplaceAll(traced.Bytes(), nil))
+	_, _ = d.Stderr.Write(mismatchWarning().ReplaceAll(said.Bytes(), nil))
+	if err != nil {
+		d.explain(said.String())
+		return err
+	}
+	if err := secondMain(traced.String(), scratch); err != nil {
+		_ = os.Remove(d.path(output))
+		return err
+	}
+	d.warnOfGarbage(mismatches)
+	return nil
 }
 
 var traceOfMain = pattern.New(`(?m)^(.*): ([a-z ]+) (__main_void|__main_argc_argv)\n`)
@@ -106,7 +124,7 @@ func secondMain(traced, scratch string) error {
 	files := map[string]string{}
 	for _, found := range traceOfMain().FindAllStringSubmatch(traced, -1) {
 		file := found[1]
-		if found[2] != "definition of" || strings.HasSuffix(file, "libc.a(__main_void.o)") {
+		if found[2] != "definition of" || strings.HasSuffix(file, "c-runtime-start.c.o") {
 			continue
 		}
 		if object, temporary := strings.CutPrefix(file, scratch+"/"); temporary {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -17,6 +18,7 @@ import (
 
 	guestsdk "wrun/guest-sdk"
 	"wrun/toolchain/internal/cache"
+	"wrun/toolchain/internal/sysroot"
 )
 
 // recipe is this package's own source. It is part of every cache key, so that a
@@ -60,12 +62,12 @@ func (t *Toolchain) unpackSDK() (string, error) {
 // A driver is one run of the C, C++ or Fortran compiler.
 type driver struct {
 	*Toolchain
-	clang *clang
-	sdk   string // the unpacked guest-sdk folder
+	tools
+	sdk string // the unpacked guest-sdk folder
 }
 
 func (t *Toolchain) newDriver() (*driver, error) {
-	found, err := findClang()
+	found, err := findTools()
 	if err != nil {
 		return nil, err
 	}
@@ -76,17 +78,37 @@ func (t *Toolchain) newDriver() (*driver, error) {
 	return &driver{t, found, filepath.Join(root, "guest-sdk")}, nil
 }
 
-// cacheFolder names an entry that depends on wrun, on clang and on the key.
+// cacheFolder names an entry that depends on wrun, on the toolchain and on the key.
 func (d *driver) cacheFolder(kind string, key ...string) string {
-	return cache.Folder(d.CacheDir, kind, append(key, sdkDigest(), recipeDigest(), d.clang.identity())...)
+	return cache.Folder(d.CacheDir, kind, append(key, sdkDigest(), recipeDigest(), d.identity())...)
+}
+
+// identity changes when the compiler or the libraries do.
+func (t tools) identity() string { return fileIdentity(t.zig) + string(t.sysroot) }
+
+func fileIdentity(name string) string {
+	info, err := os.Stat(name)
+	if err != nil {
+		return name + " is missing;"
+	}
+	return fmt.Sprintf("%s %d %d;", name, info.Size(), info.ModTime().UnixNano())
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+// clang returns a command that runs the clang within Zig.
+func (d *driver) clang(ctx context.Context, args ...[]string) *exec.Cmd {
+	return d.command(ctx, d.zig, slices.Concat([]string{"clang"}, sysroot.TargetFlags, sysroot.CodeFlags, slices.Concat(args...))...)
 }
 
 func (d *driver) runClang(ctx context.Context, args ...[]string) error {
-	return run(d.command(ctx, d.clang.path, append(d.clang.targetFlags(), slices.Concat(args...)...)...))
+	return run(d.clang(ctx, args...))
 }
 
-// sdkObjects compiles the C files that match the patterns in the SDK's folder,
-// once for each toolchain.
+// sdkObjects compiles the C and C++ files that match the patterns in the SDK's folder, once for each toolchain.
 func (d *driver) sdkObjects(ctx context.Context, patterns ...string) ([]string, error) {
 	dir := d.cacheFolder("objects", patterns...)
 	var sources, objects []string
@@ -96,23 +118,40 @@ func (d *driver) sdkObjects(ctx context.Context, patterns ...string) ([]string, 
 			return nil, err
 		}
 		for _, source := range found {
-			sources = append(sources, filepath.Join(d.sdk, source))
+			sources = append(sources, source)
 			objects = append(objects, filepath.Join(dir, strings.ReplaceAll(source, "/", "-")+".o"))
 		}
 	}
 	return objects, cache.Ensure(dir, func(string) ([]string, error) {
-		flags := append(d.cIncludeFlags(), "-c", "-O2", "-matomics")
 		var group errgroup.Group
 		group.SetLimit(runtime.NumCPU())
 		for i, source := range sources {
-			group.Go(func() error {
-				args := slices.Concat(d.clang.targetFlags(), flags, []string{source, "-o", objects[i]})
-				if said, err := exec.CommandContext(ctx, d.clang.path, args...).CombinedOutput(); err != nil {
-					return fmt.Errorf("%s cannot compile wrun's SDK: %w\n%s", d.clang.path, err, said)
-				}
-				return nil
-			})
+			group.Go(func() error { return d.compileSDK(ctx, source, objects[i]) })
 		}
 		return nil, group.Wait()
+	})
+}
+
+// partOfLibc matches the SDK's files that replace or serve parts of musl, and so see its private headers.
+var partOfLibc = oneOf(`c/(runtime|text)/.*\.c`)
+
+// compileSDK compiles one of the SDK's files. It gets no line tables, which is how its code is told from the user's.
+func (d *driver) compileSDK(ctx context.Context, source, object string) error {
+	flags := []string{"-O2", "-Wall", "-Wextra"}
+	if partOfLibc.MatchString(source) {
+		flags = append(flags, d.sysroot.InternalFlags()...)
+	}
+	if path.Ext(source) == ".cpp" {
+		flags = slices.Concat(flags, d.cxxIncludeFlags(), []string{"-std=c++20"})
+	}
+	flags = append(flags, d.cIncludeFlags()...)
+	return sysroot.Compile(filepath.Join(d.sdk, source), object, func(args ...string) error {
+		cmd := d.clang(ctx, flags, args)
+		cmd.Stdout, cmd.Stderr = nil, nil
+		cmd.Env = []string{} // the user's CPATH and its kin would let other headers in
+		if said, err := cmd.CombinedOutput(); err != nil {
+			return fmt.Errorf("%s cannot compile wrun's SDK: %w\n%s", d.zig, err, said)
+		}
+		return nil
 	})
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernel.h"
+
 typedef int comparison(const void *, const void *);
 
 #define INLINE static inline __attribute__((always_inline))
@@ -39,7 +41,7 @@ static void shell_sort(char *base, size_t count, size_t size, comparison *compar
         }
 }
 
-__attribute__((weak)) void qsort(void *base, size_t count, size_t size, comparison *compare) {
+WEAK void qsort(void *base, size_t count, size_t size, comparison *compare) {
   if (count < 2 || size == 0) return;
   char *spare = malloc(count * size);
   if (spare) merge_sort(base, count, size, compare, spare);

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#define WEAK __attribute__((weak))
+#include "kernel.h"
 
 enum { KINDS = 5, DEFAULT_KIND = 3 };
 

@@ -1,44 +1,100 @@
-/* POSIX's signal calls, over the C library's signal and raise. Only the rank itself can send one. */
-#include <errno.h>
+/* Signals. Only the rank itself can send one, so a handler runs within the call that sends or unblocks it. */
+#define _GNU_SOURCE
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#define WEAK __attribute__((weak))
+#include "kernel.h"
+#include "ksigaction.h"
 
-static void (*detailed_handlers[_NSIG])(int, siginfo_t *, void *);
+static struct k_sigaction actions[_NSIG];
+static uint64_t blocked, pending;
 
-static void call_detailed(int number) {
-  siginfo_t info = {.si_signo = number, .si_pid = getpid()};
-  detailed_handlers[number](number, &info, NULL);
+static uint64_t bit(int number) {
+  return 1UL << (number - 1);
 }
 
-WEAK int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
-  void (*handler)(int) = signal(number, SIG_DFL);
-  if (handler == SIG_ERR) return -1;
-  struct sigaction was = {.sa_handler = handler};
-  if (handler == call_detailed) was = (struct sigaction){.sa_sigaction = detailed_handlers[number], .sa_flags = SA_SIGINFO};
-  if (action) handler = action->sa_handler;
-  if (action && action->sa_flags & SA_SIGINFO && handler != SIG_DFL && handler != SIG_IGN)
-    detailed_handlers[number] = action->sa_sigaction, handler = call_detailed;
-  signal(number, handler);
-  if (old) *old = was;
+static void act_by_default(int number) {
+  if (number == SIGCHLD || number == SIGCONT || number == SIGURG || number == SIGWINCH) return;
+  if (number == SIGABRT) __builtin_trap();
+  wasi_proc_exit(128 + number); /* as a shell reports it */
+}
+
+static void deliver(int number) {
+  struct k_sigaction action = actions[number];
+  if (action.handler == SIG_IGN) return;
+  if (action.handler == SIG_DFL) {
+    act_by_default(number);
+    return;
+  }
+  if (action.flags & SA_RESETHAND) actions[number].handler = SIG_DFL;
+  uint64_t before = blocked;
+  blocked |= action.mask[0] | (uint64_t)action.mask[1] << 32;
+  if (!(action.flags & SA_NODEFER)) blocked |= bit(number);
+  if (action.flags & SA_SIGINFO) {
+    siginfo_t information = {.si_signo = number, .si_code = SI_USER};
+    information.si_pid = getpid();
+    ((void (*)(int, siginfo_t *, void *))(void *)action.handler)(number, &information, NULL);
+  } else {
+    action.handler(number);
+  }
+  blocked = before;
+}
+
+static void deliver_pending(void) {
+  while (pending & ~blocked) {
+    int number = __builtin_ctzl(pending & ~blocked) + 1;
+    pending &= ~bit(number);
+    deliver(number);
+  }
+}
+
+SYSCALL3(rt_sigaction, int, number, const struct k_sigaction *, action, struct k_sigaction *, old) {
+  if (action && (number == SIGKILL || number == SIGSTOP)) return -EINVAL;
+  if (old) *old = actions[number];
+  if (action) actions[number] = *action;
   return 0;
 }
 
-/* A handler's mask would hold back signals from outside, and none come. The C library's set has no room for members. */
-WEAK int sigemptyset(sigset_t *set) { return *set = 0; }
-WEAK int sigfillset(sigset_t *set) { return *set = 0; }
-WEAK int sigaddset(sigset_t *set, int number) { return (void)number, *set = 0; }
+SYSCALL3(rt_sigprocmask, int, how, const uint64_t *, set, uint64_t *, old) {
+  uint64_t before = blocked;
+  if (set && how == SIG_BLOCK) blocked |= *set;
+  if (set && how == SIG_UNBLOCK) blocked &= ~*set;
+  if (set && how == SIG_SETMASK) blocked = *set;
+  if (old) *old = before;
+  blocked &= ~bit(SIGKILL);
+  deliver_pending();
+  return 0;
+}
 
-WEAK int kill(pid_t process, int number) {
-  if (process == getpid() || process == 0) return number ? raise(number) : 0;
-  errno = EPERM;
-  return -1;
+SYSCALL1(rt_sigpending, uint64_t *, set) {
+  *set = pending;
+  return 0;
+}
+
+SYSCALL2(kill, pid_t, process, int, number) {
+  if (number < 0 || number >= _NSIG) return -EINVAL;
+  if (process != 0 && process != getpid()) return -EPERM;
+  if (number != 0) pending |= bit(number);
+  deliver_pending();
+  return 0;
+}
+
+SYSCALL2(tkill, pid_t, thread, int, number) {
+  return sys_kill(thread, number, 0, 0, 0, 0);
+}
+
+/* Programs set another stack to report an overflow from, which wrun does for them. */
+SYSCALL2(sigaltstack, const stack_t *, stack, stack_t *, old) {
+  if (old) *old = (stack_t){.ss_flags = SS_DISABLE};
+  return 0;
 }
 
 WEAK unsigned alarm(unsigned seconds) {
-  static int said;
-  if (seconds && !said) said = fputs("alarm: no signal will interrupt a wrun rank; to limit its time, use --timeout\n", stderr) >= 0;
+  static bool said;
+  if (seconds == 0 || said) return 0;
+  fputs("alarm: no signal will interrupt a wrun rank; to limit its time, use --timeout\n", stderr);
+  said = true;
   return 0;
 }

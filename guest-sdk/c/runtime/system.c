@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define WEAK __attribute__((weak))
+#include "kernel.h"
 
 static void refuse(const char *command) {
   static int said;

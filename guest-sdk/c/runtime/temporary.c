@@ -1,15 +1,12 @@
-/* Temporary files, which wasi-libc leaves out. */
+/* tmpfile. musl's would need /tmp to be granted. */
 #define _GNU_SOURCE
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#define WEAK __attribute__((weak))
+#include "kernel.h"
 
 struct memory_file {
   char *bytes;
@@ -62,20 +59,3 @@ WEAK FILE *tmpfile(void) {
   if (!stream) free(f);
   return stream;
 }
-
-/* Fills in the last six characters of a name until `create` finds it free. */
-static int create_unique(char *name, int (*create)(const char *)) {
-  size_t length = strlen(name);
-  if (length < 6 || strcmp(name + length - 6, "XXXXXX") != 0) return errno = EINVAL, -1;
-  for (;;) {
-    for (size_t i = length - 6; i < length; i++) name[i] = 'a' + arc4random_uniform(26);
-    int result = create(name);
-    if (result >= 0 || errno != EEXIST) return result;
-  }
-}
-
-static int create_file(const char *name) { return open(name, O_RDWR | O_CREAT | O_EXCL, 0600); }
-static int create_folder(const char *name) { return mkdir(name, 0700); }
-
-WEAK int mkstemp(char *name) { return create_unique(name, create_file); }
-WEAK char *mkdtemp(char *name) { return create_unique(name, create_folder) < 0 ? NULL : name; }

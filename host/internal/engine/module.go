@@ -76,7 +76,10 @@ func Compile(binary []byte, cacheDir string, recorded bool) (_ *Module, err erro
 			return nil, err
 		}
 	}
-	m.layout = layoutOf(m.compiled)
+	m.layout = abi.Wasm32
+	if rewritten.Wide {
+		m.layout = abi.Wasm64
+	}
 	if err := m.link(ctx); err != nil {
 		return nil, err
 	}
@@ -87,21 +90,6 @@ func Compile(binary []byte, cacheDir string, recorded bool) (_ *Module, err erro
 	isGo := bytes.Contains(binary[:min(len(binary), 32)], []byte("go:buildid"))
 	m.readsPWD = isGo || m.exports(flushExport)
 	return m, nil
-}
-
-// layoutOf tells a module's layout from the types of its allocator and its imports.
-func layoutOf(compiled wazero.CompiledModule) abi.Layout {
-	alloc := compiled.ExportedFunctions()[allocExport]
-	if alloc != nil && signatureOf(alloc).results == "I" {
-		return abi.Wasm64
-	}
-	for _, f := range compiled.ImportedFunctions() {
-		module, _, _ := f.Import()
-		if module == abi.ImportModule64 {
-			return abi.Wasm64
-		}
-	}
-	return abi.Wasm32
 }
 
 // Layout returns the version of the ABI that the module has.
@@ -121,10 +109,7 @@ func rewriteCached(binary []byte, store cache, recorded bool) (*rewrite.Module, 
 	if data, ok := store.load(key); ok && m.UnmarshalBinary(data) == nil {
 		return m, nil
 	}
-	options := rewrite.Options{Record: recorded}
-	if recorded {
-		options.Users = debuginfo.UserFunctions(binary)
-	}
+	options := rewrite.Options{Record: recorded, Users: debuginfo.UserFunctions(binary)}
 	m, err := rewrite.Rewrite(binary, options)
 	if err != nil {
 		return nil, err

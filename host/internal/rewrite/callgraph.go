@@ -11,10 +11,12 @@ import (
 type callGraph struct {
 	edges     [][]uint32
 	signature []uint32 // the node of each type
+	throws    []bool   // an exception may come out of it
 }
 
 func newCallGraph(m *wasm.Module) (*callGraph, error) {
 	g := &callGraph{edges: make([][]uint32, m.FunctionCount()+len(m.Types))}
+	g.throws = make([]bool, len(g.edges))
 	nodes := map[string]uint32{}
 	for i, t := range m.Types {
 		key := fmt.Sprint(t)
@@ -35,6 +37,7 @@ func newCallGraph(m *wasm.Module) (*callGraph, error) {
 		g.scanReferences(m, global.Init)
 	}
 	var body wasm.Body
+	var throwers []uint32
 	for i := range m.Functions {
 		if err := m.Body(i, &body); err != nil {
 			return nil, err
@@ -44,10 +47,38 @@ func newCallGraph(m *wasm.Module) (*callGraph, error) {
 		for k := range body.Code {
 			if callee, ok := g.callee(&body.Code[k]); ok {
 				*caller = append(*caller, callee)
+			} else if op := body.Code[k].Op; op == wasm.Throw || op == wasm.ThrowRef {
+				throwers = append(throwers, uint32(len(m.Imports)+i))
 			}
 		}
 	}
+	g.spreadThrows(throwers, m.FunctionCount())
 	return g, nil
+}
+
+// spreadThrows marks the nodes that throw, and all that can reach one.
+func (g *callGraph) spreadThrows(pending []uint32, functions int) {
+	if len(pending) == 0 {
+		return
+	}
+	callers := make([][]uint32, len(g.edges))
+	for caller, callees := range g.edges {
+		for _, callee := range callees {
+			callers[callee] = append(callers[callee], uint32(caller))
+		}
+	}
+	// An indirect call may reach a function of another signature through an adapter, so each leads to the next, in a ring.
+	for node := functions; node < len(g.edges); node++ {
+		callers[node] = append(callers[node], uint32(functions+(node+1-functions)%len(g.signature)))
+	}
+	for len(pending) > 0 {
+		node := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if !g.throws[node] {
+			g.throws[node] = true
+			pending = append(pending, callers[node]...)
+		}
+	}
 }
 
 func (g *callGraph) scanReferences(m *wasm.Module, code []wasm.Instr) {
@@ -73,6 +104,12 @@ func (g *callGraph) callee(in *wasm.Instr) (uint32, bool) {
 	default:
 		return 0, false
 	}
+}
+
+// mayThrow reports whether an instruction of the original is a call that an exception may come out of.
+func (g *callGraph) mayThrow(in *wasm.Instr) bool {
+	callee, ok := g.callee(in)
+	return ok && g.throws[callee]
 }
 
 // components numbers the strongly connected components of a graph, by Tarjan's algorithm.

@@ -9,7 +9,8 @@ import (
 
 // wazero copies its whole stack at every try_table, which is slow, and takes memory that no limit counts.
 // So exceptions become plain branches. The one in flight is a global, with its tag in the upper half and its
-// value in the lower, and so is an exnref. Each call is followed by a look at that global.
+// value in the lower, and so is an exnref. A call that may throw is followed by a look at that global.
+// In a 64-bit module the value is an address, which fits too.
 //
 //	try_table CATCHES BODY end   becomes   block $try  block $landing  BODY  br $try  end  CATCHES  br $outer_landing  end
 //
@@ -19,18 +20,25 @@ const (
 	tagShift = 32
 	// maxUnwoundResults bounds those zeros.
 	maxUnwoundResults = 16
+	// longjmpTag is the tag that LLVM throws for longjmp. The toolchain exports it.
+	longjmpTag = "__c_longjmp"
 )
 
 // dropTags checks that every exception fits the global, and takes the tags out of the module.
 func (r *rewriter) dropTags() error {
 	m := r.out
 	for _, tag := range m.Tags {
-		if params := m.Types[tag].Params; len(params) > 0 && !slices.Equal(params, []wasm.ValueType{wasm.I32}) {
-			return errors.New("the module has exceptions that carry more than one i32, which wrun does not support")
+		if params := m.Types[tag].Params; len(params) > 0 && !slices.Equal(params, []wasm.ValueType{r.addresses.kind}) {
+			return errors.New("the module has exceptions that carry more than one address, which wrun does not support")
 		}
 	}
 	if len(m.Tags) > 0 && slices.ContainsFunc(m.Types, func(t wasm.FuncType) bool { return len(t.Results) > maxUnwoundResults }) {
 		return errors.New("the module has both exceptions and a type with over 16 results, which wrun does not support")
+	}
+	for _, e := range m.Exports {
+		if e.Kind == wasm.KindTag && e.Name == longjmpTag {
+			r.longjmp = new(e.Index)
+		}
 	}
 	m.Tags, m.Exports = nil, slices.DeleteFunc(m.Exports, func(e wasm.Export) bool { return e.Kind == wasm.KindTag })
 	return nil
@@ -43,8 +51,8 @@ type landing struct {
 }
 
 func (f *function) lowerExceptions() error {
-	mayThrow := len(f.original.Tags) > 0
-	if !mayThrow && !slices.ContainsFunc(f.Code, func(in wasm.Instr) bool { return in.Op == wasm.TryTable || in.Op == wasm.ThrowRef }) {
+	mayThrow := f.sites.throws[f.index]
+	if !mayThrow && !slices.ContainsFunc(f.Code, func(in wasm.Instr) bool { return in.Op == wasm.TryTable }) {
 		return nil
 	}
 	code := f.begin()
@@ -72,7 +80,7 @@ func (f *function) lowerExceptions() error {
 		case in.Op == wasm.Throw || in.Op == wasm.ThrowRef:
 			f.throw(in)
 			f.emit(labelled(wasm.Br, here.label))
-		case mayThrow && (in.Op == wasm.CallIndirect || in.Op == wasm.Call && in.Index >= f.yield):
+		case (in.Op == wasm.Call || in.Op == wasm.CallIndirect) && f.sites.mayThrow(&in):
 			f.keep(in)
 			f.emit(indexed(wasm.GlobalGet, f.thrown), i64(0), op(wasm.I64Ne), labelled(wasm.BrIf, here.label))
 		default:
@@ -93,7 +101,9 @@ func (f *function) throw(in wasm.Instr) {
 			labelled(wasm.If, null), op(wasm.Unreachable), labelled(wasm.End, null))
 		return
 	}
-	if !f.hasValue(in.Index) {
+	if f.hasValue(in.Index) {
+		f.emit(f.addresses.to32()...)
+	} else {
 		f.emit(i32(0))
 	}
 	f.emit(op(wasm.I64ExtendI32U), i64(int64(in.Index+1)<<tagShift), op(wasm.I64Add), indexed(wasm.GlobalSet, f.thrown),
@@ -106,16 +116,26 @@ func (f *function) catch(clauses []wasm.Target) {
 		next := f.NewLabel()
 		f.emit(labelled(wasm.Block, next))
 		if tag, one := c.Tag(); one {
-			f.emit(thrown, i64(tagShift), op(wasm.I64ShrU), i64(int64(tag)+1), op(wasm.I64Ne), labelled(wasm.BrIf, next))
+			f.skipIfTag(wasm.I64Ne, tag, next)
 			if f.hasValue(tag) {
 				f.emit(thrown, op(wasm.I32WrapI64))
+				if f.addresses == ints64 {
+					f.emit(op(wasm.I64ExtendI32U))
+				}
 			}
+		} else if f.longjmp != nil {
+			f.skipIfTag(wasm.I64Eq, *f.longjmp, next) // as on Linux, longjmp runs no destructors
 		}
 		if c.TakesRef() {
 			f.emit(thrown)
 		}
 		f.emit(i64(0), indexed(wasm.GlobalSet, f.thrown), labelled(wasm.Br, c.Label), labelled(wasm.End, next))
 	}
+}
+
+// skipIfTag branches to a label if the tag of the exception in flight compares so with another.
+func (f *function) skipIfTag(compare wasm.Op, tag uint32, to wasm.Label) {
+	f.emit(indexed(wasm.GlobalGet, f.thrown), i64(tagShift), op(wasm.I64ShrU), i64(int64(tag)+1), op(compare), labelled(wasm.BrIf, to))
 }
 
 var zeroOps = map[wasm.ValueType]wasm.Op{
@@ -129,7 +149,7 @@ func zero(t wasm.ValueType) wasm.Instr {
 	return wasm.Instr{Op: wasm.RefNull, Value: int64(t)}
 }
 
-// returnZeros ends a function's own landing. In a module without tags nothing can reach that.
+// returnZeros ends a function's own landing. Nothing can reach that of a function that never throws.
 func (f *function) returnZeros(reached bool) {
 	if !reached {
 		f.emit(op(wasm.Unreachable))

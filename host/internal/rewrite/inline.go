@@ -59,13 +59,13 @@ func (f *function) inlineSDK() {
 	firstLocals := map[uint32]uint32{} // by callee
 	for _, in := range f.begin() {
 		callee := f.inlinable[in.Index]
-		if in.Op != wasm.Call || callee == nil || callee.size() > f.inlining || f.localCount > wasm.MaxLocals/2 {
+		if in.Op != wasm.Call || callee == nil || callee.size() > f.inlining || f.localCount() > wasm.MaxLocals/2 {
 			f.keep(in)
 			continue
 		}
 		first, ok := firstLocals[in.Index]
 		if !ok {
-			first, firstLocals[in.Index] = f.localCount, f.localCount
+			first, firstLocals[in.Index] = f.localCount(), f.localCount()
 			for _, t := range slices.Concat(callee.params, callee.locals) {
 				f.addLocal(t)
 			}

@@ -78,24 +78,18 @@ func (it *iteration) compute(in *wasm.Instr, effect wasm.Effect, place int) {
 	args := it.stack[rest:]
 	var result linear
 	switch in.Op {
-	case wasm.I32Const:
-		result = constant(int32(in.Value))
+	case wasm.I32Const, wasm.I64Const:
+		result = constant(in.Value)
 	case wasm.LocalGet:
 		result = it.local(in.Index)
 	case wasm.LocalSet, wasm.LocalTee:
 		result = args[0].value
 		it.locals[in.Index] = result
 		it.assigned = append(it.assigned, in.Index)
-	case wasm.I32Add:
-		result = args[0].value.plus(1, args[1].value)
-	case wasm.I32Sub:
-		result = args[0].value.plus(-1, args[1].value)
-	case wasm.I32Mul:
-		result = args[0].value.times(args[1].value)
-	case wasm.I32Shl:
-		if shift := args[1].value; shift.isConstant() {
-			result = args[0].value.times(constant(1 << (shift.constant & 31)))
-		}
+	case wasm.I32Add, wasm.I32Sub, wasm.I32Mul, wasm.I32Shl:
+		result = ints32.apply(in.Op, args[0].value, args[1].value).as32()
+	case wasm.I64Add, wasm.I64Sub, wasm.I64Mul, wasm.I64Shl:
+		result = ints64.apply(in.Op, args[0].value, args[1].value)
 	}
 	if effect.Access {
 		it.accesses = append(it.accesses, access{args[0], place, len(it.opened) > 0})
@@ -112,9 +106,9 @@ func (it *iteration) local(index uint32) linear {
 	return variable(index)
 }
 
-// stride says by how much a value grows from one iteration to the next, if that is a constant.
-func (it *iteration) stride(value linear) (int32, bool) {
-	var stride int32
+// stride says by how much a value grows from one iteration to the next, if that is a constant of 32 bits.
+func (it *iteration) stride(value linear, kind *integers) (int64, bool) {
+	var stride int64
 	for _, t := range value.terms.used() {
 		step := it.local(t.local).plus(-1, variable(t.local))
 		if !step.isConstant() {
@@ -122,5 +116,6 @@ func (it *iteration) stride(value linear) (int32, bool) {
 		}
 		stride += t.factor * step.constant
 	}
-	return stride, value.known
+	short := int64(int32(stride))
+	return short, value.known && (kind == ints32 || short == stride)
 }

@@ -2,12 +2,12 @@ package rewrite
 
 import "slices"
 
-// linear is an i32 value as a sum, modulo 2^32, of a constant and of multiples of the
-// values that locals had when the iteration began. Its zero value means "not known".
+// linear is an integer as a sum of a constant and of multiples of the values that locals had when the
+// iteration began, modulo 2^32 for an i32 and 2^64 for an i64. Its zero value means "not known".
 type linear struct {
 	known    bool
 	terms    terms
-	constant int32
+	constant int64
 }
 
 // terms are in the order of their locals. Unused ones come last, and are zero.
@@ -15,10 +15,10 @@ type terms [4]term
 
 type term struct {
 	local  uint32
-	factor int32
+	factor int64
 }
 
-func constant(c int32) linear { return linear{known: true, constant: c} }
+func constant(c int64) linear { return linear{known: true, constant: c} }
 
 func variable(local uint32) linear { return linear{known: true, terms: terms{{local, 1}}} }
 
@@ -32,7 +32,7 @@ func (t *terms) used() []term {
 func (a linear) isConstant() bool { return a.known && a.terms == terms{} }
 
 // plus returns a + factor*b.
-func (a linear) plus(factor int32, b linear) linear {
+func (a linear) plus(factor int64, b linear) linear {
 	if !a.known || !b.known {
 		return linear{}
 	}
@@ -60,4 +60,13 @@ func (a linear) times(b linear) linear {
 		return constant(0).plus(a.constant, b)
 	}
 	return linear{}
+}
+
+// as32 takes the sum modulo 2^32, so that equal i32 values have equal forms.
+func (a linear) as32() linear {
+	for i, t := range a.terms.used() {
+		a.terms[i].factor = int64(int32(t.factor))
+	}
+	a.constant = int64(int32(a.constant))
+	return constant(0).plus(1, a) // which drops the terms that have become zero
 }

@@ -74,7 +74,7 @@ func (m *meter) enterLoop(in wasm.Instr) {
 			labelled(wasm.Block, b.cold))
 	}
 	if b.isQuiet {
-		m.emit(indexed(wasm.GlobalGet, m.budget), indexed(wasm.LocalSet, m.local(&m.fuel, wasm.I64)))
+		m.emit(indexed(wasm.GlobalGet, m.budget), indexed(wasm.LocalSet, m.fuel()))
 		m.quiet = b
 	}
 	m.keep(in)

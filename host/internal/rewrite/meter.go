@@ -1,6 +1,10 @@
 package rewrite
 
-import "wrun/host/internal/wasm"
+import (
+	"slices"
+
+	"wrun/host/internal/wasm"
+)
 
 // Code does not pay for each instruction as it runs. The meter follows how many steps a path may have
 // taken unpaid, and emits one subtraction for them all. Every way to repeat code pays and then checks
@@ -44,8 +48,6 @@ type meter struct {
 	path
 	blocks []block // by label
 	quiet  *block  // the quiet loop that the code is in, if any: there the fuel local mirrors the budget
-
-	fuel, length *uint32 // locals, added when first needed
 }
 
 // meter adds step counting and yields to the function.
@@ -168,24 +170,28 @@ func (m *meter) call(in wasm.Instr) {
 
 // bulk charges for an operation's length, its last operand, once the operation has not trapped.
 func (m *meter) bulk(in wasm.Instr) {
-	if n := len(m.Code); n > 0 && m.Code[n-1].Op == wasm.I32Const && uint32(m.Code[n-1].Value) <= smallBulk {
+	lengths := m.bulkLengths(in.Op)
+	if n := len(m.Code); n > 0 && m.Code[n-1].Op == lengths.constant && uint64(m.Code[n-1].Value) <= smallBulk {
 		m.unpaid += m.Code[n-1].Value >> bulkShift
 		m.keep(in)
 		return
 	}
-	length := m.local(&m.length, wasm.I32)
+	length := m.temp(lengths.kind, lengthTemp)
 	m.emit(indexed(wasm.LocalTee, length))
 	m.keep(in)
-	m.subtract(indexed(wasm.LocalGet, length), op(wasm.I64ExtendI32U), i64(bulkShift), op(wasm.I64ShrU))
+	m.subtract(slices.Concat([]wasm.Instr{get(length)}, lengths.to64(), []wasm.Instr{i64(bulkShift), op(wasm.I64ShrU)})...)
 	m.check()
 }
 
-func (m *meter) local(index **uint32, t wasm.ValueType) uint32 {
-	if *index == nil {
-		*index = new(m.addLocal(t))
+// bulkLengths gives the width of a bulk operation's length.
+func (r *rewriter) bulkLengths(o wasm.Op) *integers {
+	if o == wasm.MemoryCopy || o == wasm.MemoryFill {
+		return r.addresses
 	}
-	return **index
+	return ints32
 }
+
+func (m *meter) fuel() uint32 { return m.temp(wasm.I64, fuelTemp) }
 
 // pay charges for the unpaid steps, and always for one at least.
 func (m *meter) pay() {
@@ -208,7 +214,7 @@ func (m *meter) subtract(amount ...wasm.Instr) int {
 	m.emit(amount...)
 	m.emit(op(wasm.I64Sub))
 	if m.quiet != nil {
-		m.emit(indexed(wasm.LocalTee, *m.fuel))
+		m.emit(indexed(wasm.LocalTee, m.fuel()))
 	}
 	m.emit(indexed(wasm.GlobalSet, m.budget))
 	return place
@@ -216,7 +222,7 @@ func (m *meter) subtract(amount ...wasm.Instr) int {
 
 func (m *meter) remaining() wasm.Instr {
 	if m.quiet != nil {
-		return indexed(wasm.LocalGet, *m.fuel)
+		return indexed(wasm.LocalGet, m.fuel())
 	}
 	return indexed(wasm.GlobalGet, m.budget)
 }

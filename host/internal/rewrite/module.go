@@ -11,6 +11,7 @@ import (
 // Module is a rewritten module.
 type Module struct {
 	Binary  []byte
+	Wide    bool   // the original has 64-bit addresses
 	Walks   []Walk // of a recorded module
 	origins []byte // each origin, in order, as two varints that say how it differs from the one before
 }
@@ -34,7 +35,8 @@ func packOrigins(functions []wasm.Function, origins [][]origin) []byte {
 }
 
 // OriginalOffset maps the offset of a call or a trapping instruction in the rewritten code section
-// to its offset in the original one. An added call maps to the instruction that it was added for.
+// to its offset in the original one. An added call maps to the instruction that it was added for,
+// and an added function to 0.
 func (m *Module) OriginalOffset(rewritten uint32) uint32 {
 	var last origin
 	for rest := m.origins; ; {
@@ -48,14 +50,23 @@ func (m *Module) OriginalOffset(rewritten uint32) uint32 {
 		}
 		last, rest = origin{last.rewritten + uint32(ahead), last.original + uint32(moved)}, rest[n+k:]
 	}
+	if last.original == 0 {
+		return 0
+	}
 	return last.original + (rewritten - last.rewritten)
+}
+
+// facts is the part of a Module that is encoded as JSON.
+type facts struct {
+	Wide  *bool
+	Walks *[]Walk
 }
 
 // MarshalBinary encodes the module for a cache.
 func (m *Module) MarshalBinary() ([]byte, error) {
-	walks, err := json.Marshal(m.Walks)
+	known, err := json.Marshal(facts{&m.Wide, &m.Walks})
 	var data []byte
-	for _, part := range [][]byte{m.Binary, walks} {
+	for _, part := range [][]byte{m.Binary, known} {
 		data = append(binary.AppendUvarint(data, uint64(len(part))), part...)
 	}
 	return append(data, m.origins...), err
@@ -73,5 +84,5 @@ func (m *Module) UnmarshalBinary(data []byte) error {
 		parts[i], data = data[n:][:size:size], data[n:][size:]
 	}
 	m.Binary, m.origins = parts[0], data
-	return json.Unmarshal(parts[1], &m.Walks)
+	return json.Unmarshal(parts[1], &facts{&m.Wide, &m.Walks})
 }

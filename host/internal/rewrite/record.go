@@ -17,7 +17,6 @@ const (
 
 // recording holds what the functions of a recorded module share.
 type recording struct {
-	users         []bool // by defined function; nil if all but the SDK's are
 	isGo          bool
 	names         []string // by the original's function index
 	access, span  uint32   // imports
@@ -43,7 +42,7 @@ var goDataHelper = regexp.MustCompile(`^runtime\.\w*(?:memmove|memclr|equal|hash
 
 // isUsers reports whether the user wrote a function of the rewritten module.
 func (r *rewriter) isUsers(function uint32) bool {
-	i, users := int(function)-len(r.out.Imports), r.recording.users
+	i, users := int(function)-len(r.out.Imports), r.users
 	return i >= 0 && !r.sites.sdk[i+int(r.yield)] && (users == nil || users[i])
 }
 
@@ -52,36 +51,13 @@ type recorder struct {
 	*function
 	*recording
 	library bool
-	temps   map[temp]uint32
-}
-
-// temp names a local that holds an operand for a moment.
-type temp struct {
-	kind wasm.ValueType
-	n    int
-}
-
-// The uses of i32 temps, after those that hold an instruction's operands.
-const (
-	addressTemp = 3 + iota
-	callerTemp
-	ticksTemp
-)
-
-func (r *recorder) temp(kind wasm.ValueType, n int) uint32 {
-	local, ok := r.temps[temp{kind, n}]
-	if !ok {
-		local = r.addLocal(kind)
-		r.temps[temp{kind, n}] = local
-	}
-	return local
 }
 
 func (f *function) record() {
 	if name := f.recording.names[f.index]; f.recording.isGo && strings.HasPrefix(name, "runtime.") && !goDataHelper.MatchString(name) {
 		return
 	}
-	r := recorder{f, f.recording, !f.isUsers(f.moved(f.index)), map[temp]uint32{}}
+	r := recorder{f, f.recording, !f.isUsers(f.moved(f.index))}
 	code := f.begin()
 	// The host makes nothing of a loop's dead loads, of Go's own frames, or of what a Walk stands for.
 	silent := make([]bool, len(code))
@@ -119,34 +95,49 @@ func (r *recorder) report(to uint32, probe Probe) {
 	r.emit(i32(int32(probe)), caller, indexed(wasm.Call, to))
 }
 
+// low emits the low half of a local. That is all of an address or a length, or else the access traps.
+func (r *recorder) low(local uint32) {
+	r.emit(get(local))
+	r.emit(integersOf(r.localTypes[local]).to32()...)
+}
+
 func (r *recorder) single(in wasm.Instr, a wasm.Access) {
-	for n := len(a.Above) - 1; n >= 0; n-- {
-		r.emit(indexed(wasm.LocalSet, r.temp(a.Above[n], n)))
-	}
-	address := r.temp(wasm.I32, addressTemp)
-	r.emit(indexed(wasm.LocalTee, address), indexed(wasm.LocalGet, address))
+	r.setAside(a.Above)
+	address := r.temp(r.addresses.kind, addressTemp)
+	r.emit(tee(address))
+	r.low(address)
 	if in.Index != 0 {
 		r.emit(i32(int32(in.Index)), op(wasm.I32Add))
 	}
 	r.emit(i32(int32(a.Width)))
 	r.report(r.access, probeAt(in.At, a.Writes))
-	for n, kind := range a.Above {
-		r.emit(indexed(wasm.LocalGet, r.temp(kind, n)))
-	}
+	r.takeBack(a.Above)
 }
 
 // bulk reports an operation once it has not trapped.
 func (r *recorder) bulk(in wasm.Instr) {
-	to, from, length := r.temp(wasm.I32, 0), r.temp(wasm.I32, 1), r.temp(wasm.I32, 2)
-	r.emit(indexed(wasm.LocalSet, length), indexed(wasm.LocalSet, from), indexed(wasm.LocalTee, to),
-		indexed(wasm.LocalGet, from), indexed(wasm.LocalGet, length))
+	operands := r.bulkOperands(in.Op)
+	to, from, length := r.temp(operands[0], 0), r.temp(operands[1], 1), r.temp(operands[2], 2)
+	r.setAside(operands)
+	r.takeBack(operands)
 	r.keep(in)
-	r.emit(indexed(wasm.LocalGet, to), indexed(wasm.LocalGet, length))
+	r.low(to)
+	r.low(length)
 	r.report(r.span, probeAt(in.At, true))
 	if in.Op == wasm.MemoryCopy {
-		r.emit(indexed(wasm.LocalGet, from), indexed(wasm.LocalGet, length))
+		r.low(from)
+		r.low(length)
 		r.report(r.span, probeAt(in.At, false))
 	}
+}
+
+// bulkOperands gives the types of the destination, the source or the byte, and the length.
+func (r *rewriter) bulkOperands(o wasm.Op) []wasm.ValueType {
+	operands := []wasm.ValueType{r.addresses.kind, wasm.I32, r.bulkLengths(o).kind}
+	if o == wasm.MemoryCopy {
+		operands[1] = r.addresses.kind
+	}
+	return operands
 }
 
 // call keeps the caller up to date: the user's code sets it, and a library gets it back after a callback.

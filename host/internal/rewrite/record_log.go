@@ -61,8 +61,7 @@ func (p Probe) Writes() bool { return p&writeProbe != 0 }
 // RecorderBinary returns the module of a recorder.
 func RecorderBinary() []byte {
 	const addr, size, fields, length = 0, 1, 4, 4 // the parameters, and one more local
-	get := func(local uint32) wasm.Instr { return indexed(wasm.LocalGet, local) }
-	const full, whole, wordBits = 0, 0, 2 // the import, and a function's own label
+	const full, whole, wordBits = 0, 0, 2         // the import, and a function's own label
 
 	// The mask has a bit for each granule that the access touches, at most five.
 	filter := []wasm.Instr{
@@ -89,11 +88,8 @@ func RecorderBinary() []byte {
 		Exports:  []wasm.Export{{Name: accessName, Index: 1}, {Name: spanName, Index: 2}},
 	}
 	for _, code := range [][]wasm.Instr{append(filter, log...), log} {
-		a := wasm.NewAssembler(&wasm.Body{Labels: 1})
-		for i := range code {
-			a.Add(&code[i])
-		}
-		m.Functions = append(m.Functions, wasm.Function{Locals: []wasm.Locals{{Count: 1, Type: wasm.I32}}, Code: a.Bytes})
+		body := encode(&wasm.Body{Code: code, Labels: 1})
+		m.Functions = append(m.Functions, wasm.Function{Locals: []wasm.Locals{{Count: 1, Type: wasm.I32}}, Code: body})
 	}
 	return m.Encode()
 }

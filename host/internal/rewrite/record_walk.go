@@ -50,27 +50,28 @@ func (r *recorder) enterLoop(code []wasm.Instr, head int, covered []bool) (tickB
 	exits, lastExits := countExits(body), -1
 	for _, acc := range it.accesses {
 		in, address := body[acc.place], acc.address.value
-		stride, ok := it.stride(address)
+		stride, ok := it.stride(address, r.addresses)
 		if !ok || acc.conditional || in.Value == deadLoad {
 			continue
 		}
 		if exits[acc.place] != lastExits {
 			tickBefore[head+1+acc.place], lastExits = true, exits[acc.place]
 		}
-		address.constant += int32(in.Index)
+		address.constant += int64(in.Index)
 		i := slices.IndexFunc(starts, func(start linear) bool {
-			offset := int(address.constant - start.constant)
+			offset := int(int32(address.constant - start.constant))
 			return start.terms == address.terms && max(offset, -offset) <= max(maxWalkOffset, int(stride), -int(stride))
 		})
 		if i < 0 {
 			i, starts, walks = len(starts), append(starts, address), append(walks, Walk{First: len(walks) == 0, Stride: int(stride)})
 		}
 		a, _ := in.Op.Access()
-		walks[i].Steps = append(walks[i].Steps, Step{probeAt(in.At, a.Writes), int(address.constant - starts[i].constant), a.Width, len(tickBefore) - 1})
+		walks[i].Steps = append(walks[i].Steps, Step{probeAt(in.At, a.Writes), int(int32(address.constant - starts[i].constant)), a.Width, len(tickBefore) - 1})
 		covered[head+1+acc.place] = true
 	}
 	for i, w := range walks {
 		r.sum(starts[i])
+		r.emit(r.addresses.to32()...)
 		r.emit(indexed(wasm.GlobalGet, r.ticks), indexed(wasm.LocalTee, r.temp(wasm.I32, ticksTemp)))
 		r.report(r.span, walkProbe|Probe(len(r.walks)))
 		w.Phases = len(tickBefore)

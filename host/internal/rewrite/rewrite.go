@@ -6,7 +6,7 @@
 // one instruction, or eight bytes of a bulk operation. The count depends only on the path that the
 // program takes, and not on when it yields.
 //
-// The rewriter also gives array loops a form with fewer bounds checks, gives branches the form that wazero
+// The rewriter also narrows a 64-bit module to the 32-bit memory that wazero has, gives array loops a form with fewer bounds checks, gives branches the form that wazero
 // compiles best, makes branches of exceptions, and steers round a fault in wazero.
 package rewrite
 
@@ -14,11 +14,12 @@ import (
 	"fmt"
 	"strings"
 
+	"wrun/abi"
 	"wrun/host/internal/wasm"
 )
 
 // Version changes whenever Rewrite's output does. It belongs in cache keys.
-const Version = "8"
+const Version = "9"
 
 // What a rewritten module imports and exports, besides what the original did.
 const (
@@ -29,8 +30,12 @@ const (
 	ThrownExport   = "wrun.thrown"    // mutable i64: not 0 after a function has ended by an exception
 	ThrownAtExport = "wrun.thrown_at" // mutable i32: what SiteExport was at the latest throw
 	StartExport    = "wrun.start"     // the original's start function, if it had one; the host calls it first
-	StackExport    = "wrun.stack"     // the first global, if it is a mutable i32: linkers put the stack pointer there
+	StackExport    = "wrun.stack"     // the first global, if it is a mutable address: linkers put the stack pointer there
+	FaultExport    = "wrun.fault"     // mutable i64: NoFault, or the address for which a 64-bit module has trapped
 )
+
+// NoFault is a good address, which no check refuses.
+const NoFault = abi.NullGuard
 
 const exportPrefix = "wrun."
 
@@ -52,12 +57,17 @@ type rewriter struct {
 	out       *wasm.Module
 	sites     *siteRules
 	inlinable map[uint32]*inlinable
-	recording *recording // nil unless Options.Record is set
+	users     []bool // see Options
+	addresses *integers
+	indirect  *indirectCalls // nil unless calls of the wrong type are adapted
+	longjmp   *uint32        // its tag, if the module has one
+	recording *recording     // nil unless Options.Record is set
 
 	yield            uint32 // function indices from this one on move up
 	added            uint32 // by this many imports
 	budget, site     uint32 // globals
 	thrown, thrownAt uint32 // globals: the exception in flight, and the site when it was first thrown
+	fault            uint32 // global
 	growth           int    // how many more instructions unrolling may add
 	inlining         int    // and inlining
 
@@ -74,14 +84,23 @@ func Rewrite(module []byte, opt Options) (*Module, error) {
 	if err := checkNames(m); err != nil {
 		return nil, err
 	}
+	adaptDirectCalls(m)
 	sites, err := newSiteRules(m)
 	if err != nil {
 		return nil, err
 	}
 	r := &rewriter{original: m, out: new(*m), sites: sites, inlinable: findInlinable(m, sites.sdk), growth: maxGrowth, inlining: maxInlined, added: 1}
-	if opt.Record {
-		r.recording, r.added = &recording{users: opt.Users}, 3
+	r.users, r.addresses = opt.Users, ints32
+	if m.Wide() {
+		r.addresses = ints64
 	}
+	if opt.Record {
+		r.recording, r.added = &recording{}, 3
+	}
+	if err := r.narrowSegments(); err != nil {
+		return nil, err
+	}
+	r.prepareIndirectCalls()
 	r.renumber()
 	if err := r.dropTags(); err != nil {
 		return nil, err
@@ -104,14 +123,22 @@ func Rewrite(module []byte, opt Options) (*Module, error) {
 		f.renumberCode(f.Code)
 		f.unroll()
 		f.hideHighConstants()
-		if f.meter(); opt.Record {
+		f.meter()
+		if opt.Record {
 			f.record()
+		}
+		if err := f.narrow(); err != nil {
+			return nil, err
 		}
 		f.separateBranches()
 		r.out.Functions[i], origins[i] = f.assemble()
 	}
+	r.addAdapters()
+	for len(origins) < len(r.out.Functions) {
+		origins = append(origins, []origin{{}}) // they stand for no place
+	}
 	binary := r.out.Encode()
-	out := &Module{Binary: binary, origins: packOrigins(r.out.Functions, origins)}
+	out := &Module{Binary: binary, Wide: m.Wide(), origins: packOrigins(r.out.Functions, origins)}
 	if opt.Record {
 		out.Walks = r.recording.walks
 	}
@@ -180,7 +207,7 @@ func (r *rewriter) renumber() {
 func (r *rewriter) extend() {
 	m := r.out
 	m.Imports = append(m.Imports, wasm.Import{Module: YieldModule, Name: YieldName, Type: r.addType(wasm.FuncType{})})
-	if len(m.Globals) > 0 && m.Globals[0].Mutable && m.Globals[0].Type == wasm.I32 {
+	if len(m.Globals) > 0 && m.Globals[0].Mutable && m.Globals[0].Type == r.addresses.kind {
 		m.Exports = append(m.Exports, wasm.Export{Name: StackExport, Kind: wasm.KindGlobal})
 	}
 	r.takesCondition = r.addType(wasm.FuncType{Params: []wasm.ValueType{wasm.I32}})
@@ -188,6 +215,13 @@ func (r *rewriter) extend() {
 	r.site = r.addGlobal(SiteExport, wasm.I32, wasm.I32Const)
 	r.thrown = r.addGlobal(ThrownExport, wasm.I64, wasm.I64Const)
 	r.thrownAt = r.addGlobal(ThrownAtExport, wasm.I32, wasm.I32Const)
+	if r.original.Wide() {
+		r.fault = r.addGlobal(FaultExport, wasm.I64, wasm.I64Const)
+		m.Globals[r.fault].Init[0].Value = NoFault
+	}
+	if r.indirect != nil {
+		r.indirect.callee = r.addGlobal(exportPrefix+"callee", wasm.I32, wasm.I32Const)
+	}
 	if r.recording != nil {
 		r.importRecorder()
 	}

@@ -81,8 +81,6 @@ func newSiteRules(m *wasm.Module) (*siteRules, error) {
 	isGo := m.Custom("go:buildid") != nil
 	s := &siteRules{g, findSDK(m, g, isGo), make([]bool, len(g.edges)), components(g.edges)}
 	for i, name := range m.FunctionNames() {
-		// An exception that nothing catches is reported at its site.
-		s.sdk[i] = s.sdk[i] || name == "__cxa_throw"
 		s.silent[i] = s.sdk[i] || isGo && slices.ContainsFunc(goRuntimePrefixes, func(p string) bool {
 			return strings.HasPrefix(name, p)
 		})
@@ -94,11 +92,17 @@ func newSiteRules(m *wasm.Module) (*siteRules, error) {
 // before recursive calls too, because wazero gives no stack trace when its own stack overflows.
 func (f *function) markSites() {
 	s := f.sites
-	if s.silent[f.index] {
+	if s.silent[f.index] || f.header.At == 0 {
 		return
 	}
+	// An exception that nothing catches is reported at the site of its throw, which is often deep in the library.
+	isUsers := f.isUsers(f.moved(f.index))
+	throwsInLibrary := func(callee uint32) bool {
+		isIndirect := int(callee) >= f.original.FunctionCount()
+		return isUsers && s.throws[callee] && (isIndirect || !f.isUsers(f.moved(callee)))
+	}
 	for _, in := range f.begin() {
-		if callee, ok := s.callee(&in); ok && (s.sdk[callee] || s.cycle[callee] == s.cycle[f.index]) {
+		if callee, ok := s.callee(&in); ok && (s.sdk[callee] || throwsInLibrary(callee) || s.cycle[callee] == s.cycle[f.index]) {
 			f.at = in.At
 			f.emit(i32(int32(in.At)), indexed(wasm.GlobalSet, f.site))
 		}

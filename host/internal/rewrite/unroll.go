@@ -33,6 +33,7 @@ const (
 	maxGrowth    = 1 << 19 // instructions added to a module, which bounds the extra time to compile it
 	maxArrays    = 12
 	maxExtent    = 1 << 30
+	maxConstant  = 1 << 40 // in an address; it keeps the sums below from overflowing
 )
 
 // deadLoad is the Value of a load that is not the program's.
@@ -44,12 +45,20 @@ type array struct {
 	stride    int64
 	accesses  []access
 	low, high int64  // the constant part of the lowest address, and of the end of the highest access
+	floor     int64  // the lowest address, without its offset, that all of the accesses may have
 	base      uint32 // a local
 }
 
 type unroller struct {
 	*function
-	sizes, scratch pool
+	longs, ints pool
+}
+
+func (u *unroller) take(kind *integers) uint32 {
+	if kind == ints64 {
+		return u.longs.take(u.function)
+	}
+	return u.ints.take(u.function)
 }
 
 // pool hands out locals that are dead between loops.
@@ -102,7 +111,7 @@ func (u *unroller) loop(loop []wasm.Instr) {
 	var arrays []*array
 	if head.Value == wasm.EmptyBlock && len(body) <= maxLoopSize && copies*len(body) <= u.growth {
 		if it = follow(body, head.Label); it != nil {
-			arrays = findArrays(it, body, copies)
+			arrays = u.findArrays(it, body, copies)
 		}
 	}
 	if len(arrays) == 0 {
@@ -110,7 +119,7 @@ func (u *unroller) loop(loop []wasm.Instr) {
 		return
 	}
 	u.growth -= copies * len(body)
-	u.at, u.sizes.taken, u.scratch.taken = body[0].At, 0, 0
+	u.at, u.longs.taken, u.ints.taken = body[0].At, 0, 0
 	done, slow, fast := u.NewLabel(), u.NewLabel(), u.NewLabel()
 	u.emit(labelled(wasm.Block, done), labelled(wasm.Block, slow))
 	repeat := u.guard(arrays, copies, slow, fast)
@@ -135,22 +144,23 @@ func (u *unroller) loop(loop []wasm.Instr) {
 }
 
 // findArrays groups a loop's accesses, and keeps the groups in which one check can stand for several.
-func findArrays(it *iteration, body []wasm.Instr, copies int) []*array {
+func (u *unroller) findArrays(it *iteration, body []wasm.Instr, copies int) []*array {
 	var arrays []*array
 	for _, acc := range it.accesses {
 		address := acc.address.value
-		stride, ok := it.stride(address)
-		if !ok {
+		stride, ok := it.stride(address, u.addresses)
+		if !ok || address.constant > maxConstant || address.constant < -maxConstant {
 			continue
 		}
-		first := int64(address.constant)
-		last := first + int64(copies-1)*int64(stride)
+		first := address.constant
+		last := first + int64(copies-1)*stride
 		i := slices.IndexFunc(arrays, func(a *array) bool { return a.terms == address.terms })
 		if i < 0 {
-			i, arrays = len(arrays), append(arrays, &array{terms: address.terms, stride: int64(stride), low: first, high: first})
+			i, arrays = len(arrays), append(arrays, &array{terms: address.terms, stride: stride, low: first, high: first})
 		}
 		a := arrays[i]
 		a.accesses = append(a.accesses, acc)
+		a.floor = max(a.floor, u.floor(body[acc.place].Index))
 		a.low = min(a.low, first, last)
 		a.high = max(a.high, max(first, last)+int64(body[acc.place].Index)+wasm.MaxAccess)
 	}
@@ -165,14 +175,17 @@ func findArrays(it *iteration, body []wasm.Instr, copies int) []*array {
 // for as long as they all still do after a round of the copies.
 func (u *unroller) guard(arrays []*array, copies int, slow, fast wasm.Label) (repeat []wasm.Instr) {
 	const pageBits = 16
-	size, start, room, rounds := u.sizes.take(u.function), u.sizes.take(u.function), u.sizes.take(u.function), u.sizes.take(u.function)
-	u.emit(op(wasm.MemorySize), op(wasm.I64ExtendI32U), i64(pageBits), op(wasm.I64Shl), indexed(wasm.LocalSet, size))
+	size, start, room, rounds := u.take(ints64), u.take(ints64), u.take(ints64), u.take(ints64)
+	u.emit(op(wasm.MemorySize))
+	u.emit(u.addresses.to64()...)
+	u.emit(i64(pageBits), op(wasm.I64Shl), indexed(wasm.LocalSet, size))
 	moving := false
 	for _, a := range arrays {
-		u.emit(indexed(wasm.LocalGet, size))
-		u.sum(linear{terms: a.terms, constant: int32(a.low)})
-		u.emit(op(wasm.I64ExtendI32U), indexed(wasm.LocalTee, start), op(wasm.I64Sub), i64(a.high-a.low), op(wasm.I64Sub),
-			indexed(wasm.LocalTee, room), i64(0), op(wasm.I64LtS), labelled(wasm.BrIf, slow))
+		// start and room are the bytes below and above the array. Both must fit in 32 bits.
+		u.sum(linear{terms: a.terms, constant: a.low - a.floor})
+		u.emit(u.addresses.to64()...)
+		u.emit(tee(start), get(size), get(start), op(wasm.I64Sub), i64(a.floor+a.high-a.low), op(wasm.I64Sub), tee(room))
+		u.emit(op(wasm.I64Or), i64(32), op(wasm.I64ShrU), op(wasm.I32WrapI64), labelled(wasm.BrIf, slow))
 		switch step := int64(copies) * a.stride; {
 		case step > 0:
 			u.divide(room, step)
@@ -208,43 +221,45 @@ func (u *unroller) divide(local uint32, by int64) {
 // locate sets each array's base for a round, and has wazero check it.
 func (u *unroller) locate(arrays []*array) {
 	for _, a := range arrays {
-		a.base = u.scratch.take(u.function)
-		u.sum(linear{terms: a.terms, constant: int32(a.low)})
+		a.base = u.take(u.addresses)
+		u.sum(linear{terms: a.terms, constant: a.low})
 		u.emit(indexed(wasm.LocalTee, a.base), wasm.Instr{Op: wasm.I32Load8U, Index: uint32(a.high - a.low - 1), Value: deadLoad}, op(wasm.Drop))
 	}
 }
 
-// sum emits code that computes a value.
+// sum emits code that computes an address.
 func (f *function) sum(value linear) {
-	terms := value.terms.used()
+	terms, n := value.terms.used(), f.addresses
 	for i, t := range terms {
-		f.emit(indexed(wasm.LocalGet, t.local))
+		f.emit(get(t.local))
 		if t.factor != 1 {
-			f.emit(i32(t.factor), op(wasm.I32Mul))
+			f.emit(n.of(t.factor), op(n.mul))
 		}
 		if i > 0 {
-			f.emit(op(wasm.I32Add))
+			f.emit(op(n.add))
 		}
 	}
 	switch {
 	case len(terms) == 0:
-		f.emit(i32(value.constant))
+		f.emit(n.of(value.constant))
 	case value.constant != 0:
-		f.emit(i32(value.constant), op(wasm.I32Add))
+		f.emit(n.of(value.constant), op(n.add))
 	}
 }
 
 // counter is a local that goes up by a constant, and the one that has its value at the start of a round.
 type counter struct {
+	*integers
 	local, saved uint32
-	step         int32
+	step         int64
 }
 
 func (u *unroller) saveCounters(it *iteration) (counters []counter) {
 	for _, local := range slices.Sorted(maps.Keys(it.locals)) {
-		if step, ok := it.stride(variable(local)); ok && step != 0 {
-			c := counter{local, u.scratch.take(u.function), step}
-			u.emit(indexed(wasm.LocalGet, local), indexed(wasm.LocalSet, c.saved))
+		kind := integersOf(u.localTypes[local])
+		if step, ok := it.stride(variable(local), kind); ok && step != 0 {
+			c := counter{kind, local, u.take(kind), step}
+			u.emit(get(local), set(c.saved))
 			counters = append(counters, c)
 		}
 	}
@@ -255,7 +270,7 @@ func (u *unroller) saveCounters(it *iteration) (counters []counter) {
 // The copies' own additions are then dead, and wazero leaves them out.
 func advance(counters []counter, copies int) (code []wasm.Instr) {
 	for _, c := range counters {
-		code = append(code, indexed(wasm.LocalGet, c.saved), i32(int32(copies)*c.step), op(wasm.I32Add), indexed(wasm.LocalSet, c.local))
+		code = append(code, get(c.saved), c.of(int64(copies)*c.step), op(c.add), set(c.local))
 	}
 	return code
 }
@@ -267,7 +282,7 @@ func (u *unroller) copyBody(body []wasm.Instr, arrays []*array, n int) {
 	for _, a := range arrays {
 		for _, acc := range a.accesses {
 			bases[acc.address.producer] = a.base
-			body[acc.place].Index += uint32(int64(acc.address.value.constant) + int64(n)*a.stride - a.low)
+			body[acc.place].Index += uint32(acc.address.value.constant + int64(n)*a.stride - a.low)
 		}
 	}
 	labels := map[wasm.Label]wasm.Label{}
@@ -286,13 +301,13 @@ func (u *unroller) copyBody(body []wasm.Instr, arrays []*array, n int) {
 }
 
 // negate turns round the condition that was just emitted. wazero joins only one comparison to a branch.
-func (u *unroller) negate() {
-	last := &u.Code[len(u.Code)-1]
+func (f *function) negate() {
+	last := &f.Code[len(f.Code)-1]
 	if opposite, ok := last.Op.Negated(); ok {
 		last.Op = opposite
 	} else if last.Op == wasm.I32Eqz {
-		u.Code = u.Code[:len(u.Code)-1]
+		f.Code = f.Code[:len(f.Code)-1]
 	} else {
-		u.emit(op(wasm.I32Eqz))
+		f.emit(op(wasm.I32Eqz))
 	}
 }

@@ -181,7 +181,7 @@ func (d *bodyDecoder) immediates(in *Instr) {
 
 func (d *bodyDecoder) access(in *Instr) {
 	const alignments = 5 // of 1 to 16 bytes
-	in.Align, in.Index = uint8(d.index(alignments, "alignment")), d.U32()
+	in.Align, in.Index = uint8(d.index(alignments, "alignment")), d.size(d.m.Wide())
 }
 
 func (d *bodyDecoder) blockType() int64 {

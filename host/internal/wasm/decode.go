@@ -156,16 +156,15 @@ func (d decoder) limits(what string) Limits {
 	const hasMax, shared, wide = 1, 2, 4
 	flags := d.Byte()
 	switch {
-	case flags&wide != 0:
-		d.unsupported("a 64-bit " + what)
 	case flags&shared != 0:
 		d.unsupported("a shared " + what + " (threads)")
-	case flags > hasMax:
+	case flags&^wide > hasMax:
 		d.broken("unknown kind of %s", what)
 	}
-	l := Limits{Min: d.U32(), HasMax: flags == hasMax}
+	l := Limits{HasMax: flags&hasMax != 0, Wide: flags&wide != 0}
+	l.Min = d.size(l.Wide)
 	if l.HasMax {
-		l.Max = d.U32()
+		l.Max = d.size(l.Wide)
 	}
 	return l
 }
@@ -217,7 +216,7 @@ func (d decoder) element() Element {
 		if e.flags&segmentHasIndex != 0 {
 			e.table = d.U32()
 		}
-		e.offset = d.expr()
+		e.Offset = d.expr()
 	}
 	if e.flags&(segmentPassive|segmentHasIndex) != 0 {
 		if e.flags&segmentHasExprs != 0 {

@@ -113,7 +113,7 @@ func appendElement(b []byte, e Element) []byte {
 		if e.flags&segmentHasIndex != 0 {
 			b = appendU32(b, e.table)
 		}
-		b = appendExpr(b, e.offset)
+		b = appendExpr(b, e.Offset)
 	}
 	if e.flags&(segmentPassive|segmentHasIndex) != 0 {
 		b = append(b, e.kind)

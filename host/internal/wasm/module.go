@@ -71,6 +71,7 @@ type Locals struct {
 type Limits struct {
 	Min, Max uint32
 	HasMax   bool
+	Wide     bool // it is indexed by i64. Encode leaves this out, as wazero knows only i32
 }
 
 // Table is a table of references.
@@ -100,7 +101,7 @@ type Export struct {
 type Element struct {
 	flags     uint32
 	table     uint32
-	offset    Expr
+	Offset    Expr // nil unless the segment is copied to its table at the start
 	kind      byte
 	Functions []uint32 // a segment has either these or Exprs
 	Exprs     []Expr
@@ -134,6 +135,9 @@ func (m *Module) Custom(name string) []byte {
 	}
 	return nil
 }
+
+// Wide reports whether the module's addresses have 64 bits.
+func (m *Module) Wide() bool { return len(m.Memories) > 0 && m.Memories[0].Wide }
 
 // FunctionCount is the size of the function index space.
 func (m *Module) FunctionCount() int { return len(m.Imports) + len(m.Functions) }

@@ -33,8 +33,11 @@ const (
 	LocalTee           Op = 0x22
 	GlobalGet          Op = 0x23
 	GlobalSet          Op = 0x24
+	TableGet           Op = 0x25
+	TableSet           Op = 0x26
 	I32Load            Op = 0x28
 	I32Load8U          Op = 0x2d
+	I32Load16U         Op = 0x2f
 	I32Store           Op = 0x36
 	MemorySize         Op = 0x3f
 	MemoryGrow         Op = 0x40
@@ -43,11 +46,16 @@ const (
 	F32Const           Op = 0x43
 	F64Const           Op = 0x44
 	I32Eqz             Op = 0x45
+	I32Eq              Op = 0x46
+	I32Ne              Op = 0x47
 	I64Eqz             Op = 0x50
+	I64Eq              Op = 0x51
 	I64Ne              Op = 0x52
 	I64LtS             Op = 0x53
+	I64LtU             Op = 0x54
 	I64LeS             Op = 0x57
 	I64GeS             Op = 0x59
+	I64GeU             Op = 0x5a
 	I32Add             Op = 0x6a
 	I32Sub             Op = 0x6b
 	I32Mul             Op = 0x6c
@@ -57,10 +65,17 @@ const (
 	I64Add             Op = 0x7c
 	I64Sub             Op = 0x7d
 	I64Mul             Op = 0x7e
+	I64And             Op = 0x83
+	I64Or              Op = 0x84
 	I64Shl             Op = 0x86
 	I64ShrU            Op = 0x88
 	I32WrapI64         Op = 0xa7
+	I64ExtendI32S      Op = 0xac
 	I64ExtendI32U      Op = 0xad
+	I32ReinterpretF32  Op = 0xbc
+	I64ReinterpretF64  Op = 0xbd
+	F32ReinterpretI32  Op = 0xbe
+	F64ReinterpretI64  Op = 0xbf
 	RefNull            Op = 0xd0
 	RefFunc            Op = 0xd2
 	MemoryInit         Op = 0xfc08
@@ -69,8 +84,10 @@ const (
 	TableInit          Op = 0xfc0c
 	TableCopy          Op = 0xfc0e
 	TableGrow          Op = 0xfc0f
+	TableSize          Op = 0xfc10
 	TableFill          Op = 0xfc11
 	V128Const          Op = 0xfd0c
+	AtomicNotify       Op = 0xfe00
 )
 
 const firstPrefix, lastPrefix, vectorPrefix = 0xfc, 0xfe, 0xfd
@@ -126,7 +143,7 @@ var layouts = func() (table [1 << 16]layout) {
 		{ReturnCallIndirect, ReturnCallIndirect, indirect},
 		{Drop, Select, plain}, {SelectTyped, SelectTyped, typeList}, {TryTable, TryTable, tryTable},
 		{LocalGet, LocalTee, local}, {GlobalGet, GlobalSet, global},
-		{0x25, 0x26, oneIndex}, // table.get, table.set
+		{TableGet, TableSet, oneIndex},
 		{0x28, 0x3e, memoryAccess}, {MemorySize, MemoryGrow, zeroByte},
 		{I32Const, I32Const, signed32}, {I64Const, I64Const, signed64},
 		{F32Const, F32Const, fixed4}, {F64Const, F64Const, fixed8},
@@ -142,7 +159,7 @@ var layouts = func() (table [1 << 16]layout) {
 		{0xfd00, 0xfd0b, memoryAccess}, {V128Const, 0xfd0d, fixed16}, {0xfd15, 0xfd22, lane},
 		{0xfd54, 0xfd5b, memoryLane}, {0xfd5c, 0xfd5d, memoryAccess},
 
-		{0xfe00, 0xfe00, memoryAccess}, // memory.atomic.notify
+		{AtomicNotify, AtomicNotify, memoryAccess},
 		{0xfe03, 0xfe03, zeroByte},     // atomic.fence
 		{0xfe10, 0xfe4e, memoryAccess}, // atomic loads, stores and updates
 	} {

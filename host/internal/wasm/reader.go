@@ -85,6 +85,21 @@ func (r *Reader) U32() uint32 {
 	return 0
 }
 
+// size reads a size or an offset, which has 64 bits if it is wide. One that does not fit in 32 is past
+// every limit anyway, and reads as the largest that does.
+func (r *Reader) size(wide bool) uint32 {
+	if !wide {
+		return r.U32()
+	}
+	v, n := binary.Uvarint(r.data[r.pos:])
+	if n <= 0 {
+		r.broken("a number is too large, or cut short")
+		return 0
+	}
+	r.pos += n
+	return uint32(min(v, math.MaxUint32))
+}
+
 // signed reads a signed LEB128 number of the given width.
 func (r *Reader) signed(bits int) int64 {
 	var v int64

@@ -28,7 +28,7 @@ func WithoutUnknownFlags(flags []string, said string) []string {
 type Mends struct {
 	Dir     string // where clang runs
 	Source  string // the file that it compiles
-	Headers string // the SDK's compat folder
+	Headers string // the SDK's include folder
 	Scratch string // the start of the paths of temporary files
 
 	voids     []string // functions that are called before they are declared

@@ -28,7 +28,7 @@ func StandardMain(ir string) string {
 	entry.WriteString(uses.ReplaceAllString(ir, "@main.body$1"))
 	entry.WriteString("\ndefine hidden i32 @__main_argc_argv(i32 %argc, ptr %argv) {\n")
 	if count == len(arguments) {
-		entry.WriteString("  %envp = call ptr @__wasilibc_get_environ()\n")
+		entry.WriteString("  %envp = load ptr, ptr @__environ\n")
 	}
 	call := fmt.Sprintf("call %s @main.body(%s) noinline", result, strings.Join(arguments[:count], ", "))
 	if result == "void" {
@@ -36,8 +36,8 @@ func StandardMain(ir string) string {
 	} else {
 		fmt.Fprintf(&entry, "  %%code = %s\n  ret i32 %%code\n}\n", call)
 	}
-	if !strings.Contains(ir, "@__wasilibc_get_environ(") {
-		entry.WriteString("declare ptr @__wasilibc_get_environ()\n")
+	if !strings.Contains(ir, "\n@__environ = ") {
+		entry.WriteString("@__environ = external global ptr\n")
 	}
 	return entry.String()
 }

@@ -102,8 +102,17 @@ func (b *builder) compile(ctx context.Context, j job, object string) error {
 	if !j.variadic {
 		return b.run(ctx, append(clang, "-c", j.source, "-o", object))
 	}
-	file := filepath.Join(b.scratch, object+".ll")
-	if err := b.run(ctx, slices.Concat(clang, llvmir.EmitFlags, []string{j.source, "-o", file})); err != nil {
+	return Compile(j.source, filepath.Join(b.scratch, object), func(args ...string) error {
+		return b.run(ctx, slices.Concat(clang, args))
+	})
+}
+
+// Compile makes an object of a library's source file by way of IR, in which it widens the variadic arguments.
+// clang runs the compiler with the file's flags and then the arguments.
+func Compile(source, object string, clang func(args ...string) error) error {
+	file := object + ".ll"
+	defer os.Remove(file)
+	if err := clang(slices.Concat(llvmir.EmitFlags, []string{source, "-o", file})...); err != nil {
 		return err
 	}
 	ir, err := os.ReadFile(file)
@@ -113,7 +122,7 @@ func (b *builder) compile(ctx context.Context, j job, object string) error {
 	if err := os.WriteFile(file, []byte(llvmir.WidenVariadics(string(ir))), 0o644); err != nil {
 		return err
 	}
-	return b.run(ctx, append(clang, "-c", file, "-o", object))
+	return clang("-c", file, "-o", object)
 }
 
 // run runs Zig in the scratch folder.

@@ -81,6 +81,13 @@ func copyTree(files fs.FS, from, to string, names pattern.Lazy) error {
 
 var syscallNumber = pattern.New(`#define SYS_(\w+)`)
 
+// syscallFunction goes through a variable because musl also has these names in #if, where a cast cannot stand.
+const syscallFunction = `wrun_syscall wrun_sys_%[1]s;
+static const long wrun_address_of_%[1]s = (long)wrun_sys_%[1]s;
+#undef SYS_%[1]s
+#define SYS_%[1]s wrun_address_of_%[1]s
+`
+
 // writeSyscallFunctions writes the header that the port's syscall_arch.h explains.
 func (b *builder) writeSyscallFunctions() error {
 	numbers, err := os.ReadFile(b.root.path("include", "bits", "syscall.h"))
@@ -89,7 +96,7 @@ func (b *builder) writeSyscallFunctions() error {
 	}
 	header := []byte("typedef long wrun_syscall(long, long, long, long, long, long);\n")
 	for _, found := range syscallNumber().FindAllSubmatch(numbers, -1) {
-		header = fmt.Appendf(header, "wrun_syscall wrun_sys_%[1]s;\n#undef SYS_%[1]s\n#define SYS_%[1]s ((long)wrun_sys_%[1]s)\n", found[1])
+		header = fmt.Appendf(header, syscallFunction, found[1])
 	}
 	return os.WriteFile(b.root.path("musl", "arch", "syscall_functions.h"), header, 0o644)
 }

@@ -1,0 +1,7 @@
+#pragma once
+#include_next <stdlib.h>
+
+/* glibc's header brings in uint, ulong and their kin. */
+#if defined(_BSD_SOURCE) || defined(_GNU_SOURCE) || defined(_XOPEN_SOURCE) || defined(_POSIX_C_SOURCE)
+#include <sys/types.h>
+#endif

@@ -1,0 +1,97 @@
+/* The table of descriptors. It is the rank's own, so that numbers are those of Linux and dup works. */
+#define _GNU_SOURCE
+#include "descriptors.h"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+
+enum { MOST_DESCRIPTORS = 256 };
+
+static struct descriptor table[MOST_DESCRIPTORS];
+
+const char *wrun_working_directory = "/";
+
+void wrun_start_descriptors(const char *working_directory) {
+  for (int fd = 0; fd < 3; fd++) table[fd] = (struct descriptor){.kind = OF_HOST, .host = fd, .flags = fd == 0 ? O_RDONLY : O_WRONLY};
+  if (working_directory) wrun_working_directory = working_directory;
+}
+
+struct descriptor *wrun_descriptor(int fd) {
+  return (unsigned)fd < MOST_DESCRIPTORS && table[fd].kind != CLOSED ? &table[fd] : NULL;
+}
+
+int wrun_host_descriptor(int fd) {
+  struct descriptor *d = wrun_descriptor(fd);
+  return d && d->kind == OF_HOST ? d->host : -1;
+}
+
+int wrun_free_descriptor(int lowest) {
+  for (unsigned fd = lowest; fd < MOST_DESCRIPTORS; fd++)
+    if (table[fd].kind == CLOSED) return fd;
+  return -EMFILE;
+}
+
+void wrun_set_descriptor(int fd, struct descriptor descriptor) {
+  table[fd] = descriptor;
+}
+
+SYSCALL1(close, int, fd) {
+  if (!wrun_descriptor(fd)) return -EBADF;
+  int host = wrun_host_descriptor(fd);
+  table[fd].kind = CLOSED;
+  if (host < 0) return 0;
+  for (int other = 0; other < MOST_DESCRIPTORS; other++)
+    if (wrun_host_descriptor(other) == host) return 0;
+  return wrun_status(wasi_fd_close(host));
+}
+
+static long duplicate(int fd, int lowest) {
+  if (!wrun_descriptor(fd)) return -EBADF;
+  int copy = wrun_free_descriptor(lowest);
+  if (copy >= 0) table[copy] = table[fd];
+  return copy;
+}
+
+SYSCALL1(dup, int, fd) {
+  return duplicate(fd, 0);
+}
+
+SYSCALL2(dup3, int, fd, int, copy) {
+  if (fd == copy) return -EINVAL;
+  if (!wrun_descriptor(fd) || (unsigned)copy >= MOST_DESCRIPTORS) return -EBADF;
+  sys_close(copy, 0, 0, 0, 0, 0);
+  return duplicate(fd, copy);
+}
+
+SYSCALL3(fcntl, int, fd, int, command, int, argument) {
+  struct descriptor *d = wrun_descriptor(fd);
+  if (!d) return -EBADF;
+  switch (command) {
+    case F_DUPFD:
+    case F_DUPFD_CLOEXEC:
+      return duplicate(fd, argument);
+    case F_GETFD:
+    case F_SETFD: /* its one flag is for exec */
+      return 0;
+    case F_GETFL:
+      return d->flags & (O_ACCMODE | O_APPEND | O_SYNC);
+    case F_SETFL:
+      d->flags = (d->flags & ~O_APPEND) | (argument & O_APPEND);
+      return d->kind == OF_HOST ? wrun_status(wasi_fd_fdstat_set_flags(d->host, argument & O_APPEND ? WASI_APPEND : 0)) : 0;
+    case F_GETLK:
+    case F_SETLK:
+    case F_SETLKW:
+      return -ENOLCK;
+  }
+  return -EINVAL;
+}
+
+/* The job's output counts as a terminal, so that musl sends each line at once and lines keep the order that MPI gives them. */
+SYSCALL3(ioctl, int, fd, int, request, struct winsize *, size) {
+  if (!wrun_descriptor(fd)) return -EBADF;
+  struct wasi_fdstat status;
+  if (request != TIOCGWINSZ || wasi_fd_fdstat_get(wrun_host_descriptor(fd), for_host(&status)) != 0) return -ENOTTY;
+  if (status.type != WASI_CHARACTER_DEVICE || status.rights & WASI_MAY_SEEK) return -ENOTTY;
+  *size = (struct winsize){.ws_row = 24, .ws_col = 80};
+  return 0;
+}

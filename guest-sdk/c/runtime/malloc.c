@@ -1,0 +1,352 @@
+/* The heap: chunks with boundary tags, free lists by size, and a top that grows with the memory.
+ *
+ * A small chunk that is freed first goes to a cache, where it still counts as in use. That makes the usual malloc
+ * and free a few instructions each. The caches are emptied before the memory grows, so they waste none of it. */
+#define _GNU_SOURCE
+#include <malloc.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernel.h"
+
+/* The user's bytes start at `next`, on a multiple of ALIGNMENT. A free chunk repeats its size in its last word. */
+struct chunk {
+  size_t head; /* the size, with the flags below */
+  struct chunk *next, *previous;
+};
+
+enum { IN_USE = 1, PREVIOUS_FREE = 2, CACHED = 4, FLAGS = 15 };
+enum { HEAD = sizeof(size_t), ALIGNMENT = 16, SMALLEST = 32 };
+
+/* Below SMALL there is a list for each size. Above it, each power of two has eight. */
+enum { SMALL_BITS = 10, SMALL = 1 << SMALL_BITS, SMALL_LISTS = SMALL / ALIGNMENT, STEP_BITS = 3, LISTS = 256 };
+
+static const size_t LARGEST = 1UL << 32;
+
+extern char __heap_base;
+
+static struct {
+  char *top;       /* no chunk lies from here on */
+  char *end;       /* of the memory */
+  char *untouched; /* from here on the memory holds zeros */
+  size_t refused;  /* the latest request that could not be met */
+  bool has_cached;
+  uint64_t filled[LISTS / 64]; /* a bit for each list that has a chunk */
+  struct chunk *caches[SMALL_LISTS];
+  struct chunk *lists[LISTS];
+} heap;
+
+/* The host asks this of a rank that has failed, since few programs look at what malloc returns. */
+__attribute__((export_name("wrun_refused"))) size_t wrun_refused(void) {
+  return heap.refused;
+}
+
+static size_t size_of(const struct chunk *c) {
+  return c->head & ~(size_t)FLAGS;
+}
+
+static struct chunk *chunk_at(void *start, ptrdiff_t offset) {
+  return (struct chunk *)((char *)start + offset);
+}
+
+static size_t round_up(size_t size, size_t unit) {
+  return (size + unit - 1) & -unit;
+}
+
+static size_t chunk_size_for(size_t request) {
+  return request < SMALLEST - HEAD ? SMALLEST : round_up(request + HEAD, ALIGNMENT);
+}
+
+static unsigned list_for(size_t size) {
+  if (size < SMALL) return size / ALIGNMENT;
+  unsigned power = 63 - __builtin_clzl(size);
+  unsigned step = (size >> (power - STEP_BITS)) & ((1 << STEP_BITS) - 1);
+  return SMALL_LISTS + ((power - SMALL_BITS) << STEP_BITS) + step;
+}
+
+static void enlist(struct chunk *c, size_t size) {
+  unsigned list = list_for(size);
+  *c = (struct chunk){.head = size, .next = heap.lists[list]};
+  if (c->next) c->next->previous = c;
+  heap.lists[list] = c;
+  heap.filled[list / 64] |= 1UL << list % 64;
+  chunk_at(c, size - HEAD)->head = size;
+  chunk_at(c, size)->head |= PREVIOUS_FREE;
+}
+
+static void delist(struct chunk *c) {
+  unsigned list = list_for(size_of(c));
+  if (c->next) c->next->previous = c->previous;
+  if (c->previous) {
+    c->previous->next = c->next;
+  } else {
+    heap.lists[list] = c->next;
+  }
+  if (!heap.lists[list]) heap.filled[list / 64] &= ~(1UL << list % 64);
+  chunk_at(c, size_of(c))->head &= ~(size_t)PREVIOUS_FREE;
+}
+
+/* Frees a chunk, and joins it to its free neighbours or to the top. */
+static void release(struct chunk *c) {
+  size_t size = size_of(c);
+  c->head &= ~(size_t)IN_USE; /* so that a second free is noticed, also after a join */
+  if (c->head & PREVIOUS_FREE) {
+    size_t before = chunk_at(c, -HEAD)->head;
+    c = chunk_at(c, -before);
+    delist(c);
+    size += before;
+  }
+  struct chunk *after = chunk_at(c, size);
+  if ((char *)after == heap.top) {
+    heap.top = (char *)c;
+    return;
+  }
+  if (!(after->head & IN_USE)) {
+    delist(after);
+    size += size_of(after);
+  }
+  enlist(c, size);
+}
+
+/* Cuts a chunk that is in use in two, and returns the second. */
+static struct chunk *split(struct chunk *c, size_t size) {
+  struct chunk *rest = chunk_at(c, size);
+  rest->head = (size_of(c) - size) | IN_USE;
+  c->head = size | (c->head & FLAGS);
+  return rest;
+}
+
+static void trim(struct chunk *c, size_t size) {
+  if (size_of(c) - size >= SMALLEST) release(split(c, size));
+}
+
+static void empty_caches(void) {
+  heap.has_cached = false;
+  for (int list = 0; list < SMALL_LISTS; list++) {
+    while (heap.caches[list]) {
+      struct chunk *c = heap.caches[list];
+      heap.caches[list] = c->next;
+      release(c);
+    }
+  }
+}
+
+static struct chunk *find_free(size_t size) {
+  /* In its own list a chunk may be too small, and the search must stay short. In a later one any will do. */
+  unsigned list = list_for(size);
+  struct chunk *c = heap.lists[list];
+  for (int tries = 0; c && tries < 8; tries++) {
+    if (size_of(c) >= size) return c;
+    c = c->next;
+  }
+  for (list++; list < LISTS; list = (list | 63) + 1) {
+    uint64_t later = heap.filled[list / 64] >> list % 64;
+    if (later) return heap.lists[list + __builtin_ctzl(later)];
+  }
+  return NULL;
+}
+
+/* Moves the top up, and reports whether the memory had room. */
+static bool raise_top(size_t by) {
+  if (heap.top + by > heap.end) {
+    size_t pages = round_up(heap.top + by - heap.end, WASM_PAGE) / WASM_PAGE;
+    if (__builtin_wasm_memory_grow(0, pages) == SIZE_MAX) return false;
+    heap.end += pages * WASM_PAGE;
+  }
+  heap.top += by;
+  if (heap.top > heap.untouched) heap.untouched = heap.top;
+  return true;
+}
+
+static char *first_chunk(void) {
+  return (char *)round_up((size_t)&__heap_base, ALIGNMENT) + HEAD;
+}
+
+static struct chunk *take(size_t size) {
+  if (!heap.top) {
+    heap.top = first_chunk();
+    heap.end = (char *)(__builtin_wasm_memory_size(0) * WASM_PAGE);
+  }
+  struct chunk *c = find_free(size);
+  if (!c && heap.has_cached && heap.top + size > heap.end) {
+    empty_caches();
+    c = find_free(size);
+  }
+  if (c) {
+    delist(c);
+    c->head |= IN_USE;
+    trim(c, size);
+    return c;
+  }
+  c = chunk_at(heap.top, 0);
+  if (!raise_top(size)) return NULL;
+  c->head = size | IN_USE;
+  return c;
+}
+
+static void *refuse(size_t request) {
+  heap.refused = request;
+  errno = ENOMEM;
+  return NULL;
+}
+
+static void *allocate(size_t request, size_t alignment) {
+  if (request >= LARGEST || alignment >= LARGEST) return refuse(request);
+  size_t size = chunk_size_for(request), spare = alignment > ALIGNMENT ? alignment + SMALLEST : 0;
+  struct chunk *c = size + spare < LARGEST ? take(size + spare) : NULL;
+  if (!c) return refuse(request);
+  if (spare) {
+    struct chunk *before = c;
+    c = split(before, round_up((size_t)before + HEAD + SMALLEST, alignment) - HEAD - (size_t)before);
+    release(before);
+    trim(c, size);
+  }
+  return &c->next;
+}
+
+static inline void *allocate_quickly(size_t request) {
+  if (request <= SMALL - ALIGNMENT - HEAD) {
+    struct chunk **cache = &heap.caches[chunk_size_for(request) / ALIGNMENT];
+    struct chunk *c = *cache;
+    if (c) {
+      *cache = c->next;
+      c->head &= ~(size_t)CACHED;
+      return &c->next;
+    }
+  }
+  return allocate(request, ALIGNMENT);
+}
+
+/* Like glibc, this stops a program at the faults that are cheap to see. */
+static inline struct chunk *chunk_of(void *block) {
+  struct chunk *c = chunk_at(block, -HEAD);
+  if ((size_t)block % ALIGNMENT != 0 || (char *)c < first_chunk()) wrun_abort_with("free(): invalid pointer\n");
+  if ((c->head & (IN_USE | CACHED)) != IN_USE) wrun_abort_with("free(): double free or corruption\n");
+  if (size_of(c) < SMALLEST || (char *)c >= heap.top || size_of(c) > (size_t)(heap.top - (char *)c)) wrun_abort_with("free(): invalid size\n");
+  return c;
+}
+
+static inline void deallocate(void *block) {
+  if (!block) return;
+  struct chunk *c = chunk_of(block);
+  size_t size = size_of(c);
+  if (size >= SMALL) {
+    release(c);
+    return;
+  }
+  c->head |= CACHED;
+  c->next = heap.caches[size / ALIGNMENT];
+  heap.caches[size / ALIGNMENT] = c;
+  heap.has_cached = true;
+}
+
+/* Clears only what has been used before, so that a large array costs nothing until it is touched. */
+void *wrun_allocate_zeros(size_t size, size_t alignment) {
+  char *untouched = heap.untouched;
+  char *block = alignment > ALIGNMENT ? allocate(size, alignment) : allocate_quickly(size);
+  if (block && block < untouched) memset(block, 0, size < (size_t)(untouched - block) ? size : (size_t)(untouched - block));
+  return block;
+}
+
+/* Reports whether a chunk could be made at least so large where it is. */
+static bool extend(struct chunk *c, size_t size) {
+  size_t has = size_of(c);
+  struct chunk *after = chunk_at(c, has);
+  if (has >= size) return true;
+  if ((char *)after == heap.top) {
+    if (!raise_top(size - has)) return false;
+    c->head += size - has;
+    return true;
+  }
+  if (after->head & IN_USE || has + size_of(after) < size) return false;
+  delist(after);
+  c->head += size_of(after);
+  return true;
+}
+
+WEAK void *malloc(size_t size) {
+  return allocate_quickly(size);
+}
+
+WEAK void free(void *block) {
+  deallocate(block);
+}
+
+WEAK void *calloc(size_t count, size_t size) {
+  size_t total;
+  if (__builtin_mul_overflow(count, size, &total)) return refuse(SIZE_MAX);
+  return wrun_allocate_zeros(total, ALIGNMENT);
+}
+
+WEAK void *realloc(void *block, size_t size) {
+  if (!block) return malloc(size);
+  if (size >= LARGEST) return refuse(size);
+  if (size == 0) { /* as glibc does */
+    free(block);
+    return NULL;
+  }
+  struct chunk *c = chunk_of(block);
+  if (extend(c, chunk_size_for(size))) {
+    trim(c, chunk_size_for(size));
+    return block;
+  }
+  void *moved = malloc(size);
+  if (!moved) return NULL;
+  memcpy(moved, block, size_of(c) - HEAD);
+  free(block);
+  return moved;
+}
+
+WEAK void *reallocarray(void *block, size_t count, size_t size) {
+  size_t total;
+  if (__builtin_mul_overflow(count, size, &total)) return refuse(SIZE_MAX);
+  return realloc(block, total);
+}
+
+WEAK void *aligned_alloc(size_t alignment, size_t size) {
+  if (alignment & (alignment - 1)) {
+    errno = EINVAL;
+    return NULL;
+  }
+  return alignment > ALIGNMENT ? allocate(size, alignment) : allocate_quickly(size);
+}
+
+WEAK void *memalign(size_t alignment, size_t size) {
+  return aligned_alloc(alignment, size);
+}
+
+WEAK int posix_memalign(void **result, size_t alignment, size_t size) {
+  if (alignment < sizeof(void *)) return EINVAL;
+  void *block = aligned_alloc(alignment, size);
+  if (!block) return errno;
+  *result = block;
+  return 0;
+}
+
+WEAK size_t malloc_usable_size(void *block) {
+  return block ? size_of(chunk_of(block)) - HEAD : 0;
+}
+
+/* Advice, which a system is free to ignore. */
+WEAK int mallopt(UNUSED int option, UNUSED int value) {
+  return 1;
+}
+
+/* A rank's memory never shrinks. */
+WEAK int malloc_trim(UNUSED size_t keep) {
+  return 0;
+}
+
+/* musl's own allocations go by these names, so that a program's malloc need not serve them. */
+void *__libc_malloc(size_t size) {
+  return allocate_quickly(size);
+}
+
+void *__libc_calloc(size_t count, size_t size) {
+  return wrun_allocate_zeros(count * size, ALIGNMENT);
+}
+
+void __libc_free(void *block) {
+  deallocate(block);
+}
