@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <new>
 #include <typeinfo>
 
 extern "C" void *__cxa_begin_catch(void *exception) noexcept;
@@ -61,6 +62,7 @@ void say_why() {
 extern "C" {
 std::terminate_handler __cxa_terminate_handler = say_why;
 std::terminate_handler __cxa_unexpected_handler = std::terminate;
+std::new_handler __cxa_new_handler;
 }
 
 namespace std {
@@ -70,6 +72,10 @@ terminate_handler set_terminate(terminate_handler handler) noexcept {
 
 terminate_handler set_unexpected(terminate_handler handler) noexcept {
   return __atomic_exchange_n(&__cxa_unexpected_handler, handler ? handler : terminate, __ATOMIC_ACQ_REL);
+}
+
+new_handler set_new_handler(new_handler handler) noexcept {
+  return __atomic_exchange_n(&__cxa_new_handler, handler, __ATOMIC_ACQ_REL);
 }
 }  // namespace std
 
