@@ -105,6 +105,7 @@ func (f *fortranUnit) readSources(ctx context.Context) (files []string, text []b
 		files = append(files, name)
 		text = slices.Concat(text, []byte("\n"), included)
 	}
+	slices.Sort(files[1:]) // flang lists them in no set order
 	return files, text, nil
 }
 

@@ -1,4 +1,4 @@
-! Statements that LFortran alone gives another meaning. gfortran passes this too.
+! Statements whose meaning is easy to get wrong. gfortran passes this too.
 module checks
   implicit none
   character(3) :: names(2) = ['abc', 'def']

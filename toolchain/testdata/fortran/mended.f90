@@ -1,4 +1,4 @@
-! Standard Fortran that LFortran by itself would get wrong, with no MPI in it.
+! Data statements, saved variables and temporaries, with no MPI.
 program mended
   implicit none
   character(6) :: names(3), line

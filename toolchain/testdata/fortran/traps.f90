@@ -1,4 +1,4 @@
-! Passes to MPI every form of argument that LFortran by itself would get wrong.
+! Passes to MPI every form of argument: scalars, sections, strings, components and expressions.
 ! It is standard Fortran, and passes under gfortran with MPICH too.
 module checks
   implicit none
