@@ -187,6 +187,8 @@ func (f *fortranUnit) lower(ctx context.Context, high string) (string, error) {
 		"-fc1", "-triple", lowerTriple, f.flangLevel(), "-ffp-contract=off", "-emit-llvm", f.scratch + ".mlir", "-o", "-",
 		"-mllvm", "-opt-bisect-limit=0", "-mllvm", "-opt-bisect-verbose=false",
 		"-mmlir", "-fdynamic-heap-array", "-mmlir", "-fstack-array-size=" + largestStackArray,
+		// The runtime must make the copy of a section, so that a nonblocking call can keep it.
+		"-mmlir", "-no-inline-hlfir-copy-in",
 	}
 	// Code without lines is not the user's, and a report names the line that called it.
 	if !f.inSDK {
