@@ -18,7 +18,8 @@ func FromFlang(ir string) string {
 	ir = checkAllocations(ir)
 	ir = passValuesAsC(ir)
 	ir = declareAsCalled(ir)
-	return editFunctions(ir, forgetAliasing)
+	ir = editFunctions(ir, forgetAliasing)
+	return editFunctions(ir, keepNullAccesses)
 }
 
 var (
@@ -71,6 +72,14 @@ var aliasing = strings.NewReplacer(" noalias", "", " captures(none)", "")
 // values across a fence or a wait. Within loops, flang's type tags still tell the arguments apart.
 func forgetAliasing(lines []string) []string {
 	lines[0] = aliasing.Replace(lines[0])
+	return lines
+}
+
+// keepNullAccesses stops the optimiser from dropping an access through a null pointer, which is to trap.
+func keepNullAccesses(lines []string) []string {
+	head := parseSignature(lines[0])
+	head.after = ") null_pointer_is_valid" + head.after[len(")"):]
+	lines[0] = head.String()
 	return lines
 }
 
