@@ -23,6 +23,7 @@ import (
 type builder struct {
 	workers  worker.Launcher
 	settings worker.Build
+	cacheDir string   // the grader's, which the build user does not own
 	private  []string // folders that no compiler may read
 
 	mu        sync.Mutex
@@ -35,6 +36,8 @@ type compiler struct {
 	builder  *builder
 	language submission.Language
 	err      error
+	// toolchain is the folder of a copy that stands in for the installed C and C++ toolchain, if there is one.
+	toolchain string
 
 	prepared sync.Once
 	broken   error
@@ -50,6 +53,7 @@ func newBuilder(o Options, e *exercise.Exercise) (*builder, error) {
 		settings: worker.Build{Time: o.BuildTime, CacheDir: cacheDir, Confine: !o.Unconfined},
 		private:  []string{e.Dir, o.CacheDir, os.TempDir()}, compilers: map[submission.Language]*compiler{},
 	}
+	b.cacheDir = filepath.Dir(cacheDir)
 	b.settings.Exact = slices.ContainsFunc(e.Cases, func(c *exercise.Case) bool { return c.Check })
 	if o.BuildUser != "" {
 		who, err := user.Lookup(o.BuildUser)
@@ -75,6 +79,9 @@ func (b *builder) compilerFor(ctx context.Context, language submission.Language,
 	if c == nil {
 		c = &compiler{builder: b, language: language}
 		c.Installation, c.err = installed(ctx, language)
+		if c.err == nil && b.workers.User != nil && language != submission.Wasm && language != submission.Go {
+			c.err = c.lendToolchain()
+		}
 		b.compilers[language] = c
 	}
 	if c.err != nil || language == submission.Wasm || !b.settings.Confine {
@@ -99,8 +106,6 @@ func installed(ctx context.Context, language submission.Language) (toolchain.Ins
 		return toolchain.Installation{}, nil
 	case submission.Go:
 		return toolchain.InstalledGo(ctx)
-	case submission.CXX:
-		return toolchain.Installed(toolchain.CXX)
 	case submission.Fortran:
 		return toolchain.Installed(toolchain.Fortran)
 	}
@@ -132,10 +137,10 @@ func (c *compiler) build(ctx context.Context, p *submission.Program) (module []b
 		return p.Files[p.Sources[0]], "", nil
 	}
 	b := c.builder.settings
-	b.Readable, b.Program = c.Folders, p
+	b.Readable, b.Toolchain, b.Program = c.Folders, c.toolchain, p
 	c.prepared.Do(func() {
 		// This fills the cache, which a confined compiler can only read.
-		c.broken = c.trySample(ctx, worker.Build{CacheDir: b.CacheDir})
+		c.broken = c.trySample(ctx, worker.Build{CacheDir: b.CacheDir, Toolchain: b.Toolchain})
 	})
 	if c.broken != nil {
 		return nil, "", c.broken

@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"os"
 	"path/filepath"
-	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -13,7 +12,6 @@ import (
 // TestScripts runs testdata/*.txtar against the command. A script has $COURSE, the condition [root], and:
 //
 //	zip FILE DIR      pack a folder's contents
-//	unzip FILE DIR
 func TestScripts(t *testing.T) {
 	course, err := filepath.Abs("../examples/exercises")
 	if err != nil {
@@ -23,7 +21,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(e *testscript.Env) error {
 			e.Vars = append(e.Vars, "COURSE="+course, "XDG_CACHE_HOME="+home, "HOME="+os.Getenv("HOME"),
-				"WASI_SDK_PATH="+os.Getenv("WASI_SDK_PATH"), "PATH="+filepath.Join(home, "bin")+":"+e.Getenv("PATH"))
+				"WRUN_TOOLCHAIN="+os.Getenv("WRUN_TOOLCHAIN"), "PATH="+filepath.Join(home, "bin")+":"+e.Getenv("PATH"))
 			return nil
 		},
 		Condition: func(name string) (bool, error) { return name == "root" && os.Geteuid() == 0, nil },
@@ -35,14 +33,6 @@ func TestScripts(t *testing.T) {
 				archive := zip.NewWriter(file)
 				ts.Check(archive.AddFS(os.DirFS(ts.MkAbs(args[1]))))
 				ts.Check(archive.Close())
-			},
-			"unzip": func(ts *testscript.TestScript, _ bool, args []string) {
-				syscall.ForkLock.RLock() // or a process forked meanwhile holds a program open, and it cannot be run
-				defer syscall.ForkLock.RUnlock()
-				archive, err := zip.OpenReader(ts.MkAbs(args[0]))
-				ts.Check(err)
-				defer archive.Close()
-				ts.Check(os.CopyFS(ts.MkAbs(args[1]), archive))
 			},
 		},
 	})

@@ -2,25 +2,90 @@ package toolchain
 
 import (
 	"errors"
+	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"time"
 
 	"wrun/toolchain/internal/sysroot"
+	"wrun/toolchain/internal/zig"
 )
 
-// tools are the compiler and the libraries that C, C++ and Fortran are built with.
+const (
+	// HomeVariable is the environment variable that chooses the toolchain's folder.
+	HomeVariable = "WRUN_TOOLCHAIN"
+	// BundleName is the name of the toolchain's folder where it comes with wrun, beside the executable.
+	BundleName = "wrun-toolchain"
+
+	sysrootPrefix = "sysroot-"
+)
+
+var errNoTools = errors.New("the C and C++ toolchain is not installed: run `wrun setup`")
+
+// Home returns the folder that Setup installs to.
+func Home() (string, error) {
+	if chosen := os.Getenv(HomeVariable); chosen != "" {
+		return filepath.Abs(chosen)
+	}
+	user, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("no folder for the toolchain: set %s (%w)", HomeVariable, err)
+	}
+	return filepath.Abs(filepath.Join(user, ".local", "share", "wrun"))
+}
+
+// tools are the parts of a toolchain's folder that C and C++ need.
 type tools struct {
-	zig     string
+	zig     string // the executable
 	sysroot sysroot.Sysroot
+}
+
+func toolsIn(dir string) tools {
+	return tools{zig: zig.Program(filepath.Join(dir, zig.Folder)), sysroot: sysroot.Sysroot(sysrootIn(dir))}
+}
+
+func sysrootIn(dir string) string {
+	return filepath.Join(dir, sysrootPrefix+sysroot.Digest())
+}
+
+// hasTools relies on Setup, which gives each part its final name only when it is whole.
+func hasTools(dir string) bool {
+	return exists(sysrootIn(dir)) && zig.IsInstalled(filepath.Join(dir, zig.Folder))
 }
 
 // findTools looks only at files: starting Zig to ask would slow every build.
 func findTools() (tools, error) {
-	root := filepath.Join(os.Getenv("WRUN_TOOLCHAIN"), "sysroot-"+sysroot.Digest())
-	zig, err := exec.LookPath("zig")
-	if err != nil || !exists(root) {
-		return tools{}, errors.New("the C and C++ toolchain is not installed: run `wrun setup`")
+	chosen := os.Getenv(HomeVariable) != ""
+	if self, err := os.Executable(); err == nil && !chosen {
+		if bundle := BundleOf(self); hasTools(bundle) {
+			return toolsIn(bundle), nil
+		}
 	}
-	return tools{zig, sysroot.Sysroot(root)}, nil
+	home, err := Home()
+	switch {
+	case err != nil:
+		return tools{}, err
+	case hasTools(home):
+		noteUse(sysrootIn(home))
+		return toolsIn(home), nil
+	case chosen:
+		return tools{}, fmt.Errorf("%s is %s, where %w", HomeVariable, home, errNoTools)
+	}
+	return tools{}, errNoTools
+}
+
+// BundleOf returns where the toolchain is if it came with the wrun at the given path.
+func BundleOf(wrun string) string {
+	if real, err := filepath.EvalSymlinks(wrun); err == nil {
+		wrun = real
+	}
+	return filepath.Join(filepath.Dir(wrun), BundleName)
+}
+
+// noteUse keeps a sysroot's time of change within a day of its last use, which keeps another wrun from removing it.
+func noteUse(dir string) {
+	info, err := os.Stat(dir)
+	if now := time.Now(); err == nil && now.Sub(info.ModTime()) > 24*time.Hour {
+		_ = os.Chtimes(dir, now, now) // where this is not allowed, the folder is shared, and nothing is ever removed
+	}
 }

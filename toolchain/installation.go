@@ -5,11 +5,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"wrun/toolchain/internal/zig"
 )
 
 // An Installation is where the compilers of a language are, for a caller that confines them.
 type Installation struct {
-	// Folders hold the programs, headers and libraries, but for the system's shared libraries.
+	// Folders are the files and folders of the programs, headers and libraries, but for the system's shared libraries.
 	Folders []string
 	// Identity changes when any of that is upgraded.
 	Identity string
@@ -21,11 +23,12 @@ func Installed(language Language) (Installation, error) {
 	if err != nil {
 		return Installation{}, err
 	}
-	command, err := filepath.EvalSymlinks(c.zig)
+	// Zig's own folder may be /usr, so only its files are named.
+	needs, err := zig.SharedLibraries(c.zig)
 	if err != nil {
 		return Installation{}, err
 	}
-	found := Installation{[]string{filepath.Join(command, "../.."), string(c.sysroot)}, c.identity()}
+	found := Installation{append(needs.Own, c.zig, string(c.sysroot)), c.identity()}
 	if language == Fortran {
 		var compiler *flang
 		if compiler, err = findFlang(); err == nil {

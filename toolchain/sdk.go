@@ -135,8 +135,8 @@ func (d *driver) sdkObjects(ctx context.Context, patterns ...string) ([]string, 
 // partOfLibc matches the SDK's files that replace or serve parts of musl, and so see its private headers.
 var partOfLibc = oneOf(`c/(runtime|text)/.*\.c`)
 
-// compileSDK compiles one of the SDK's files. It gets no line tables, which is how its code is told from the user's.
-func (d *driver) compileSDK(ctx context.Context, source, object string) error {
+// sdkFlags are the flags for one of the SDK's files. It gets no line tables, which is how its code is told from the user's.
+func (d *driver) sdkFlags(source string) []string {
 	flags := []string{"-O2", "-Wall", "-Wextra"}
 	if partOfLibc.MatchString(source) {
 		flags = append(flags, d.sysroot.InternalFlags()...)
@@ -144,9 +144,12 @@ func (d *driver) compileSDK(ctx context.Context, source, object string) error {
 	if path.Ext(source) == ".cpp" {
 		flags = slices.Concat(flags, d.cxxIncludeFlags(), []string{"-std=c++20"})
 	}
-	flags = append(flags, d.cIncludeFlags()...)
+	return append(flags, d.cIncludeFlags()...)
+}
+
+func (d *driver) compileSDK(ctx context.Context, source, object string) error {
 	return sysroot.Compile(filepath.Join(d.sdk, source), object, func(args ...string) error {
-		cmd := d.clang(ctx, flags, args)
+		cmd := d.clang(ctx, d.sdkFlags(source), args)
 		cmd.Stdout, cmd.Stderr = nil, nil
 		cmd.Env = []string{} // the user's CPATH and its kin would let other headers in
 		if said, err := cmd.CombinedOutput(); err != nil {

@@ -35,7 +35,7 @@ func gradeCommand(ctx context.Context, args []string) (int, error) {
 		return 0, usageError{err}
 	}
 	if len(o.submissions) == 0 {
-		return 0, o.pack(e)
+		return 0, o.pack(ctx, e)
 	}
 	class, err := submission.Find(o.submissions, o.gradescope != "")
 	if err != nil {
@@ -143,7 +143,7 @@ func (o *gradeOptions) save(e *exercise.Exercise, results []*grade.Result) error
 	return errors.Join(errs...)
 }
 
-func (o *gradeOptions) pack(e *exercise.Exercise) (err error) {
+func (o *gradeOptions) pack(ctx context.Context, e *exercise.Exercise) (err error) {
 	if o.handout != "" {
 		if err := pack.Handout(e, o.handout); err != nil {
 			return err
@@ -154,7 +154,7 @@ func (o *gradeOptions) pack(e *exercise.Exercise) (err error) {
 			return err
 		}
 	}
-	return createFile(o.autograder, func(w io.Writer) error { return pack.Autograder(w, e, o.wrunPath) })
+	return createFile(o.autograder, func(w io.Writer) error { return pack.Autograder(ctx, w, e, o.wrunPath) })
 }
 
 // createFile does nothing if there is no path, and leaves an older file alone if fill fails.

@@ -65,6 +65,8 @@ func dispatch(ctx context.Context, name string, args []string) (status int, err 
 		return 0, tools.Compile(ctx, language, args[1:])
 	}
 	switch args[0] {
+	case "setup":
+		return 0, setup(ctx, tools, args[1:])
 	case "doctor":
 		return 0, doctor(ctx, tools)
 	case "grade":

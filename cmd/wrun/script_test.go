@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"wrun/toolchain"
 )
 
 // TestMain puts this test binary on the PATH as wrun, and under the names that wrun answers to.
@@ -27,7 +29,6 @@ func TestMain(m *testing.M) {
 // TestScripts runs testdata/*.txtar in parallel, with one build cache among them all. A script has:
 //
 //	$REPO, $EXAMPLES     the repository, and its examples
-//	$REAL_HOME           the home folder, under which LFortran is installed
 //	$NODES               1; a script that mentions it runs again with 2, so write "wrun --nodes $NODES ..."
 //	[one-node]           a condition that tells those two runs apart
 //	status N COMMAND...  like exec, for a command that must exit with status N
@@ -75,7 +76,12 @@ func scriptEnv(t *testing.T) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	env := []string{"REPO=" + repo, "EXAMPLES=" + filepath.Join(repo, "examples"), "XDG_CACHE_HOME=" + t.TempDir(), "REAL_HOME=" + os.Getenv("HOME")}
+	env := []string{"REPO=" + repo, "EXAMPLES=" + filepath.Join(repo, "examples"), "XDG_CACHE_HOME=" + t.TempDir()}
+	home, err := toolchain.Home() // a script has no home folder to find it in
+	if err != nil {
+		t.Fatal(err)
+	}
+	env = append(env, toolchain.HomeVariable+"="+home)
 	names := []string{"GOCACHE", "GOMODCACHE", "GOPATH"}
 	values, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
 	if err != nil {
@@ -83,11 +89,6 @@ func scriptEnv(t *testing.T) []string {
 	}
 	for i, value := range strings.SplitN(strings.TrimSpace(string(values)), "\n", len(names)) {
 		env = append(env, names[i]+"="+value)
-	}
-	for _, entry := range os.Environ() {
-		if strings.HasPrefix(entry, "WRUN_") { // where the toolchains are
-			env = append(env, entry)
-		}
 	}
 	return env
 }

@@ -1,18 +1,16 @@
 #!/usr/bin/env bash
-# Gradescope runs this once, to build the autograder's image.
+# Gradescope runs this once, to build the autograder's image. All that it needs is in the zip.
 set -euo pipefail
 source=$(dirname "$(realpath "$0")")
-install -m 755 "$source/wrun" /usr/local/bin/wrun
 
-export DEBIAN_FRONTEND=noninteractive
-apt-get update
-if ! apt-get install -y clang-19 lld-19 wasi-libc libclang-rt-19-dev-wasm32 libc++-19-dev-wasm32 libc++abi-19-dev-wasm32; then
-  # Ubuntu 22.04 has no clang that is new enough.
-  apt-get install -y curl ca-certificates
-  mkdir -p /opt/wasi-sdk
-  curl -fsSL https://github.com/WebAssembly/wasi-sdk/releases/download/wasi-sdk-25/wasi-sdk-25.0-x86_64-linux.tar.gz |
-    tar -xz --strip-components=1 -C /opt/wasi-sdk
-fi
+# The compiler's user may not enter /autograder, so wrun and its toolchain go elsewhere.
+prefix=/usr/local
+umask 022
+mkdir -p "$prefix/lib/wrun" "$prefix/bin"
+cp -r "$source/wrun" "$source/wrun-toolchain" "$prefix/lib/wrun"
+chmod -R a+rX "$prefix/lib/wrun"
+chmod a+x "$prefix"/lib/wrun/{wrun,wrun-toolchain/*/bin/zig}
+ln -sf "$prefix/lib/wrun/wrun" "$prefix/bin/wrun"
 
 # Grading a program now compiles wrun's SDK for all students, and shows the teacher at once if grading cannot work here.
 trial=$(mktemp -d)

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,6 +39,8 @@ type Build struct {
 	Exact bool
 	// CacheDir holds wrun's SDK, compiled, and no one's program.
 	CacheDir string
+	// Toolchain is the folder of the C and C++ toolchain. Empty means the one that this process would use.
+	Toolchain string
 	// Confine leaves the compiler Readable, CacheDir and Dir. Of those it may write only to Dir and Go's cache.
 	Confine  bool
 	Readable []string
@@ -59,7 +62,13 @@ func (l Launcher) Build(ctx context.Context, b Build) (module []byte, refused st
 	if err := l.Own(b.Dir); err != nil {
 		return nil, "", err
 	}
-	reply, err := l.do(ctx, request{Build: &b}, buildPatience*b.Time+buildSlack,
+	tools := cmp.Or(b.Toolchain, os.Getenv(toolchain.HomeVariable))
+	if tools != "" {
+		if tools, err = filepath.Abs(tools); err != nil {
+			return nil, "", err
+		}
+	}
+	reply, err := l.do(ctx, request{Build: &b}, buildPatience*b.Time+buildSlack, toolchain.HomeVariable+"="+tools,
 		"HOME="+os.Getenv("HOME"), "TMPDIR="+b.Dir, "SOURCE_DATE_EPOCH=0", "LC_ALL=C", "CLANG_CRASH_DIAGNOSTICS_DIR="+os.DevNull,
 		"GOCACHE="+b.goCache(), "GOPATH="+b.Dir, "XDG_CONFIG_HOME="+b.Dir, "GOFLAGS=-trimpath", "GOPROXY=off", "GOTOOLCHAIN=local")
 	// The kernel counts in ticks, so a process that it ends may show a little less than its limit.

@@ -88,9 +88,7 @@ func (l Launcher) do(ctx context.Context, r request, patience time.Duration, env
 		cmd.SysProcAttr.Credential = l.User
 	}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	for _, name := range []string{"PATH", "WASI_SDK_PATH"} {
-		cmd.Env = append(cmd.Env, name+"="+os.Getenv(name))
-	}
+	cmd.Env = append(cmd.Env, "PATH="+os.Getenv("PATH"))
 	var reply Reply
 	err := cmd.Run()
 	if err == nil {
