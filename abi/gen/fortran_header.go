@@ -16,6 +16,11 @@ const fortranConstants = `      integer(4), parameter :: MPI_STATUS_SIZE = 8
       integer(4), parameter :: MPI_OFFSET_KIND = 8
       integer(4), parameter :: MPI_COUNT_KIND = 8`
 
+// The constructors of MPI 1 make the same types as their successors.
+const fortranCombiners = `      integer(4), parameter :: MPI_COMBINER_HVECTOR_INTEGER = %d
+      integer(4), parameter :: MPI_COMBINER_HINDEXED_INTEGER = %d
+      integer(4), parameter :: MPI_COMBINER_STRUCT_INTEGER = %d`
+
 // The order of the first block is that of special_addresses in bindings.h.
 const fortranSpecialAddresses = `! MPI knows these by their addresses.
       integer(4) :: MPI_BOTTOM, MPI_IN_PLACE, MPI_BUFFER_AUTOMATIC
@@ -116,6 +121,9 @@ func declareConstants(t *text, b binding) {
 		declareConstant(t, b, c)
 	}
 	t.line("%s", fortranConstants)
+	if b == integerHandles {
+		t.line(fortranCombiners, abi.CombinerHvector, abi.CombinerHindexed, abi.CombinerStruct)
+	}
 	// Sections work in every binding, but the standard ties these two to the specific names of mpi_f08.
 	t.line("      logical, parameter :: MPI_SUBARRAYS_SUPPORTED = .%t.", b == typedHandles)
 	t.line("      logical, parameter :: MPI_ASYNC_PROTECTS_NONBLOCKING = .%t.", b == typedHandles)

@@ -293,6 +293,9 @@
       integer(4), parameter :: MPI_ADDRESS_KIND = 8
       integer(4), parameter :: MPI_OFFSET_KIND = 8
       integer(4), parameter :: MPI_COUNT_KIND = 8
+      integer(4), parameter :: MPI_COMBINER_HVECTOR_INTEGER = 105
+      integer(4), parameter :: MPI_COMBINER_HINDEXED_INTEGER = 107
+      integer(4), parameter :: MPI_COMBINER_STRUCT_INTEGER = 110
       logical, parameter :: MPI_SUBARRAYS_SUPPORTED = .false.
       logical, parameter :: MPI_ASYNC_PROTECTS_NONBLOCKING = .false.
       integer(4) :: MPI_STATUS_IGNORE(8), MPI_STATUSES_IGNORE(8,1)

@@ -1,7 +1,12 @@
 /* Keeps each copy of a section for as long as an operation uses it, and the two up to date. */
 #include "holds.h"
 
+#include "../../c/imports.h"
 #include "copies.h"
+
+/* The imports themselves, without the steps of holds_gen.c. */
+WRUN_IMPORT("MPI_Request_free") int host_MPI_Request_free(MPI_Request *request);
+WRUN_IMPORT("MPI_Request_get_status") int host_MPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status);
 
 struct hold {
   struct hold *next;

@@ -26,7 +26,3 @@ void wrun_f_after_win_free(MPI_Win win);
 /* For MPI_Request_free. Returns true if the operation still reads a copy: the request is then freed later. */
 bool wrun_f_adopt_request(MPI_Request *request);
 void wrun_f_free_adopted_requests(void);
-
-/* The imports themselves, which run none of these steps. */
-int host_MPI_Request_free(MPI_Request *request);
-int host_MPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status);
