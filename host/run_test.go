@@ -83,10 +83,10 @@ func TestInterruptSaysWhereRanksWereAndLeavesNothing(t *testing.T) {
 	})
 	result := mustEnd(ctx, t, job, host.Interrupted)
 	want := `interrupted
-  rank 0     ranks.c:38  in read
-  rank 1     ranks.c:39  computing
-  rank 2     ranks.c:40  in sleep
-  ranks 3-5  ranks.c:41  in MPI_Barrier`
+  rank 0     ranks.c:39  in read
+  rank 1     ranks.c:40  computing
+  rank 2     ranks.c:41  in sleep
+  ranks 3-5  ranks.c:42  in MPI_Barrier`
 	if result.Message != want || result.ExitStatus() != 130 {
 		t.Errorf("status %d, message:\n%s", result.ExitStatus(), result.Message)
 	}

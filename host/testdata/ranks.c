@@ -2,6 +2,7 @@
 #include <mpi.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 static int rank, size;
@@ -45,6 +46,16 @@ static void flood(void) {
     for (int line = 0;; line++) printf("rank %d line %d\n", rank, line);
 }
 
+/* Each rank computes for a while, and sleeps. Rank 0 prints the least and the sum of their processor times. */
+static void compute(void) {
+    for (volatile int i = 0; i < 3000000; i++) {}
+    usleep(200000);
+    double used = (double)clock() / CLOCKS_PER_SEC, least, total;
+    MPI_Reduce(&used, &least, 1, MPI_DOUBLE, MPI_MIN, 0, MPI_COMM_WORLD);
+    MPI_Reduce(&used, &total, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
+    if (rank == 0) printf("%f %f\n", least, total);
+}
+
 int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -53,5 +64,6 @@ int main(int argc, char **argv) {
     if (!strcmp(argv[1], "sum")) sum();
     if (!strcmp(argv[1], "hang")) hang();
     if (!strcmp(argv[1], "flood")) flood();
+    if (!strcmp(argv[1], "compute")) compute();
     return MPI_Finalize();
 }

@@ -98,7 +98,7 @@ static void hints(void) {
   MPI_Comm_split_type(WORLD, MPI_COMM_TYPE_HW_UNGUIDED, 0, info, &host);
   CHECK(says(info, "mpi_hw_resource_type", host == MPI_COMM_NULL ? NULL : "mpi_shared_memory"));
   CHECK(says(MPI_INFO_ENV, "maxprocs", text));
-  CHECK(MPI_Abi_get_info(&info) == MPI_SUCCESS && says(info, "mpi_aint_size", "4"));
+  CHECK(MPI_Abi_get_info(&info) == MPI_SUCCESS && says(info, "mpi_aint_size", "8"));
 }
 
 static int heard;
