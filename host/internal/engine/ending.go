@@ -21,6 +21,8 @@ type Ending struct {
 	Reason  string       // else, for a trap or a limit, what happened
 	Fault   string       // set if the host itself went wrong
 
+	Note string // what else may explain the ending
+
 	Stack []debuginfo.Frame // innermost first
 	Place string            // "" if the rank returned from main or never started
 	Call  string            // the host call that it was in
@@ -73,34 +75,4 @@ func hostCall(err error) string {
 		return match[1]
 	}
 	return wasiCalls[match[1]]
-}
-
-// redZone is more than a function may use below the stack pointer without moving it.
-const redZone = 1024
-
-// stackOverflowed reports whether a stack that lies first in memory has run off its start.
-func (g *Guest) stackOverflowed() bool {
-	return g.stack != nil && g.stackTop > redZone && int32(g.stackTop) > 0 && int32(g.stack.Get()) < redZone
-}
-
-func (g *Guest) trapReason(err error, stack []debuginfo.Frame) string {
-	reason, _, _ := strings.Cut(strings.TrimPrefix(firstLine(err.Error()), "wasm error: "), " (recovered by wazero)")
-	inside := func(function string) bool {
-		return slices.ContainsFunc(stack, func(f debuginfo.Frame) bool { return f.Function == function })
-	}
-	switch {
-	case reason == "out of bounds memory access" && g.stackOverflowed():
-		return "stack overflow: recursion or local arrays need more than the stack's " + job.Size(g.stackTop).String()
-	case reason == "stack overflow":
-		return "stack overflow: the recursion is too deep"
-	case reason == "unreachable" && inside("__assert_fail"):
-		return "an assertion failed"
-	case reason == "unreachable" && inside("abort"):
-		return "abort() was called"
-	case reason == "unreachable":
-		return "unreachable code was reached"
-	case reason == "invalid table access":
-		return "call through a null or invalid function pointer"
-	}
-	return reason
 }

@@ -8,17 +8,13 @@ import (
 	"github.com/tetratelabs/wazero/api"
 
 	"wrun/host/internal/memory"
-	"wrun/host/internal/rewrite"
 	"wrun/host/internal/sandbox"
 )
 
 // maxDepth bounds how deeply callbacks may nest, as each level takes Go stack.
 const maxDepth = 200
 
-var (
-	errTooDeep  = errors.New("stack overflow: callbacks nest too deeply")
-	errUncaught = errors.New("an exception was thrown, and nothing caught it")
-)
+var errTooDeep = errors.New("stack overflow: callbacks nest too deeply")
 
 // entry is an exported function with a native stack of its own, so it serves one call at a time.
 type entry struct {
@@ -42,10 +38,9 @@ func (g *Guest) enter(name string, args ...uint64) (uint64, error) {
 	g.depth++
 	err := e.function.CallWithStack(&g.context, e.values[:])
 	g.depth--
-	if e.busy = false; g.thrown.Get() != 0 {
-		g.thrown.Set(0)
-		g.site.Set(g.instance.ExportedGlobal(rewrite.ThrownAtExport).Get())
-		err = cmp.Or(err, errUncaught)
+	e.busy = false
+	if g.thrown.Get() != 0 {
+		err = cmp.Or(err, g.escaped())
 	}
 	return e.values[0], err
 }

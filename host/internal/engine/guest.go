@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -79,6 +80,9 @@ func (g *Guest) Run(t *sched.Task, r *mpi.Rank) Ending {
 	if err == nil {
 		_, err = g.enter(mainExport)
 	}
+	if exception, ok := errors.AsType[uncaught](err); ok {
+		err = g.terminate(exception)
+	}
 	if g.recording != nil {
 		g.reportLast()
 	}
@@ -122,15 +126,19 @@ func (g *Guest) instantiate() (err error) {
 }
 
 // Close passes on what the rank printed but had not yet written, and closes its files. Its memory stays.
-func (g *Guest) Close(e Ending) {
-	if g.instance != nil && e.Verdict != job.OK && e.Verdict != job.Exit && g.module.exports(flushExport) {
+// It adds to a failure's ending what the guest can tell about it.
+func (g *Guest) Close(e *Ending) {
+	if g.instance != nil && e.Verdict != job.OK {
 		g.flushing, g.depth = true, 0
 		if g.stackOverflowed() {
 			// The deepest frames are the least likely to hold a stream's buffer.
 			g.stack.Set(min(uint64(g.stackTop), uint64(g.module.layout.NullGuard+memory.PageSize)))
 		}
 		g.budget.Set(flushSteps)
-		_, _ = g.enter(flushExport) // a rank that broke its own streams has lost their contents
+		e.Note = g.refusedAllocation()
+		if e.Verdict != job.Exit && g.module.exports(flushExport) {
+			_, _ = g.enter(flushExport) // a rank that broke its own streams has lost their contents
+		}
 	}
 	g.process.Close()
 	if g.entries = nil; g.recording != nil {

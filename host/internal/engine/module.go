@@ -141,6 +141,8 @@ const (
 	callbackExport = "wrun_callback"
 	flushExport    = "wrun_flush"
 	shortcutExport = "wrun_shortcut"
+	uncaughtExport = "wrun_uncaught"
+	refusedExport  = "wrun_refused"
 	outboxExport   = "wrun_outbox"
 )
 
@@ -154,6 +156,8 @@ var exportTypes = []struct {
 	{freeExport, signature{"p", ""}},
 	{callbackExport, signature{"ippppppp", "i"}},
 	{flushExport, signature{}},
+	{uncaughtExport, signature{"p", ""}},
+	{refusedExport, signature{"", "I"}},
 	{shortcutExport, signature{"", "p"}},
 	{outboxExport, signature{"", "p"}},
 }

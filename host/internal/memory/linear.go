@@ -135,3 +135,6 @@ func unmap(b []byte) {
 	// Failure only leaves address space in use.
 	_ = unix.MunmapPtr(unsafe.Pointer(unsafe.SliceData(b)), uintptr(len(b)))
 }
+
+// Capacity returns the length that the memory can grow to.
+func (l *Linear) Capacity() int { return len(l.reserved) }

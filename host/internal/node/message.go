@@ -12,6 +12,14 @@ import (
 
 // failure words an ending that is the rank's own doing.
 func (r *rank) failure(e engine.Ending) *job.Failure {
+	f := *r.cause(e)
+	if e.Note != "" {
+		f.Message += "\n  " + e.Note
+	}
+	return &f
+}
+
+func (r *rank) cause(e engine.Ending) *job.Failure {
 	if e.Failure != nil {
 		return e.Failure
 	}

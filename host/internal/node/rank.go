@@ -95,7 +95,7 @@ func (r *rank) run(t *sched.Task) {
 		Rank: r.report.Rank, Outcome: e.Verdict, Code: e.Code, Place: e.Place, Call: e.Call,
 		Steps: r.guest.Steps(), PeakMemory: r.guest.PeakMemory(), Calls: r.mpi.Calls(),
 	}
-	r.guest.Close(e)
+	r.guest.Close(&e)
 	r.ended = true
 	r.node.live.Add(-1)
 	if e.Verdict != job.OK && e.Verdict != job.Stopped {

@@ -24,6 +24,20 @@ const (
 	longjmpTag = "__c_longjmp"
 )
 
+// longjmpNumber is higher than any other tag's.
+const longjmpNumber = wasm.MaxEntries + 1
+
+// IsLongjmp reports whether a value of ThrownExport is a longjmp's.
+func IsLongjmp(thrown uint64) bool { return thrown>>tagShift == longjmpNumber }
+
+// tagNumber is what stands for a tag in the exception in flight. It is never 0.
+func (r *rewriter) tagNumber(tag uint32) int64 {
+	if r.longjmp != nil && tag == *r.longjmp {
+		return longjmpNumber
+	}
+	return int64(tag) + 1
+}
+
 // dropTags checks that every exception fits the global, and takes the tags out of the module.
 func (r *rewriter) dropTags() error {
 	m := r.out
@@ -106,7 +120,7 @@ func (f *function) throw(in wasm.Instr) {
 	} else {
 		f.emit(i32(0))
 	}
-	f.emit(op(wasm.I64ExtendI32U), i64(int64(in.Index+1)<<tagShift), op(wasm.I64Add), indexed(wasm.GlobalSet, f.thrown),
+	f.emit(op(wasm.I64ExtendI32U), i64(f.tagNumber(in.Index)<<tagShift), op(wasm.I64Add), indexed(wasm.GlobalSet, f.thrown),
 		indexed(wasm.GlobalGet, f.site), indexed(wasm.GlobalSet, f.thrownAt))
 }
 
@@ -135,7 +149,7 @@ func (f *function) catch(clauses []wasm.Target) {
 
 // skipIfTag branches to a label if the tag of the exception in flight compares so with another.
 func (f *function) skipIfTag(compare wasm.Op, tag uint32, to wasm.Label) {
-	f.emit(indexed(wasm.GlobalGet, f.thrown), i64(tagShift), op(wasm.I64ShrU), i64(int64(tag)+1), op(compare), labelled(wasm.BrIf, to))
+	f.emit(indexed(wasm.GlobalGet, f.thrown), i64(tagShift), op(wasm.I64ShrU), i64(f.tagNumber(tag)), op(compare), labelled(wasm.BrIf, to))
 }
 
 var zeroOps = map[wasm.ValueType]wasm.Op{
