@@ -32,6 +32,9 @@ func (t Toolchain) Compile(ctx context.Context, language Language, args []string
 	case stageShow:
 		return d.show(inv)
 	case stageQuery:
+		if inv.asksForLinker() {
+			return d.printLinker()
+		}
 		if language == Fortran {
 			return d.queryFortran(ctx, inv)
 		}
