@@ -31,7 +31,7 @@ func TestFortranAgainstGfortran(t *testing.T) {
 	for _, source := range sources {
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			t.Parallel()
-			want := buildAndRun(t, source, []string{"gfortran", "-w"}, nil)
+			want := buildAndRun(t, source, []string{"gfortran", "-w", "-ffree-line-length-none"}, nil)
 			got := buildAndRun(t, source, []string{"wrun", "fc"}, []string{"wrun", "-n", "1", "--dir", "."})
 			if want.output == "" {
 				t.Error("the program prints nothing, so there is nothing to compare")
