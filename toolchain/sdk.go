@@ -142,7 +142,7 @@ func (d *driver) sdkFlags(source string) []string {
 		flags = append(flags, d.sysroot.InternalFlags()...)
 	}
 	if path.Ext(source) == ".cpp" {
-		flags = slices.Concat(flags, d.cxxIncludeFlags(), []string{"-std=c++20"})
+		flags = slices.Concat(flags, d.cxxIncludeFlags(), []string{"-std=c++20", "-fno-access-control"})
 	}
 	return append(flags, d.cIncludeFlags()...)
 }
