@@ -114,10 +114,11 @@ long wrun_sys_futex(long, long, long, long, long, long);
 
 /* For the calls that programs make by number, because glibc was late to wrap them. */
 WEAK long syscall(long number, ...) {
-  long a[4];
+  long a[4] = {0};
   va_list list;
   va_start(list, number);
-  for (int i = 0; i < 4; i++) a[i] = va_arg(list, long);
+  /* libc++ asks for the thread's id with no more arguments, and its list is then a null pointer. */
+  for (int i = 0; list && i < 4; i++) a[i] = va_arg(list, long);
   va_end(list);
   long result = -ENOSYS;
   if (number == SYS_gettid || number == SYS_getpid) result = getpid();

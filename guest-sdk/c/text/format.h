@@ -104,11 +104,15 @@ TEXT_INLINE ptrdiff_t start_field(struct output *out, const struct conversion *h
     put_repeated(out, how->fill, padding);
   if (sign)
     put_char(out, sign);
+  /* printf's zeros follow both the sign and the base, but a stream's padding follows the first that there is. */
+  bool pads_before_base = sign && !(how->flags & FLAG_ZERO);
+  if (side == FLAG_INTERNAL && pads_before_base)
+    put_repeated(out, how->fill, padding);
   if (base) {
     put_char(out, '0');
     put_char(out, base);
   }
-  if (side == FLAG_INTERNAL)
+  if (side == FLAG_INTERNAL && !pads_before_base)
     put_repeated(out, how->fill, padding);
   return side & FLAG_LEFT ? padding : 0;
 }

@@ -56,6 +56,10 @@ func widenCall(line string, widened *int) []string {
 	}
 	fixed, _ := splitArguments(strings.TrimSuffix(found[1], ", ") + ")")
 	arguments, rest := splitArguments(found[2])
+	if len(arguments) == len(fixed) {
+		// An empty list would be a null pointer, and functions such as fcntl read an argument that they then ignore.
+		arguments = append(arguments, "i64 0")
+	}
 	var out []string
 	for i := len(fixed); i < len(arguments); i++ {
 		narrow := narrowArgument().FindStringSubmatch(arguments[i])
