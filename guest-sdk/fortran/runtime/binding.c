@@ -2,42 +2,25 @@
 #include "allocate.h"
 #include "derived.h"
 
-enum {
-  CFI_SUCCESS,
-  CFI_ERROR_BASE_ADDR_NULL = 11,
-  CFI_ERROR_BASE_ADDR_NOT_NULL,
-  CFI_INVALID_ELEM_LEN,
-  CFI_INVALID_RANK,
-  CFI_INVALID_TYPE,
-  CFI_INVALID_ATTRIBUTE,
-  CFI_INVALID_EXTENT,
-  CFI_INVALID_DESCRIPTOR,
-  CFI_ERROR_MEM_ALLOCATION,
-  CFI_ERROR_OUT_OF_BOUNDS,
-};
+#define CFI_cdesc_t struct descriptor
+#include "../../c/ISO_Fortran_binding.h"
 
 static bool is_valid(const struct descriptor *d) { return d && d->version == DESCRIPTOR_VERSION && d->rank <= MAX_RANK; }
 
 /* The size of a type, or 0 if the caller gives it. */
 static size_t size_of_type(int type) {
-  static const uint8_t sizes[TYPE_UNSIGNED16 + 1] = {
-      [1] = 1, 2, 4, 8, 8, 8,                         /* signed char to size_t */
-      [TYPE_INTEGER1] = 1, 2, 4, 8, 16,               /* exact widths */
-      [12] = 1, 2, 4, 8, 16,                          /* least widths */
-      [17] = sizeof(int_fast8_t), sizeof(int_fast16_t), sizeof(int_fast32_t), 8, 16,
-      [22] = 8, 8, 8,                                 /* intmax_t, intptr_t, ptrdiff_t */
-      [TYPE_REAL2] = 2, 2, 4, 8, 16, 16, 16,
-      [TYPE_COMPLEX2] = 4, 4, 8, 16, 32, 32, 32,
-      [TYPE_LOGICAL1] = 1,
-      [TYPE_C_POINTER] = sizeof(void *),
-      [TYPE_UNSIGNED1] = 1, 2, 4, 8, 16,
+  static const uint8_t sizes[TYPE_DERIVED] = {
+      [TYPE_INTEGER1] = 1, [TYPE_INTEGER2] = 2,   [TYPE_INTEGER4] = 4, [TYPE_INTEGER8] = 8,
+      [TYPE_INTEGER16] = 16, [TYPE_REAL4] = 4,    [TYPE_REAL8] = 8,    [TYPE_COMPLEX4] = 8,
+      [TYPE_COMPLEX8] = 16, [TYPE_LOGICAL1] = 1, [TYPE_LOGICAL2] = 2, [TYPE_LOGICAL4] = 4,
+      [TYPE_LOGICAL8] = 8, [TYPE_C_POINTER] = sizeof(void *),
   };
-  return type > 0 ? sizes[type] : 0;
+  return type > 0 && type < TYPE_DERIVED ? sizes[type] : 0;
 }
 
-/* flang and C may name one type by different codes. */
+/* flang describes a type(c_ptr) as any other derived type. */
 static bool same_type(const struct descriptor *a, const struct descriptor *b) {
-  return a->type == b->type || (category_of(a) == category_of(b) && kind_of(a) == kind_of(b));
+  return a->type == b->type || (category_of(a) == CATEGORY_DERIVED && category_of(b) == CATEGORY_DERIVED);
 }
 
 void *CFI_address(const struct descriptor *d, const ptrdiff_t subscripts[]) {
@@ -187,7 +170,7 @@ int CFI_select_part(struct descriptor *result, const struct descriptor *source, 
   return CFI_SUCCESS;
 }
 
-int CFI_setpointer(struct descriptor *result, const struct descriptor *source, const ptrdiff_t lower[]) {
+int CFI_setpointer(struct descriptor *result, struct descriptor *source, const ptrdiff_t lower[]) {
   if (!is_valid(result) || (source && !is_valid(source)))
     return CFI_INVALID_DESCRIPTOR;
   if (result->attribute != ATTRIBUTE_POINTER)

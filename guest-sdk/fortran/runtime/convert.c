@@ -26,7 +26,7 @@ DEFINE_STORE(store_double, double _Complex)
 
 struct descriptor *wrun_f_convert(const struct descriptor *from, int type, SOURCE) {
   static const uint8_t sizes[TYPE_UNSIGNED16 + 1] = {NUMERIC_TYPES(SIZE, )};
-  int from_type = canonical_type(from);
+  int from_type = from->type;
   if (!sizes[from_type] || !sizes[type])
     wrun_f_unsupported_type(from, file, line);
   struct descriptor *result = view_of(wrun_f_reallocate(NULL, descriptor_size(from), file, line), from);

@@ -22,7 +22,7 @@ enum category {
   CATEGORY_DERIVED,
 };
 
-/* The type codes that flang writes. C code may write their synonyms: see category_of. */
+/* The type codes that flang writes. */
 enum type_code {
   TYPE_OTHER = -1, /* class(*) with no dynamic type, or type(*) */
   TYPE_INTEGER1 = 7,
@@ -104,10 +104,9 @@ static inline size_t descriptor_size(const struct descriptor *d) {
 
 static inline enum category category_of(const struct descriptor *d) {
   switch (d->type) {
-  case 1 ... TYPE_INTEGER16:
-  case 16 ... 24:
+  case TYPE_INTEGER1 ... TYPE_INTEGER16:
     return CATEGORY_INTEGER;
-  case 12 ... TYPE_LOGICAL8:
+  case TYPE_LOGICAL2 ... TYPE_LOGICAL8:
   case TYPE_LOGICAL1:
     return CATEGORY_LOGICAL;
   case TYPE_REAL2 ... TYPE_REAL16:

@@ -62,7 +62,7 @@ static void store_value(struct reduction *r, bool maximum) {
     return;
   }
   int sign = maximum ? -1 : 1;
-  switch (canonical_type(r->array)) {
+  switch (r->array->type) {
   case TYPE_REAL4:
     *(float *)r->result = sign * FLT_MAX;
     break;
@@ -110,7 +110,7 @@ INLINE void start(struct reduction *r, const char *intrinsic, reduction_step *sc
   static reduction_step *choose_##extremum(const struct descriptor *array, SOURCE) {                                   \
     if (category_of(array) == CATEGORY_CHARACTER)                                                                      \
       return scan_##extremum##Character;                                                                               \
-    switch (canonical_type(array)) { ORDERED_TYPES(RETURN_FUNCTION, scan_##extremum) }                                 \
+    switch (array->type) { ORDERED_TYPES(RETURN_FUNCTION, scan_##extremum) }                                 \
     wrun_f_unsupported_type(array, file, line);                                                                        \
   }                                                                                                                    \
                                                                                                                        \

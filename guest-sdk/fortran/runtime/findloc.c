@@ -40,7 +40,7 @@ static reduction_step *choose_scan(const struct descriptor *array, SOURCE) {
     return scan_logical;
   if (category_of(array) == CATEGORY_CHARACTER)
     return scan_string;
-  switch (canonical_type(array)) { NUMERIC_TYPES(RETURN_FUNCTION, scan_) }
+  switch (array->type) { NUMERIC_TYPES(RETURN_FUNCTION, scan_) }
   wrun_f_unsupported_type(array, file, line);
 }
 
@@ -48,7 +48,7 @@ static void find(struct descriptor *result, const struct descriptor *array, cons
                  const int *dim, const struct descriptor *mask, bool back, SOURCE) {
   struct operands operands = {.x = array, .y = value};
   if (category_of(array) <= CATEGORY_COMPLEX)
-    operands = unify(array, value, common_type(canonical_type(array), canonical_type(value)), file, line);
+    operands = unify(array, value, common_type(array->type, value->type), file, line);
   struct reduction r;
   start_reduction(&r, "FINDLOC", choose_scan(operands.x, file, line), NULL);
   r.value = operands.y->base;

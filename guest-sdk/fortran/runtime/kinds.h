@@ -40,9 +40,6 @@ INLINE int common_type(int a, int b) {
   return low > high ? low : high;
 }
 
-/* The type code as flang writes it, for a descriptor that C code may have made. */
-static inline int canonical_type(const struct descriptor *d) { return wrun_f_type_code(category_of(d), kind_of(d)); }
-
 _Noreturn void wrun_f_unsupported_type(const struct descriptor *d, SOURCE);
 
 /* Returns a new descriptor with a copy of a numeric array or scalar, in a type that is at least as wide. */

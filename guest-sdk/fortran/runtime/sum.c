@@ -31,7 +31,7 @@
 
 #define DEFINE_ALONG(TYPES, operation, intrinsic)                                                                      \
   static reduction_step *choose_##operation(const struct descriptor *array, SOURCE) {                                  \
-    switch (canonical_type(array)) { TYPES(RETURN_FUNCTION, scan_##operation) }                                        \
+    switch (array->type) { TYPES(RETURN_FUNCTION, scan_##operation) }                                        \
     wrun_f_unsupported_type(array, file, line);                                                                        \
   }                                                                                                                    \
   void RUNTIME(operation##Dim)(struct descriptor * result, const struct descriptor *array, int dim, SOURCE,            \
