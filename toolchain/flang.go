@@ -1,17 +1,22 @@
 package toolchain
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"os/exec"
 	"path/filepath"
+
+	"wrun/toolchain/internal/conda"
 )
 
 // flangVersion is the only major version accepted. The SDK's runtime has the entry
 // points and the data layouts of this one, and they change from each to the next.
 const flangVersion = "22"
 
-var errNoFlang = errors.New("flang " + flangVersion + " was not found: run `wrun setup fortran`, or on Debian `apt-get install flang-" +
-	flangVersion + " clang-" + flangVersion + "`")
+const installDebianFlang = "apt-get install flang-" + flangVersion + " clang-" + flangVersion
+
+var errNoFlang = errors.New("flang " + flangVersion + " was not found: run `wrun setup fortran`, or on Debian `" + installDebianFlang + "`")
 
 // A flang is an installation of the Fortran compiler.
 type flang struct {
@@ -21,10 +26,38 @@ type flang struct {
 
 // findFlang looks only at files: starting flang to ask would slow every build.
 func findFlang() (*flang, error) {
-	if found := probeFlang("flang-" + flangVersion); found != nil {
+	const command = "flang-" + flangVersion
+	if home, err := Home(); err == nil {
+		if installed := flangEnvironment(home); installed.Complete() {
+			if found := probeFlang(filepath.Join(installed.Prefix, "bin", command)); found != nil {
+				return found, nil
+			}
+		}
+	}
+	if found := probeFlang(command); found != nil {
 		return found, nil
 	}
 	return nil, errNoFlang
+}
+
+func flangEnvironment(home string) conda.Environment {
+	return conda.Environment{
+		Prefix:   filepath.Join(home, "flang-"+flangVersion),
+		Packages: []string{"flang=" + flangVersion, "clang=" + flangVersion},
+	}
+}
+
+// installFlang puts conda-forge's flang in the toolchain's folder.
+func (t *Toolchain) installFlang(ctx context.Context, home string) error {
+	if _, err := findFlang(); err == nil {
+		return nil // another setup has done it meanwhile
+	}
+	if _, err := conda.Find(); err != nil {
+		return fmt.Errorf("cannot install flang, as %w: install one of them, or on Debian run `%s`", err, installDebianFlang)
+	}
+	environment := flangEnvironment(home)
+	t.say("Installing flang %s from conda-forge in %s. It takes 1.6 GB.", flangVersion, environment.Prefix)
+	return environment.Create(ctx)
 }
 
 // probeFlang returns nil unless the command exists, and has its clang beside it.

@@ -175,7 +175,14 @@ func (f *fortranUnit) highLevelIR(ctx context.Context) (string, error) {
 // largestStackArray is the most elements that a local array may have on the stack. gfortran has a like limit.
 const largestStackArray = "8192"
 
-var extendedReal = pattern.New(`(?m)^(?:define|  |@).*\bx86_fp80\b`)
+// wideReals are the kinds that WebAssembly and the runtime lack, by their types in LLVM. Some builds of flang refuse the second themselves.
+var wideReals = []struct {
+	name, kind string
+	use        pattern.Lazy
+}{
+	{"x86_fp80", "real(10)", pattern.New(`(?m)^(?:define|  |@)[^"\n]*\bx86_fp80\b`)},
+	{"fp128", "real(16)", pattern.New(`(?m)^(?:define|  |@)[^"\n]*\bfp128\b`)},
+}
 
 // lower returns LLVM's IR, which LLVM has not yet optimised.
 func (f *fortranUnit) lower(ctx context.Context, high string) (string, error) {
@@ -205,8 +212,10 @@ func (f *fortranUnit) lower(ctx context.Context, high string) (string, error) {
 	if err := run(cmd); err != nil {
 		return "", err
 	}
-	if strings.Contains(ir.String(), "x86_fp80") && extendedReal.MatchString(ir.String()) {
-		return "", fmt.Errorf("%s uses real(10), which only x86 processors have: use real(8)", f.arg)
+	for _, wide := range wideReals {
+		if strings.Contains(ir.String(), wide.name) && wide.use.MatchString(ir.String()) {
+			return "", fmt.Errorf("%s uses %s, but the widest real in WebAssembly is real(8)", f.arg, wide.kind)
+		}
 	}
 	return ir.String(), nil
 }

@@ -40,7 +40,9 @@ func (t Toolchain) Setup(ctx context.Context, language Language) error {
 	if language == Fortran {
 		ready = "C, C++ and Fortran are ready."
 		if _, err := findFlang(); err != nil {
-			return err
+			if err := r.inHome(ctx, r.installFlang); err != nil {
+				return err
+			}
 		}
 	}
 	if err := t.buildSample(ctx, language); err != nil {
