@@ -74,6 +74,7 @@ func lenientInterface(t *text, p procedure) {
 		switch {
 		case d.name == "baseptr": // an integer, a Cray pointer or a type(c_ptr)
 			unchecked.add("tkr", letter)
+			declaration = anyType
 		case declaration == "external", declaration == "character(*)" && d.shape == "":
 		case declaration == "logical":
 			unchecked.add("tr", letter)

@@ -15,6 +15,10 @@ type dummy struct {
 	unchecked   string // the letters of flang's ignore_tkr: what the actual argument need not match
 }
 
+// anyType declares a dummy whose type is not checked. With integer, flang would pass the value of a
+// type(c_ptr) in place of its address, and type(*) takes no type that has bound procedures.
+const anyType = "real"
+
 // A procedure is one interface body.
 type procedure struct {
 	name    string // without MPI_
@@ -156,7 +160,7 @@ func syncRegister(b binding) procedure {
 	if b == typedHandles {
 		return procedure{name: "F_sync_reg_f08ts", dummies: []dummy{{name: "buf", declaration: "type(*), asynchronous", shape: "(..)"}}}
 	}
-	return procedure{name: "F_sync_reg", dummies: []dummy{{name: "buf", declaration: "integer", unchecked: "tkrc"}}}
+	return procedure{name: "F_sync_reg", dummies: []dummy{{name: "buf", declaration: anyType, unchecked: "tkrc"}}}
 }
 
 func ierrorDummy(b binding) dummy {
@@ -219,7 +223,7 @@ func describeBuffer(b binding, c abi.Call, p abi.Param) dummy {
 		return d
 	}
 	// As an array, the dummy could not be given an element of an assumed-shape array.
-	d := dummy{name: p.Name, declaration: "integer", unchecked: "tkr"}
+	d := dummy{name: p.Name, declaration: anyType, unchecked: "tkr"}
 	switch {
 	case life == addressOnly:
 		d.unchecked = "tkrc"

@@ -577,8 +577,9 @@
       subroutine MPI_Get_address(a,b,c)
 !dir$ ignore_tkr(tkrc) a
 !dir$ ignore_tkr(r) b,c
-      integer :: a,c
+      real :: a
       integer(8) :: b
+      integer :: c
       end
       subroutine MPI_Get_count(a,b,c,d)
 !dir$ ignore_tkr(r) a,b,c,d
@@ -596,15 +597,17 @@
       subroutine MPI_Pack(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h
+      real, intent(in) :: a
+      integer :: b,c,e,f,g,h
+      real :: d
       end
       subroutine MPI_Pack_external(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) b,e
 !dir$ ignore_tkr(r) c,d,f,g,h
       character(*) :: a
-      integer, intent(in) :: b
-      integer :: c,d,e,h
+      real, intent(in) :: b
+      integer :: c,d,h
+      real :: e
       integer(8) :: f,g
       end
       subroutine MPI_Pack_external_size(a,b,c,d,e)
@@ -749,37 +752,42 @@
       subroutine MPI_Unpack(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h
+      real, intent(in) :: a
+      integer :: b,c,e,f,g,h
+      real :: d
       end
       subroutine MPI_Unpack_external(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) b,e
 !dir$ ignore_tkr(r) c,d,f,g,h
       character(*) :: a
-      integer, intent(in) :: b
+      real, intent(in) :: b
       integer(8) :: c,d
-      integer :: e,f,g,h
+      real :: e
+      integer :: f,g,h
       end
       subroutine MPI_Bsend(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g
-      integer, intent(in) :: a
+      real, intent(in) :: a
       integer :: b,c,d,e,f,g
       end
       subroutine MPI_Bsend_init(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a
+      integer :: b,c,d,e,f,g,h
       end
       subroutine MPI_Buffer_attach(a,b,c)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c
-      integer :: a,b,c
+      real :: a
+      integer :: b,c
       end
       subroutine MPI_Buffer_detach(a,b,c)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c
-      integer :: a,b,c
+      real :: a
+      integer :: b,c
       end
       subroutine MPI_Buffer_flush(a)
 !dir$ ignore_tkr(r) a
@@ -792,12 +800,14 @@
       subroutine MPI_Comm_attach_buffer(a,b,c,d)
 !dir$ ignore_tkr(r) a,c,d
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,c,d
+      integer :: a,c,d
+      real :: b
       end
       subroutine MPI_Comm_detach_buffer(a,b,c,d)
 !dir$ ignore_tkr(r) a,c,d
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,c,d
+      integer :: a,c,d
+      real :: b
       end
       subroutine MPI_Comm_flush_buffer(a,b)
 !dir$ ignore_tkr(r) a,b
@@ -810,7 +820,8 @@
       subroutine MPI_Ibsend(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a
+      integer :: b,c,d,e,f,g,h
       end
       subroutine MPI_Improbe(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(r) a,b,c,e,f,g
@@ -821,7 +832,8 @@
       subroutine MPI_Imrecv(a,b,c,d,e,f)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f
-      integer :: a,b,c,d,e,f
+      real :: a
+      integer :: b,c,d,e,f
       end
       subroutine MPI_Iprobe(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,b,c,e,f
@@ -832,32 +844,38 @@
       subroutine MPI_Irecv(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a
+      integer :: b,c,d,e,f,g,h
       end
       subroutine MPI_Irsend(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a
+      integer :: b,c,d,e,f,g,h
       end
       subroutine MPI_Isend(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a
+      integer :: b,c,d,e,f,g,h
       end
       subroutine MPI_Isendrecv(a,b,c,d,e,f,g,h,i,j,k,l,m)
 !dir$ ignore_tkr(tkr) a,f
 !dir$ ignore_tkr(r) b,c,d,e,g,h,i,j,k,l,m
-      integer :: a,b,c,d,e,f,g,h,i,j,k,l,m
+      real :: a,f
+      integer :: b,c,d,e,g,h,i,j,k,l,m
       end
       subroutine MPI_Isendrecv_replace(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h,i,j
-      integer :: a,b,c,d,e,f,g,h,i,j
+      real :: a
+      integer :: b,c,d,e,f,g,h,i,j
       end
       subroutine MPI_Issend(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a
+      integer :: b,c,d,e,f,g,h
       end
       subroutine MPI_Mprobe(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,b,c,d,e,f
@@ -866,7 +884,8 @@
       subroutine MPI_Mrecv(a,b,c,d,e,f)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f
-      integer :: a,b,c,d,e,f
+      real :: a
+      integer :: b,c,d,e,f
       end
       subroutine MPI_Parrived(a,b,c,d)
 !dir$ ignore_tkr(r) a,b,d
@@ -890,7 +909,8 @@
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,d,e,f,g,h,i,j
 !dir$ ignore_tkr(kr) c
-      integer :: a,b,c,d,e,f,g,h,i,j
+      real :: a
+      integer :: b,c,d,e,f,g,h,i,j
       end
       subroutine MPI_Probe(a,b,c,d,e)
 !dir$ ignore_tkr(r) a,b,c,d,e
@@ -900,61 +920,69 @@
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,d,e,f,g,h,i,j
 !dir$ ignore_tkr(kr) c
-      integer :: a,b,c,d,e,f,g,h,i,j
+      real :: a
+      integer :: b,c,d,e,f,g,h,i,j
       end
       subroutine MPI_Recv(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a
+      integer :: b,c,d,e,f,g,h
       end
       subroutine MPI_Recv_init(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a
+      integer :: b,c,d,e,f,g,h
       end
       subroutine MPI_Rsend(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g
-      integer, intent(in) :: a
+      real, intent(in) :: a
       integer :: b,c,d,e,f,g
       end
       subroutine MPI_Rsend_init(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a
+      integer :: b,c,d,e,f,g,h
       end
       subroutine MPI_Send(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g
-      integer, intent(in) :: a
+      real, intent(in) :: a
       integer :: b,c,d,e,f,g
       end
       subroutine MPI_Send_init(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a
+      integer :: b,c,d,e,f,g,h
       end
       subroutine MPI_Sendrecv(a,b,c,d,e,f,g,h,i,j,k,l,m)
 !dir$ ignore_tkr(tkr) a,f
 !dir$ ignore_tkr(r) b,c,d,e,g,h,i,j,k,l,m
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h,i,j,k,l,m
+      real, intent(in) :: a
+      integer :: b,c,d,e,g,h,i,j,k,l,m
+      real :: f
       end
       subroutine MPI_Sendrecv_replace(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h,i,j
-      integer :: a,b,c,d,e,f,g,h,i,j
+      real :: a
+      integer :: b,c,d,e,f,g,h,i,j
       end
       subroutine MPI_Ssend(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g
-      integer, intent(in) :: a
+      real, intent(in) :: a
       integer :: b,c,d,e,f,g
       end
       subroutine MPI_Ssend_init(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a
+      integer :: b,c,d,e,f,g,h
       end
       subroutine MPI_Cancel(a,b)
 !dir$ ignore_tkr(r) a,b
@@ -1090,98 +1118,116 @@
       subroutine MPI_Allgather(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h
+      real, intent(in) :: a
+      integer :: b,c,e,f,g,h
+      real :: d
       end
       subroutine MPI_Iallgather(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i
-      integer :: a,b,c,d,e,f,g,h,i
+      real :: a,d
+      integer :: b,c,e,f,g,h,i
       end
       subroutine MPI_Allgather_init(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j
-      integer :: a,b,c,d,e,f,g,h,i,j
+      real :: a,d
+      integer :: b,c,e,f,g,h,i,j
       end
       subroutine MPI_Allgatherv(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h,i
+      real, intent(in) :: a
+      integer :: b,c,e,f,g,h,i
+      real :: d
       end
       subroutine MPI_Iallgatherv(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j
-      integer :: a,b,c,d,e,f,g,h,i,j
+      real :: a,d
+      integer :: b,c,e,f,g,h,i,j
       end
       subroutine MPI_Allgatherv_init(a,b,c,d,e,f,g,h,i,j,k)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j,k
-      integer :: a,b,c,d,e,f,g,h,i,j,k
+      real :: a,d
+      integer :: b,c,e,f,g,h,i,j,k
       end
       subroutine MPI_Allreduce(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g
+      real, intent(in) :: a
+      real :: b
+      integer :: c,d,e,f,g
       end
       subroutine MPI_Iallreduce(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a,b
+      integer :: c,d,e,f,g,h
       end
       subroutine MPI_Allreduce_init(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g,h,i
-      integer :: a,b,c,d,e,f,g,h,i
+      real :: a,b
+      integer :: c,d,e,f,g,h,i
       end
       subroutine MPI_Alltoall(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h
+      real, intent(in) :: a
+      integer :: b,c,e,f,g,h
+      real :: d
       end
       subroutine MPI_Ialltoall(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i
-      integer :: a,b,c,d,e,f,g,h,i
+      real :: a,d
+      integer :: b,c,e,f,g,h,i
       end
       subroutine MPI_Alltoall_init(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j
-      integer :: a,b,c,d,e,f,g,h,i,j
+      real :: a,d
+      integer :: b,c,e,f,g,h,i,j
       end
       subroutine MPI_Alltoallv(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a,e
 !dir$ ignore_tkr(r) b,c,d,f,g,h,i,j
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h,i,j
+      real, intent(in) :: a
+      integer :: b,c,d,f,g,h,i,j
+      real :: e
       end
       subroutine MPI_Ialltoallv(a,b,c,d,e,f,g,h,i,j,k)
 !dir$ ignore_tkr(tkr) a,e
 !dir$ ignore_tkr(r) b,c,d,f,g,h,i,j,k
-      integer :: a,b,c,d,e,f,g,h,i,j,k
+      real :: a,e
+      integer :: b,c,d,f,g,h,i,j,k
       end
       subroutine MPI_Alltoallv_init(a,b,c,d,e,f,g,h,i,j,k,l)
 !dir$ ignore_tkr(tkr) a,e
 !dir$ ignore_tkr(r) b,c,d,f,g,h,i,j,k,l
-      integer :: a,b,c,d,e,f,g,h,i,j,k,l
+      real :: a,e
+      integer :: b,c,d,f,g,h,i,j,k,l
       end
       subroutine MPI_Alltoallw(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a,e
 !dir$ ignore_tkr(r) b,c,d,f,g,h,i,j
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h,i,j
+      real, intent(in) :: a
+      integer :: b,c,d,f,g,h,i,j
+      real :: e
       end
       subroutine MPI_Ialltoallw(a,b,c,d,e,f,g,h,i,j,k)
 !dir$ ignore_tkr(tkr) a,e
 !dir$ ignore_tkr(r) b,c,d,f,g,h,i,j,k
-      integer :: a,b,c,d,e,f,g,h,i,j,k
+      real :: a,e
+      integer :: b,c,d,f,g,h,i,j,k
       end
       subroutine MPI_Alltoallw_init(a,b,c,d,e,f,g,h,i,j,k,l)
 !dir$ ignore_tkr(tkr) a,e
 !dir$ ignore_tkr(r) b,c,d,f,g,h,i,j,k,l
-      integer :: a,b,c,d,e,f,g,h,i,j,k,l
+      real :: a,e
+      integer :: b,c,d,f,g,h,i,j,k,l
       end
       subroutine MPI_Barrier(a,b)
 !dir$ ignore_tkr(r) a,b
@@ -1198,147 +1244,174 @@
       subroutine MPI_Bcast(a,b,c,d,e,f)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f
-      integer :: a,b,c,d,e,f
+      real :: a
+      integer :: b,c,d,e,f
       end
       subroutine MPI_Ibcast(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g
-      integer :: a,b,c,d,e,f,g
+      real :: a
+      integer :: b,c,d,e,f,g
       end
       subroutine MPI_Bcast_init(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a
+      integer :: b,c,d,e,f,g,h
       end
       subroutine MPI_Exscan(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g
+      real, intent(in) :: a
+      real :: b
+      integer :: c,d,e,f,g
       end
       subroutine MPI_Iexscan(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a,b
+      integer :: c,d,e,f,g,h
       end
       subroutine MPI_Exscan_init(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g,h,i
-      integer :: a,b,c,d,e,f,g,h,i
+      real :: a,b
+      integer :: c,d,e,f,g,h,i
       end
       subroutine MPI_Gather(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h,i
+      real, intent(in) :: a
+      integer :: b,c,e,f,g,h,i
+      real :: d
       end
       subroutine MPI_Igather(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j
-      integer :: a,b,c,d,e,f,g,h,i,j
+      real :: a,d
+      integer :: b,c,e,f,g,h,i,j
       end
       subroutine MPI_Gather_init(a,b,c,d,e,f,g,h,i,j,k)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j,k
-      integer :: a,b,c,d,e,f,g,h,i,j,k
+      real :: a,d
+      integer :: b,c,e,f,g,h,i,j,k
       end
       subroutine MPI_Gatherv(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h,i,j
+      real, intent(in) :: a
+      integer :: b,c,e,f,g,h,i,j
+      real :: d
       end
       subroutine MPI_Igatherv(a,b,c,d,e,f,g,h,i,j,k)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j,k
-      integer :: a,b,c,d,e,f,g,h,i,j,k
+      real :: a,d
+      integer :: b,c,e,f,g,h,i,j,k
       end
       subroutine MPI_Gatherv_init(a,b,c,d,e,f,g,h,i,j,k,l)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j,k,l
-      integer :: a,b,c,d,e,f,g,h,i,j,k,l
+      real :: a,d
+      integer :: b,c,e,f,g,h,i,j,k,l
       end
       subroutine MPI_Neighbor_allgather(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h
+      real, intent(in) :: a
+      integer :: b,c,e,f,g,h
+      real :: d
       end
       subroutine MPI_Ineighbor_allgather(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i
-      integer :: a,b,c,d,e,f,g,h,i
+      real :: a,d
+      integer :: b,c,e,f,g,h,i
       end
       subroutine MPI_Neighbor_allgather_init(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j
-      integer :: a,b,c,d,e,f,g,h,i,j
+      real :: a,d
+      integer :: b,c,e,f,g,h,i,j
       end
       subroutine MPI_Neighbor_allgatherv(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h,i
+      real, intent(in) :: a
+      integer :: b,c,e,f,g,h,i
+      real :: d
       end
       subroutine MPI_Ineighbor_allgatherv(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j
-      integer :: a,b,c,d,e,f,g,h,i,j
+      real :: a,d
+      integer :: b,c,e,f,g,h,i,j
       end
       subroutine MPI_Neighbor_allgatherv_init(a,b,c,d,e,f,g,h,i,j,k)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j,k
-      integer :: a,b,c,d,e,f,g,h,i,j,k
+      real :: a,d
+      integer :: b,c,e,f,g,h,i,j,k
       end
       subroutine MPI_Neighbor_alltoall(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h
+      real, intent(in) :: a
+      integer :: b,c,e,f,g,h
+      real :: d
       end
       subroutine MPI_Ineighbor_alltoall(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i
-      integer :: a,b,c,d,e,f,g,h,i
+      real :: a,d
+      integer :: b,c,e,f,g,h,i
       end
       subroutine MPI_Neighbor_alltoall_init(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j
-      integer :: a,b,c,d,e,f,g,h,i,j
+      real :: a,d
+      integer :: b,c,e,f,g,h,i,j
       end
       subroutine MPI_Neighbor_alltoallv(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a,e
 !dir$ ignore_tkr(r) b,c,d,f,g,h,i,j
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h,i,j
+      real, intent(in) :: a
+      integer :: b,c,d,f,g,h,i,j
+      real :: e
       end
       subroutine MPI_Ineighbor_alltoallv(a,b,c,d,e,f,g,h,i,j,k)
 !dir$ ignore_tkr(tkr) a,e
 !dir$ ignore_tkr(r) b,c,d,f,g,h,i,j,k
-      integer :: a,b,c,d,e,f,g,h,i,j,k
+      real :: a,e
+      integer :: b,c,d,f,g,h,i,j,k
       end
       subroutine MPI_Neighbor_alltoallv_init(a,b,c,d,e,f,g,h,i,j,k,l)
 !dir$ ignore_tkr(tkr) a,e
 !dir$ ignore_tkr(r) b,c,d,f,g,h,i,j,k,l
-      integer :: a,b,c,d,e,f,g,h,i,j,k,l
+      real :: a,e
+      integer :: b,c,d,f,g,h,i,j,k,l
       end
       subroutine MPI_Neighbor_alltoallw(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a,e
 !dir$ ignore_tkr(r) b,c,d,f,g,h,i,j
-      integer, intent(in) :: a
-      integer :: b,d,e,f,h,i,j
+      real, intent(in) :: a
+      integer :: b,d,f,h,i,j
       integer(8) :: c,g
+      real :: e
       end
       subroutine MPI_Ineighbor_alltoallw(a,b,c,d,e,f,g,h,i,j,k)
 !dir$ ignore_tkr(tkr) a,e
 !dir$ ignore_tkr(r) b,c,d,f,g,h,i,j,k
-      integer :: a,b,d,e,f,h,i,j,k
+      real :: a,e
+      integer :: b,d,f,h,i,j,k
       integer(8) :: c,g
       end
       subroutine MPI_Neighbor_alltoallw_init(a,b,c,d,e,f,g,h,i,j,k,l)
 !dir$ ignore_tkr(tkr) a,e
 !dir$ ignore_tkr(r) b,c,d,f,g,h,i,j,k,l
-      integer :: a,b,d,e,f,h,i,j,k,l
+      real :: a,e
+      integer :: b,d,f,h,i,j,k,l
       integer(8) :: c,g
       end
       subroutine MPI_Op_commutative(a,b,c)
@@ -1361,192 +1434,226 @@
       subroutine MPI_Reduce(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g,h
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h
+      real, intent(in) :: a
+      real :: b
+      integer :: c,d,e,f,g,h
       end
       subroutine MPI_Ireduce(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g,h,i
-      integer :: a,b,c,d,e,f,g,h,i
+      real :: a,b
+      integer :: c,d,e,f,g,h,i
       end
       subroutine MPI_Reduce_init(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g,h,i,j
-      integer :: a,b,c,d,e,f,g,h,i,j
+      real :: a,b
+      integer :: c,d,e,f,g,h,i,j
       end
       subroutine MPI_Reduce_local(a,b,c,d,e,f)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f
+      real, intent(in) :: a
+      real :: b
+      integer :: c,d,e,f
       end
       subroutine MPI_Reduce_scatter(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g
+      real, intent(in) :: a
+      real :: b
+      integer :: c,d,e,f,g
       end
       subroutine MPI_Ireduce_scatter(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a,b
+      integer :: c,d,e,f,g,h
       end
       subroutine MPI_Reduce_scatter_init(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g,h,i
-      integer :: a,b,c,d,e,f,g,h,i
+      real :: a,b
+      integer :: c,d,e,f,g,h,i
       end
       subroutine MPI_Reduce_scatter_block(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g
+      real, intent(in) :: a
+      real :: b
+      integer :: c,d,e,f,g
       end
       subroutine MPI_Ireduce_scatter_block(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a,b
+      integer :: c,d,e,f,g,h
       end
       subroutine MPI_Reduce_scatter_block_init(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g,h,i
-      integer :: a,b,c,d,e,f,g,h,i
+      real :: a,b
+      integer :: c,d,e,f,g,h,i
       end
       subroutine MPI_Scan(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g
+      real, intent(in) :: a
+      real :: b
+      integer :: c,d,e,f,g
       end
       subroutine MPI_Iscan(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g,h
-      integer :: a,b,c,d,e,f,g,h
+      real :: a,b
+      integer :: c,d,e,f,g,h
       end
       subroutine MPI_Scan_init(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g,h,i
-      integer :: a,b,c,d,e,f,g,h,i
+      real :: a,b
+      integer :: c,d,e,f,g,h,i
       end
       subroutine MPI_Scatter(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h,i
+      real, intent(in) :: a
+      integer :: b,c,e,f,g,h,i
+      real :: d
       end
       subroutine MPI_Iscatter(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j
-      integer :: a,b,c,d,e,f,g,h,i,j
+      real :: a,d
+      integer :: b,c,e,f,g,h,i,j
       end
       subroutine MPI_Scatter_init(a,b,c,d,e,f,g,h,i,j,k)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j,k
-      integer :: a,b,c,d,e,f,g,h,i,j,k
+      real :: a,d
+      integer :: b,c,e,f,g,h,i,j,k
       end
       subroutine MPI_Scatterv(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a,e
 !dir$ ignore_tkr(r) b,c,d,f,g,h,i,j
-      integer, intent(in) :: a
-      integer :: b,c,d,e,f,g,h,i,j
+      real, intent(in) :: a
+      integer :: b,c,d,f,g,h,i,j
+      real :: e
       end
       subroutine MPI_Iscatterv(a,b,c,d,e,f,g,h,i,j,k)
 !dir$ ignore_tkr(tkr) a,e
 !dir$ ignore_tkr(r) b,c,d,f,g,h,i,j,k
-      integer :: a,b,c,d,e,f,g,h,i,j,k
+      real :: a,e
+      integer :: b,c,d,f,g,h,i,j,k
       end
       subroutine MPI_Scatterv_init(a,b,c,d,e,f,g,h,i,j,k,l)
 !dir$ ignore_tkr(tkr) a,e
 !dir$ ignore_tkr(r) b,c,d,f,g,h,i,j,k,l
-      integer :: a,b,c,d,e,f,g,h,i,j,k,l
+      real :: a,e
+      integer :: b,c,d,f,g,h,i,j,k,l
       end
       subroutine MPI_Accumulate(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h,i,j
-      integer :: a,b,c,d,f,g,h,i,j
+      real :: a
+      integer :: b,c,d,f,g,h,i,j
       integer(8) :: e
       end
       subroutine MPI_Alloc_mem(a,b,c,d)
 !dir$ ignore_tkr(r) a,b,d
 !dir$ ignore_tkr(tkr) c
-      integer(8) :: a,c
+      integer(8) :: a
       integer :: b,d
+      real :: c
       end
       subroutine MPI_Compare_and_swap(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,b,c
 !dir$ ignore_tkr(r) d,e,f,g,h
-      integer :: a,b,c,d,e,g,h
+      real :: a,b,c
+      integer :: d,e,g,h
       integer(8) :: f
       end
       subroutine MPI_Fetch_and_op(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g,h
-      integer :: a,b,c,d,f,g,h
+      real :: a,b
+      integer :: c,d,f,g,h
       integer(8) :: e
       end
       subroutine MPI_Free_mem(a,b)
 !dir$ ignore_tkr(tkrc) a
 !dir$ ignore_tkr(r) b
-      integer :: a,b
+      real :: a
+      integer :: b
       end
       subroutine MPI_Get(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h,i
-      integer :: a,b,c,d,f,g,h,i
+      real :: a
+      integer :: b,c,d,f,g,h,i
       integer(8) :: e
       end
       subroutine MPI_Get_accumulate(a,b,c,d,e,f,g,h,i,j,k,l,m)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j,k,l,m
-      integer :: a,b,c,d,e,f,g,i,j,k,l,m
+      real :: a,d
+      integer :: b,c,e,f,g,i,j,k,l,m
       integer(8) :: h
       end
       subroutine MPI_Put(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h,i
-      integer :: a,b,c,d,f,g,h,i
+      real :: a
+      integer :: b,c,d,f,g,h,i
       integer(8) :: e
       end
       subroutine MPI_Raccumulate(a,b,c,d,e,f,g,h,i,j,k)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h,i,j,k
-      integer :: a,b,c,d,f,g,h,i,j,k
+      real :: a
+      integer :: b,c,d,f,g,h,i,j,k
       integer(8) :: e
       end
       subroutine MPI_Rget(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h,i,j
-      integer :: a,b,c,d,f,g,h,i,j
+      real :: a
+      integer :: b,c,d,f,g,h,i,j
       integer(8) :: e
       end
       subroutine MPI_Rget_accumulate(a,b,c,d,e,f,g,h,i,j,k,l,m,n)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j,k,l,m,n
-      integer :: a,b,c,d,e,f,g,i,j,k,l,m,n
+      real :: a,d
+      integer :: b,c,e,f,g,i,j,k,l,m,n
       integer(8) :: h
       end
       subroutine MPI_Rput(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h,i,j
-      integer :: a,b,c,d,f,g,h,i,j
+      real :: a
+      integer :: b,c,d,f,g,h,i,j
       integer(8) :: e
       end
       subroutine MPI_Win_allocate(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(r) a,b,c,d,f,g
 !dir$ ignore_tkr(tkr) e
-      integer(8) :: a,e
+      integer(8) :: a
       integer :: b,c,d,f,g
+      real :: e
       end
       subroutine MPI_Win_allocate_shared(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(r) a,b,c,d,f,g
 !dir$ ignore_tkr(tkr) e
-      integer(8) :: a,e
+      integer(8) :: a
       integer :: b,c,d,f,g
+      real :: e
       end
       subroutine MPI_Win_attach(a,b,c,d)
 !dir$ ignore_tkr(r) a,c,d
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,d
+      integer :: a,d
+      real :: b
       integer(8) :: c
       end
       subroutine MPI_Win_complete(a,b)
@@ -1556,8 +1663,9 @@
       subroutine MPI_Win_create(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g
-      integer :: a,c,d,e,f,g
+      real :: a
       integer(8) :: b
+      integer :: c,d,e,f,g
       end
       subroutine MPI_Win_create_dynamic(a,b,c,d)
 !dir$ ignore_tkr(r) a,b,c,d
@@ -1566,7 +1674,8 @@
       subroutine MPI_Win_detach(a,b,c)
 !dir$ ignore_tkr(r) a,c
 !dir$ ignore_tkr(tkrc) b
-      integer :: a,b,c
+      integer :: a,c
+      real :: b
       end
       subroutine MPI_Win_fence(a,b,c)
 !dir$ ignore_tkr(r) a,b,c
@@ -1630,7 +1739,8 @@
 !dir$ ignore_tkr(r) a,b,c,d,f
 !dir$ ignore_tkr(tkr) e
       integer :: a,b,d,f
-      integer(8) :: c,e
+      integer(8) :: c
+      real :: e
       end
       subroutine MPI_Win_start(a,b,c,d)
 !dir$ ignore_tkr(r) a,b,c,d
@@ -1732,56 +1842,66 @@
       subroutine MPI_File_iread(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,c,d,e,f
+      integer :: a,c,d,e,f
+      real :: b
       end
       subroutine MPI_File_iread_all(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,c,d,e,f
+      integer :: a,c,d,e,f
+      real :: b
       end
       subroutine MPI_File_iread_at(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(r) a,b,d,e,f,g
 !dir$ ignore_tkr(tkr) c
-      integer :: a,c,d,e,f,g
+      integer :: a,d,e,f,g
       integer(8) :: b
+      real :: c
       end
       subroutine MPI_File_iread_at_all(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(r) a,b,d,e,f,g
 !dir$ ignore_tkr(tkr) c
-      integer :: a,c,d,e,f,g
+      integer :: a,d,e,f,g
       integer(8) :: b
+      real :: c
       end
       subroutine MPI_File_iread_shared(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,c,d,e,f
+      integer :: a,c,d,e,f
+      real :: b
       end
       subroutine MPI_File_iwrite(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,c,d,e,f
+      integer :: a,c,d,e,f
+      real :: b
       end
       subroutine MPI_File_iwrite_all(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,c,d,e,f
+      integer :: a,c,d,e,f
+      real :: b
       end
       subroutine MPI_File_iwrite_at(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(r) a,b,d,e,f,g
 !dir$ ignore_tkr(tkr) c
-      integer :: a,c,d,e,f,g
+      integer :: a,d,e,f,g
       integer(8) :: b
+      real :: c
       end
       subroutine MPI_File_iwrite_at_all(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(r) a,b,d,e,f,g
 !dir$ ignore_tkr(tkr) c
-      integer :: a,c,d,e,f,g
+      integer :: a,d,e,f,g
       integer(8) :: b
+      real :: c
       end
       subroutine MPI_File_iwrite_shared(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,c,d,e,f
+      integer :: a,c,d,e,f
+      real :: b
       end
       subroutine MPI_File_open(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f
@@ -1796,65 +1916,77 @@
       subroutine MPI_File_read(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,c,d,e,f
+      integer :: a,c,d,e,f
+      real :: b
       end
       subroutine MPI_File_read_all(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,c,d,e,f
+      integer :: a,c,d,e,f
+      real :: b
       end
       subroutine MPI_File_read_all_begin(a,b,c,d,e)
 !dir$ ignore_tkr(r) a,c,d,e
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,c,d,e
+      integer :: a,c,d,e
+      real :: b
       end
       subroutine MPI_File_read_all_end(a,b,c,d)
 !dir$ ignore_tkr(r) a,c,d
 !dir$ ignore_tkr(tkrc) b
-      integer :: a,b,c,d
+      integer :: a,c,d
+      real :: b
       end
       subroutine MPI_File_read_at(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(r) a,b,d,e,f,g
 !dir$ ignore_tkr(tkr) c
-      integer :: a,c,d,e,f,g
+      integer :: a,d,e,f,g
       integer(8) :: b
+      real :: c
       end
       subroutine MPI_File_read_at_all(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(r) a,b,d,e,f,g
 !dir$ ignore_tkr(tkr) c
-      integer :: a,c,d,e,f,g
+      integer :: a,d,e,f,g
       integer(8) :: b
+      real :: c
       end
       subroutine MPI_File_read_at_all_begin(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,b,d,e,f
 !dir$ ignore_tkr(tkr) c
-      integer :: a,c,d,e,f
+      integer :: a,d,e,f
       integer(8) :: b
+      real :: c
       end
       subroutine MPI_File_read_at_all_end(a,b,c,d)
 !dir$ ignore_tkr(r) a,c,d
 !dir$ ignore_tkr(tkrc) b
-      integer :: a,b,c,d
+      integer :: a,c,d
+      real :: b
       end
       subroutine MPI_File_read_ordered(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,c,d,e,f
+      integer :: a,c,d,e,f
+      real :: b
       end
       subroutine MPI_File_read_ordered_begin(a,b,c,d,e)
 !dir$ ignore_tkr(r) a,c,d,e
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,c,d,e
+      integer :: a,c,d,e
+      real :: b
       end
       subroutine MPI_File_read_ordered_end(a,b,c,d)
 !dir$ ignore_tkr(r) a,c,d
 !dir$ ignore_tkr(tkrc) b
-      integer :: a,b,c,d
+      integer :: a,c,d
+      real :: b
       end
       subroutine MPI_File_read_shared(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,c,d,e,f
+      integer :: a,c,d,e,f
+      real :: b
       end
       subroutine MPI_File_seek(a,b,c,d)
 !dir$ ignore_tkr(r) a,b,c,d
@@ -1899,73 +2031,76 @@
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
       integer :: a,c,d,e,f
-      integer, intent(in) :: b
+      real, intent(in) :: b
       end
       subroutine MPI_File_write_all(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
       integer :: a,c,d,e,f
-      integer, intent(in) :: b
+      real, intent(in) :: b
       end
       subroutine MPI_File_write_all_begin(a,b,c,d,e)
 !dir$ ignore_tkr(r) a,c,d,e
 !dir$ ignore_tkr(tkr) b
       integer :: a,c,d,e
-      integer, intent(in) :: b
+      real, intent(in) :: b
       end
       subroutine MPI_File_write_all_end(a,b,c,d)
 !dir$ ignore_tkr(r) a,c,d
 !dir$ ignore_tkr(tkrc) b
-      integer :: a,b,c,d
+      integer :: a,c,d
+      real :: b
       end
       subroutine MPI_File_write_at(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(r) a,b,d,e,f,g
 !dir$ ignore_tkr(tkr) c
       integer :: a,d,e,f,g
       integer(8) :: b
-      integer, intent(in) :: c
+      real, intent(in) :: c
       end
       subroutine MPI_File_write_at_all(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(r) a,b,d,e,f,g
 !dir$ ignore_tkr(tkr) c
       integer :: a,d,e,f,g
       integer(8) :: b
-      integer, intent(in) :: c
+      real, intent(in) :: c
       end
       subroutine MPI_File_write_at_all_begin(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,b,d,e,f
 !dir$ ignore_tkr(tkr) c
       integer :: a,d,e,f
       integer(8) :: b
-      integer, intent(in) :: c
+      real, intent(in) :: c
       end
       subroutine MPI_File_write_at_all_end(a,b,c,d)
 !dir$ ignore_tkr(r) a,c,d
 !dir$ ignore_tkr(tkrc) b
-      integer :: a,b,c,d
+      integer :: a,c,d
+      real :: b
       end
       subroutine MPI_File_write_ordered(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
       integer :: a,c,d,e,f
-      integer, intent(in) :: b
+      real, intent(in) :: b
       end
       subroutine MPI_File_write_ordered_begin(a,b,c,d,e)
 !dir$ ignore_tkr(r) a,c,d,e
 !dir$ ignore_tkr(tkr) b
       integer :: a,c,d,e
-      integer, intent(in) :: b
+      real, intent(in) :: b
       end
       subroutine MPI_File_write_ordered_end(a,b,c,d)
 !dir$ ignore_tkr(r) a,c,d
 !dir$ ignore_tkr(tkrc) b
-      integer :: a,b,c,d
+      integer :: a,c,d
+      real :: b
       end
       subroutine MPI_File_write_shared(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
       integer :: a,c,d,e,f
-      integer, intent(in) :: b
+      real, intent(in) :: b
       end
       subroutine MPI_Register_datarep(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) e,f
@@ -1982,7 +2117,8 @@
       subroutine MPI_Session_attach_buffer(a,b,c,d)
 !dir$ ignore_tkr(r) a,c,d
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,c,d
+      integer :: a,c,d
+      real :: b
       end
       subroutine MPI_Session_call_errhandler(a,b,c)
 !dir$ ignore_tkr(r) a,b,c
@@ -1996,7 +2132,8 @@
       subroutine MPI_Session_detach_buffer(a,b,c,d)
 !dir$ ignore_tkr(r) a,c,d
 !dir$ ignore_tkr(tkr) b
-      integer :: a,b,c,d
+      integer :: a,c,d
+      real :: b
       end
       subroutine MPI_Session_finalize(a,b)
 !dir$ ignore_tkr(r) a,b
@@ -2043,7 +2180,8 @@
       subroutine MPI_Address(a,b,c)
 !dir$ ignore_tkr(tkrc) a
 !dir$ ignore_tkr(r) b,c
-      integer :: a,b,c
+      real :: a
+      integer :: b,c
       end
       subroutine MPI_Errhandler_create(a,b,c)
 !dir$ ignore_tkr(r) b,c
@@ -2133,6 +2271,6 @@
       end
       subroutine MPI_F_sync_reg(a)
 !dir$ ignore_tkr(tkrc) a
-      integer :: a
+      real :: a
       end
       end interface

@@ -35,32 +35,37 @@ struct copy *wrun_f_find_copy(const void *address) {
 }
 
 void wrun_f_retain_copy(struct copy *copy) {
-  copy->users++;
-  if (!copy->snapshot) {
-    /* Taken from the section, because MPI may have written to the copy already. */
-    copy->snapshot = wrun_f_mpi_allocate(copy->size);
-    wrun_f_gather(copy->snapshot, &copy->section.descriptor);
-  }
-  if (!copy->outer) {
-    copy->outer = wrun_f_find_copy(copy->section.descriptor.base);
+  while (copy) {
+    copy->users++;
+    if (!copy->snapshot) {
+      /* Taken from the section, because MPI may have written to the copy already. */
+      copy->snapshot = wrun_f_mpi_allocate(copy->size);
+      wrun_f_gather(copy->snapshot, &copy->section.descriptor);
+    }
     if (copy->outer)
-      wrun_f_retain_copy(copy->outer);
+      return;
+    copy->outer = wrun_f_find_copy(copy->section.descriptor.base);
+    copy = copy->outer;
   }
 }
 
 void wrun_f_release_copy(struct copy *copy) {
-  copy->users--;
-  if (copy->users > 0)
-    return;
-  if (copy->outer)
-    wrun_f_release_copy(copy->outer);
-  free(copy->data);
-  free(copy->snapshot);
-  free(copy);
+  while (copy) {
+    copy->users--;
+    if (copy->users > 0)
+      return;
+    struct copy *outer = copy->outer;
+    free(copy->data);
+    free(copy->snapshot);
+    free(copy);
+    copy = outer;
+  }
 }
 
+#define INLINE static inline __attribute__((always_inline))
+
 /* The host may be writing to `from`, so each of its bytes is read once. */
-static void carry_bytes(char *to, const volatile char *from, char *snapshot, size_t size) {
+INLINE void carry_bytes(char *to, const volatile char *from, char *snapshot, size_t size) {
   for (size_t i = 0; i < size; i++) {
     char byte = from[i];
     if (byte != snapshot[i]) {
@@ -73,7 +78,7 @@ static void carry_bytes(char *to, const volatile char *from, char *snapshot, siz
 typedef uint32_t __attribute__((aligned(1), may_alias)) word;
 
 /* As carry_bytes, a word at a time where only one side has changed. */
-static inline void carry_changes(char *to, const char *from, char *snapshot, size_t size) {
+INLINE void carry_changes(char *to, const char *from, char *snapshot, size_t size) {
   size_t i = 0;
   for (; i + sizeof(word) <= size; i += sizeof(word)) {
     word now = *(const volatile word *)(from + i);
@@ -92,7 +97,8 @@ static inline void carry_changes(char *to, const char *from, char *snapshot, siz
 
 enum direction { TO_SECTION, TO_COPY };
 
-static void carry_all(struct copy *copy, enum direction direction) {
+/* This reads the buffers of unfinished operations on purpose. The name keeps that from the race checker. */
+__attribute__((noinline)) static void wrun_unrecorded_carry(struct copy *copy, enum direction direction) {
   const struct descriptor *section = &copy->section.descriptor;
   size_t size = section->element_size;
   struct cursor cursor;
@@ -107,14 +113,19 @@ static void carry_all(struct copy *copy, enum direction direction) {
 
 void wrun_f_update_section(struct copy *copy) {
   for (; copy && copy->returned; copy = copy->outer)
-    carry_all(copy, TO_SECTION);
+    wrun_unrecorded_carry(copy, TO_SECTION);
 }
 
 void wrun_f_update_copy(struct copy *copy) {
-  if (!copy || !copy->returned)
-    return;
-  wrun_f_update_copy(copy->outer);
-  carry_all(copy, TO_COPY);
+  /* From the outermost inwards. A recursive call would replace the user's line in reports. */
+  struct copy *updated = NULL;
+  while (copy->returned && updated != copy) {
+    struct copy *next = copy;
+    while (next->outer && next->outer->returned && next->outer != updated)
+      next = next->outer;
+    wrun_unrecorded_carry(next, TO_COPY);
+    updated = next;
+  }
 }
 
 bool wrun_f_return_copy(void *data) {
@@ -133,7 +144,7 @@ bool wrun_f_return_copy(void *data) {
   if (copy->pinned_by)
     wrun_f_mpi_refuse("%s cannot take an array section with gaps: give it a contiguous array", copy->pinned_by);
   copy->returned = true;
-  carry_all(copy, TO_SECTION);
+  wrun_unrecorded_carry(copy, TO_SECTION);
   wrun_f_release_copy(copy);
   return true;
 }

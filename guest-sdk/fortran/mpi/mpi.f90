@@ -1365,7 +1365,7 @@ module mpi
   interface
     subroutine MPI_Get_address(location, address, ierror)
       !dir$ ignore_tkr(tkrc) location
-      integer :: location
+      real :: location
       integer(8), intent(out) :: address
       integer, intent(out) :: ierror
     end subroutine
@@ -1401,8 +1401,9 @@ module mpi
     subroutine MPI_Pack(inbuf, incount, datatype, outbuf, outsize, position, comm, ierror)
       !dir$ ignore_tkr(tkr) inbuf
       !dir$ ignore_tkr(tkr) outbuf
-      integer, intent(in) :: inbuf, incount, datatype, outsize, comm
-      integer :: outbuf
+      real, intent(in) :: inbuf
+      integer, intent(in) :: incount, datatype, outsize, comm
+      real :: outbuf
       integer, intent(inout) :: position
       integer, intent(out) :: ierror
     end subroutine
@@ -1414,8 +1415,9 @@ module mpi
       !dir$ ignore_tkr(tkr) inbuf
       !dir$ ignore_tkr(tkr) outbuf
       character(*), intent(in) :: datarep
-      integer, intent(in) :: inbuf, incount, datatype
-      integer :: outbuf
+      real, intent(in) :: inbuf
+      integer, intent(in) :: incount, datatype
+      real :: outbuf
       integer(8), intent(in) :: outsize
       integer(8), intent(inout) :: position
       integer, intent(out) :: ierror
@@ -1694,9 +1696,10 @@ module mpi
     subroutine MPI_Unpack(inbuf, insize, position, outbuf, outcount, datatype, comm, ierror)
       !dir$ ignore_tkr(tkr) inbuf
       !dir$ ignore_tkr(tkr) outbuf
-      integer, intent(in) :: inbuf, insize, outcount, datatype, comm
+      real, intent(in) :: inbuf
+      integer, intent(in) :: insize, outcount, datatype, comm
       integer, intent(inout) :: position
-      integer :: outbuf
+      real :: outbuf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -1707,10 +1710,11 @@ module mpi
       !dir$ ignore_tkr(tkr) inbuf
       !dir$ ignore_tkr(tkr) outbuf
       character(*), intent(in) :: datarep
-      integer, intent(in) :: inbuf, outcount, datatype
+      real, intent(in) :: inbuf
       integer(8), intent(in) :: insize
       integer(8), intent(inout) :: position
-      integer :: outbuf
+      real :: outbuf
+      integer, intent(in) :: outcount, datatype
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -1733,7 +1737,8 @@ module mpi
   interface
     subroutine MPI_Bsend(buf, count, datatype, dest, tag, comm, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer, intent(in) :: buf, count, datatype, dest, tag, comm
+      real, intent(in) :: buf
+      integer, intent(in) :: count, datatype, dest, tag, comm
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -1742,7 +1747,7 @@ module mpi
   interface
     subroutine MPI_Bsend_init(buf, count, datatype, dest, tag, comm, request, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer :: buf
+      real :: buf
       integer, intent(in) :: count, datatype, dest, tag, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -1752,7 +1757,7 @@ module mpi
   interface
     subroutine MPI_Buffer_attach(buffer, size, ierror)
       !dir$ ignore_tkr(tkr) buffer
-      integer :: buffer
+      real :: buffer
       integer, intent(in) :: size
       integer, intent(out) :: ierror
     end subroutine
@@ -1762,7 +1767,7 @@ module mpi
   interface
     subroutine MPI_Buffer_detach(buffer_addr, size, ierror)
       !dir$ ignore_tkr(tkr) buffer_addr
-      integer :: buffer_addr
+      real :: buffer_addr
       integer, intent(out) :: size, ierror
     end subroutine
   end interface
@@ -1786,7 +1791,7 @@ module mpi
     subroutine MPI_Comm_attach_buffer(comm, buffer, size, ierror)
       !dir$ ignore_tkr(tkr) buffer
       integer, intent(in) :: comm, size
-      integer :: buffer
+      real :: buffer
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -1796,7 +1801,7 @@ module mpi
     subroutine MPI_Comm_detach_buffer(comm, buffer_addr, size, ierror)
       !dir$ ignore_tkr(tkr) buffer_addr
       integer, intent(in) :: comm
-      integer :: buffer_addr
+      real :: buffer_addr
       integer, intent(out) :: size, ierror
     end subroutine
   end interface
@@ -1821,7 +1826,7 @@ module mpi
   interface
     subroutine MPI_Ibsend(buf, count, datatype, dest, tag, comm, request, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer :: buf
+      real :: buf
       integer, intent(in) :: count, datatype, dest, tag, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -1841,7 +1846,7 @@ module mpi
   interface
     subroutine MPI_Imrecv(buf, count, datatype, message, request, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer :: buf
+      real :: buf
       integer, intent(in) :: count, datatype
       integer, intent(inout) :: message
       integer, intent(out) :: request, ierror
@@ -1862,7 +1867,7 @@ module mpi
   interface
     subroutine MPI_Irecv(buf, count, datatype, source, tag, comm, request, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer :: buf
+      real :: buf
       integer, intent(in) :: count, datatype, source, tag, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -1872,7 +1877,7 @@ module mpi
   interface
     subroutine MPI_Irsend(buf, count, datatype, dest, tag, comm, request, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer :: buf
+      real :: buf
       integer, intent(in) :: count, datatype, dest, tag, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -1882,7 +1887,7 @@ module mpi
   interface
     subroutine MPI_Isend(buf, count, datatype, dest, tag, comm, request, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer :: buf
+      real :: buf
       integer, intent(in) :: count, datatype, dest, tag, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -1894,7 +1899,7 @@ module mpi
         request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, dest, sendtag, recvcount, recvtype, source, recvtag, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -1904,7 +1909,7 @@ module mpi
   interface
     subroutine MPI_Isendrecv_replace(buf, count, datatype, dest, sendtag, source, recvtag, comm, request, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer :: buf
+      real :: buf
       integer, intent(in) :: count, datatype, dest, sendtag, source, recvtag, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -1914,7 +1919,7 @@ module mpi
   interface
     subroutine MPI_Issend(buf, count, datatype, dest, tag, comm, request, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer :: buf
+      real :: buf
       integer, intent(in) :: count, datatype, dest, tag, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -1933,9 +1938,10 @@ module mpi
   interface
     subroutine MPI_Mrecv(buf, count, datatype, message, status, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer :: buf, status(8)
+      real :: buf
       integer, intent(in) :: count, datatype
       integer, intent(inout) :: message
+      integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -1978,7 +1984,7 @@ module mpi
     subroutine MPI_Precv_init(buf, partitions, count, datatype, source, tag, comm, info, request, ierror)
       !dir$ ignore_tkr(tkr) buf
       !dir$ ignore_tkr(k) count
-      integer :: buf
+      real :: buf
       integer, intent(in) :: partitions, count, datatype, source, tag, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -1998,7 +2004,7 @@ module mpi
     subroutine MPI_Psend_init(buf, partitions, count, datatype, dest, tag, comm, info, request, ierror)
       !dir$ ignore_tkr(tkr) buf
       !dir$ ignore_tkr(k) count
-      integer :: buf
+      real :: buf
       integer, intent(in) :: partitions, count, datatype, dest, tag, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2008,8 +2014,9 @@ module mpi
   interface
     subroutine MPI_Recv(buf, count, datatype, source, tag, comm, status, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer :: buf, status(8)
+      real :: buf
       integer, intent(in) :: count, datatype, source, tag, comm
+      integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2018,7 +2025,7 @@ module mpi
   interface
     subroutine MPI_Recv_init(buf, count, datatype, source, tag, comm, request, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer :: buf
+      real :: buf
       integer, intent(in) :: count, datatype, source, tag, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2028,7 +2035,8 @@ module mpi
   interface
     subroutine MPI_Rsend(buf, count, datatype, dest, tag, comm, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer, intent(in) :: buf, count, datatype, dest, tag, comm
+      real, intent(in) :: buf
+      integer, intent(in) :: count, datatype, dest, tag, comm
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2037,7 +2045,7 @@ module mpi
   interface
     subroutine MPI_Rsend_init(buf, count, datatype, dest, tag, comm, request, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer :: buf
+      real :: buf
       integer, intent(in) :: count, datatype, dest, tag, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2047,7 +2055,8 @@ module mpi
   interface
     subroutine MPI_Send(buf, count, datatype, dest, tag, comm, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer, intent(in) :: buf, count, datatype, dest, tag, comm
+      real, intent(in) :: buf
+      integer, intent(in) :: count, datatype, dest, tag, comm
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2056,7 +2065,7 @@ module mpi
   interface
     subroutine MPI_Send_init(buf, count, datatype, dest, tag, comm, request, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer :: buf
+      real :: buf
       integer, intent(in) :: count, datatype, dest, tag, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2068,8 +2077,10 @@ module mpi
         status, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, sendcount, sendtype, dest, sendtag, recvcount, recvtype, source, recvtag, comm
-      integer :: recvbuf, status(8)
+      real, intent(in) :: sendbuf
+      integer, intent(in) :: sendcount, sendtype, dest, sendtag, recvcount, recvtype, source, recvtag, comm
+      real :: recvbuf
+      integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2078,8 +2089,9 @@ module mpi
   interface
     subroutine MPI_Sendrecv_replace(buf, count, datatype, dest, sendtag, source, recvtag, comm, status, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer :: buf, status(8)
+      real :: buf
       integer, intent(in) :: count, datatype, dest, sendtag, source, recvtag, comm
+      integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2088,7 +2100,8 @@ module mpi
   interface
     subroutine MPI_Ssend(buf, count, datatype, dest, tag, comm, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer, intent(in) :: buf, count, datatype, dest, tag, comm
+      real, intent(in) :: buf
+      integer, intent(in) :: count, datatype, dest, tag, comm
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2097,7 +2110,7 @@ module mpi
   interface
     subroutine MPI_Ssend_init(buf, count, datatype, dest, tag, comm, request, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer :: buf
+      real :: buf
       integer, intent(in) :: count, datatype, dest, tag, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2366,8 +2379,9 @@ module mpi
     subroutine MPI_Allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, sendcount, sendtype, recvcount, recvtype, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, comm
+      real :: recvbuf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2377,7 +2391,7 @@ module mpi
     subroutine MPI_Iallgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2388,7 +2402,7 @@ module mpi
     subroutine MPI_Allgather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2399,8 +2413,9 @@ module mpi
     subroutine MPI_Allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, sendcount, sendtype, recvcounts(*), displs(*), recvtype, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      integer, intent(in) :: sendcount, sendtype, recvcounts(*), displs(*), recvtype, comm
+      real :: recvbuf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2410,7 +2425,7 @@ module mpi
     subroutine MPI_Iallgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcounts(*), displs(*), recvtype, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2422,7 +2437,7 @@ module mpi
         ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcounts(*), displs(*), recvtype, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2433,8 +2448,9 @@ module mpi
     subroutine MPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, count, datatype, op, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      real :: recvbuf
+      integer, intent(in) :: count, datatype, op, comm
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2444,7 +2460,7 @@ module mpi
     subroutine MPI_Iallreduce(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: count, datatype, op, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2455,7 +2471,7 @@ module mpi
     subroutine MPI_Allreduce_init(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: count, datatype, op, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2466,8 +2482,9 @@ module mpi
     subroutine MPI_Alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, sendcount, sendtype, recvcount, recvtype, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, comm
+      real :: recvbuf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2477,7 +2494,7 @@ module mpi
     subroutine MPI_Ialltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2488,7 +2505,7 @@ module mpi
     subroutine MPI_Alltoall_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2499,8 +2516,9 @@ module mpi
     subroutine MPI_Alltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, sendcounts(*), sdispls(*), sendtype, recvcounts(*), rdispls(*), recvtype, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      integer, intent(in) :: sendcounts(*), sdispls(*), sendtype, recvcounts(*), rdispls(*), recvtype, comm
+      real :: recvbuf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2511,7 +2529,7 @@ module mpi
         ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcounts(*), sdispls(*), sendtype, recvcounts(*), rdispls(*), recvtype, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2523,7 +2541,7 @@ module mpi
         request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcounts(*), sdispls(*), sendtype, recvcounts(*), rdispls(*), recvtype, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2534,8 +2552,9 @@ module mpi
     subroutine MPI_Alltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, sendcounts(*), sdispls(*), sendtypes(*), recvcounts(*), rdispls(*), recvtypes(*), comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      integer, intent(in) :: sendcounts(*), sdispls(*), sendtypes(*), recvcounts(*), rdispls(*), recvtypes(*), comm
+      real :: recvbuf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2546,7 +2565,7 @@ module mpi
         ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcounts(*), sdispls(*), sendtypes(*), recvcounts(*), rdispls(*), recvtypes(*), comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2558,7 +2577,7 @@ module mpi
         request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcounts(*), sdispls(*), sendtypes(*), recvcounts(*), rdispls(*), recvtypes(*), comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2592,7 +2611,7 @@ module mpi
   interface
     subroutine MPI_Bcast(buffer, count, datatype, root, comm, ierror)
       !dir$ ignore_tkr(tkr) buffer
-      integer :: buffer
+      real :: buffer
       integer, intent(in) :: count, datatype, root, comm
       integer, intent(out) :: ierror
     end subroutine
@@ -2602,7 +2621,7 @@ module mpi
   interface
     subroutine MPI_Ibcast(buffer, count, datatype, root, comm, request, ierror)
       !dir$ ignore_tkr(tkr) buffer
-      integer :: buffer
+      real :: buffer
       integer, intent(in) :: count, datatype, root, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2612,7 +2631,7 @@ module mpi
   interface
     subroutine MPI_Bcast_init(buffer, count, datatype, root, comm, info, request, ierror)
       !dir$ ignore_tkr(tkr) buffer
-      integer :: buffer
+      real :: buffer
       integer, intent(in) :: count, datatype, root, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2623,8 +2642,9 @@ module mpi
     subroutine MPI_Exscan(sendbuf, recvbuf, count, datatype, op, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, count, datatype, op, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      real :: recvbuf
+      integer, intent(in) :: count, datatype, op, comm
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2634,7 +2654,7 @@ module mpi
     subroutine MPI_Iexscan(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: count, datatype, op, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2645,7 +2665,7 @@ module mpi
     subroutine MPI_Exscan_init(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: count, datatype, op, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2656,8 +2676,9 @@ module mpi
     subroutine MPI_Gather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, sendcount, sendtype, recvcount, recvtype, root, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, root, comm
+      real :: recvbuf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2667,7 +2688,7 @@ module mpi
     subroutine MPI_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, root, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2678,7 +2699,7 @@ module mpi
     subroutine MPI_Gather_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, root, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2689,8 +2710,9 @@ module mpi
     subroutine MPI_Gatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, sendcount, sendtype, recvcounts(*), displs(*), recvtype, root, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      integer, intent(in) :: sendcount, sendtype, recvcounts(*), displs(*), recvtype, root, comm
+      real :: recvbuf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2700,7 +2722,7 @@ module mpi
     subroutine MPI_Igatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcounts(*), displs(*), recvtype, root, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2712,7 +2734,7 @@ module mpi
         ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcounts(*), displs(*), recvtype, root, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2723,8 +2745,9 @@ module mpi
     subroutine MPI_Neighbor_allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, sendcount, sendtype, recvcount, recvtype, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, comm
+      real :: recvbuf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2734,7 +2757,7 @@ module mpi
     subroutine MPI_Ineighbor_allgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2746,7 +2769,7 @@ module mpi
         ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2757,8 +2780,9 @@ module mpi
     subroutine MPI_Neighbor_allgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, sendcount, sendtype, recvcounts(*), displs(*), recvtype, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      integer, intent(in) :: sendcount, sendtype, recvcounts(*), displs(*), recvtype, comm
+      real :: recvbuf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2769,7 +2793,7 @@ module mpi
         ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcounts(*), displs(*), recvtype, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2781,7 +2805,7 @@ module mpi
         request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcounts(*), displs(*), recvtype, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2792,8 +2816,9 @@ module mpi
     subroutine MPI_Neighbor_alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, sendcount, sendtype, recvcount, recvtype, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, comm
+      real :: recvbuf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2803,7 +2828,7 @@ module mpi
     subroutine MPI_Ineighbor_alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2815,7 +2840,7 @@ module mpi
         ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2827,8 +2852,9 @@ module mpi
         ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, sendcounts(*), sdispls(*), sendtype, recvcounts(*), rdispls(*), recvtype, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      integer, intent(in) :: sendcounts(*), sdispls(*), sendtype, recvcounts(*), rdispls(*), recvtype, comm
+      real :: recvbuf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2839,7 +2865,7 @@ module mpi
         request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcounts(*), sdispls(*), sendtype, recvcounts(*), rdispls(*), recvtype, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2851,7 +2877,7 @@ module mpi
         comm, info, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcounts(*), sdispls(*), sendtype, recvcounts(*), rdispls(*), recvtype, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2863,9 +2889,10 @@ module mpi
         ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, sendcounts(*), sendtypes(*), recvcounts(*), recvtypes(*), comm
+      real, intent(in) :: sendbuf
+      integer, intent(in) :: sendcounts(*), sendtypes(*), recvcounts(*), recvtypes(*), comm
       integer(8), intent(in) :: sdispls(*), rdispls(*)
-      integer :: recvbuf
+      real :: recvbuf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2876,7 +2903,7 @@ module mpi
         request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcounts(*), sendtypes(*), recvcounts(*), recvtypes(*), comm
       integer(8), intent(in) :: sdispls(*), rdispls(*)
       integer, intent(out) :: request, ierror
@@ -2889,7 +2916,7 @@ module mpi
         comm, info, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcounts(*), sendtypes(*), recvcounts(*), recvtypes(*), comm, info
       integer(8), intent(in) :: sdispls(*), rdispls(*)
       integer, intent(out) :: request, ierror
@@ -2927,8 +2954,9 @@ module mpi
     subroutine MPI_Reduce(sendbuf, recvbuf, count, datatype, op, root, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, count, datatype, op, root, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      real :: recvbuf
+      integer, intent(in) :: count, datatype, op, root, comm
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2938,7 +2966,7 @@ module mpi
     subroutine MPI_Ireduce(sendbuf, recvbuf, count, datatype, op, root, comm, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: count, datatype, op, root, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2949,7 +2977,7 @@ module mpi
     subroutine MPI_Reduce_init(sendbuf, recvbuf, count, datatype, op, root, comm, info, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: count, datatype, op, root, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2960,8 +2988,9 @@ module mpi
     subroutine MPI_Reduce_local(inbuf, inoutbuf, count, datatype, op, ierror)
       !dir$ ignore_tkr(tkr) inbuf
       !dir$ ignore_tkr(tkr) inoutbuf
-      integer, intent(in) :: inbuf, count, datatype, op
-      integer :: inoutbuf
+      real, intent(in) :: inbuf
+      real :: inoutbuf
+      integer, intent(in) :: count, datatype, op
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2971,8 +3000,9 @@ module mpi
     subroutine MPI_Reduce_scatter(sendbuf, recvbuf, recvcounts, datatype, op, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, recvcounts(*), datatype, op, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      real :: recvbuf
+      integer, intent(in) :: recvcounts(*), datatype, op, comm
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -2982,7 +3012,7 @@ module mpi
     subroutine MPI_Ireduce_scatter(sendbuf, recvbuf, recvcounts, datatype, op, comm, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: recvcounts(*), datatype, op, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2993,7 +3023,7 @@ module mpi
     subroutine MPI_Reduce_scatter_init(sendbuf, recvbuf, recvcounts, datatype, op, comm, info, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: recvcounts(*), datatype, op, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -3004,8 +3034,9 @@ module mpi
     subroutine MPI_Reduce_scatter_block(sendbuf, recvbuf, recvcount, datatype, op, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, recvcount, datatype, op, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      real :: recvbuf
+      integer, intent(in) :: recvcount, datatype, op, comm
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3015,7 +3046,7 @@ module mpi
     subroutine MPI_Ireduce_scatter_block(sendbuf, recvbuf, recvcount, datatype, op, comm, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: recvcount, datatype, op, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -3026,7 +3057,7 @@ module mpi
     subroutine MPI_Reduce_scatter_block_init(sendbuf, recvbuf, recvcount, datatype, op, comm, info, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: recvcount, datatype, op, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -3037,8 +3068,9 @@ module mpi
     subroutine MPI_Scan(sendbuf, recvbuf, count, datatype, op, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, count, datatype, op, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      real :: recvbuf
+      integer, intent(in) :: count, datatype, op, comm
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3048,7 +3080,7 @@ module mpi
     subroutine MPI_Iscan(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: count, datatype, op, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -3059,7 +3091,7 @@ module mpi
     subroutine MPI_Scan_init(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: count, datatype, op, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -3070,8 +3102,9 @@ module mpi
     subroutine MPI_Scatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, sendcount, sendtype, recvcount, recvtype, root, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, root, comm
+      real :: recvbuf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3081,7 +3114,7 @@ module mpi
     subroutine MPI_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, root, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -3092,7 +3125,7 @@ module mpi
     subroutine MPI_Scatter_init(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcount, sendtype, recvcount, recvtype, root, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -3103,8 +3136,9 @@ module mpi
     subroutine MPI_Scatterv(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer, intent(in) :: sendbuf, sendcounts(*), displs(*), sendtype, recvcount, recvtype, root, comm
-      integer :: recvbuf
+      real, intent(in) :: sendbuf
+      integer, intent(in) :: sendcounts(*), displs(*), sendtype, recvcount, recvtype, root, comm
+      real :: recvbuf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3114,7 +3148,7 @@ module mpi
     subroutine MPI_Iscatterv(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcounts(*), displs(*), sendtype, recvcount, recvtype, root, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -3126,7 +3160,7 @@ module mpi
         request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      integer :: sendbuf, recvbuf
+      real :: sendbuf, recvbuf
       integer, intent(in) :: sendcounts(*), displs(*), sendtype, recvcount, recvtype, root, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -3137,7 +3171,7 @@ module mpi
     subroutine MPI_Accumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
         target_datatype, op, win, ierror)
       !dir$ ignore_tkr(tkr) origin_addr
-      integer :: origin_addr
+      real :: origin_addr
       integer, intent(in) :: origin_count, origin_datatype, target_rank, target_count, target_datatype, op, win
       integer(8), intent(in) :: target_disp
       integer, intent(out) :: ierror
@@ -3171,7 +3205,7 @@ module mpi
       !dir$ ignore_tkr(tkr) origin_addr
       !dir$ ignore_tkr(tkr) compare_addr
       !dir$ ignore_tkr(tkr) result_addr
-      integer :: origin_addr, compare_addr, result_addr
+      real :: origin_addr, compare_addr, result_addr
       integer, intent(in) :: datatype, target_rank, win
       integer(8), intent(in) :: target_disp
       integer, intent(out) :: ierror
@@ -3183,7 +3217,7 @@ module mpi
     subroutine MPI_Fetch_and_op(origin_addr, result_addr, datatype, target_rank, target_disp, op, win, ierror)
       !dir$ ignore_tkr(tkr) origin_addr
       !dir$ ignore_tkr(tkr) result_addr
-      integer :: origin_addr, result_addr
+      real :: origin_addr, result_addr
       integer, intent(in) :: datatype, target_rank, op, win
       integer(8), intent(in) :: target_disp
       integer, intent(out) :: ierror
@@ -3194,7 +3228,7 @@ module mpi
   interface
     subroutine MPI_Free_mem(base, ierror)
       !dir$ ignore_tkr(tkrc) base
-      integer :: base
+      real :: base
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3204,7 +3238,7 @@ module mpi
     subroutine MPI_Get(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, &
         win, ierror)
       !dir$ ignore_tkr(tkr) origin_addr
-      integer :: origin_addr
+      real :: origin_addr
       integer, intent(in) :: origin_count, origin_datatype, target_rank, target_count, target_datatype, win
       integer(8), intent(in) :: target_disp
       integer, intent(out) :: ierror
@@ -3217,7 +3251,7 @@ module mpi
         target_rank, target_disp, target_count, target_datatype, op, win, ierror)
       !dir$ ignore_tkr(tkr) origin_addr
       !dir$ ignore_tkr(tkr) result_addr
-      integer :: origin_addr, result_addr
+      real :: origin_addr, result_addr
       integer, intent(in) :: origin_count, origin_datatype, result_count, result_datatype, target_rank, target_count, &
         target_datatype, op, win
       integer(8), intent(in) :: target_disp
@@ -3230,7 +3264,7 @@ module mpi
     subroutine MPI_Put(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, &
         win, ierror)
       !dir$ ignore_tkr(tkr) origin_addr
-      integer :: origin_addr
+      real :: origin_addr
       integer, intent(in) :: origin_count, origin_datatype, target_rank, target_count, target_datatype, win
       integer(8), intent(in) :: target_disp
       integer, intent(out) :: ierror
@@ -3242,7 +3276,7 @@ module mpi
     subroutine MPI_Raccumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
         target_datatype, op, win, request, ierror)
       !dir$ ignore_tkr(tkr) origin_addr
-      integer :: origin_addr
+      real :: origin_addr
       integer, intent(in) :: origin_count, origin_datatype, target_rank, target_count, target_datatype, op, win
       integer(8), intent(in) :: target_disp
       integer, intent(out) :: request, ierror
@@ -3254,7 +3288,7 @@ module mpi
     subroutine MPI_Rget(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, &
         win, request, ierror)
       !dir$ ignore_tkr(tkr) origin_addr
-      integer :: origin_addr
+      real :: origin_addr
       integer, intent(in) :: origin_count, origin_datatype, target_rank, target_count, target_datatype, win
       integer(8), intent(in) :: target_disp
       integer, intent(out) :: request, ierror
@@ -3267,7 +3301,7 @@ module mpi
         target_rank, target_disp, target_count, target_datatype, op, win, request, ierror)
       !dir$ ignore_tkr(tkr) origin_addr
       !dir$ ignore_tkr(tkr) result_addr
-      integer :: origin_addr, result_addr
+      real :: origin_addr, result_addr
       integer, intent(in) :: origin_count, origin_datatype, result_count, result_datatype, target_rank, target_count, &
         target_datatype, op, win
       integer(8), intent(in) :: target_disp
@@ -3280,7 +3314,7 @@ module mpi
     subroutine MPI_Rput(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, &
         win, request, ierror)
       !dir$ ignore_tkr(tkr) origin_addr
-      integer :: origin_addr
+      real :: origin_addr
       integer, intent(in) :: origin_count, origin_datatype, target_rank, target_count, target_datatype, win
       integer(8), intent(in) :: target_disp
       integer, intent(out) :: request, ierror
@@ -3334,7 +3368,7 @@ module mpi
     subroutine MPI_Win_attach(win, base, size, ierror)
       !dir$ ignore_tkr(tkr) base
       integer, intent(in) :: win
-      integer :: base
+      real :: base
       integer(8), intent(in) :: size
       integer, intent(out) :: ierror
     end subroutine
@@ -3352,7 +3386,7 @@ module mpi
   interface
     subroutine MPI_Win_create(base, size, disp_unit, info, comm, win, ierror)
       !dir$ ignore_tkr(tkr) base
-      integer :: base
+      real :: base
       integer(8), intent(in) :: size
       integer, intent(in) :: disp_unit, info, comm
       integer, intent(out) :: win, ierror
@@ -3372,7 +3406,7 @@ module mpi
     subroutine MPI_Win_detach(win, base, ierror)
       !dir$ ignore_tkr(tkrc) base
       integer, intent(in) :: win
-      integer :: base
+      real :: base
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3695,7 +3729,7 @@ module mpi
     subroutine MPI_File_iread(fh, buf, count, datatype, request, ierror)
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
-      integer :: buf
+      real :: buf
       integer, intent(out) :: request, ierror
     end subroutine
   end interface
@@ -3705,7 +3739,7 @@ module mpi
     subroutine MPI_File_iread_all(fh, buf, count, datatype, request, ierror)
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
-      integer :: buf
+      real :: buf
       integer, intent(out) :: request, ierror
     end subroutine
   end interface
@@ -3716,7 +3750,7 @@ module mpi
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
       integer(8), intent(in) :: offset
-      integer :: buf
+      real :: buf
       integer, intent(out) :: request, ierror
     end subroutine
   end interface
@@ -3727,7 +3761,7 @@ module mpi
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
       integer(8), intent(in) :: offset
-      integer :: buf
+      real :: buf
       integer, intent(out) :: request, ierror
     end subroutine
   end interface
@@ -3737,7 +3771,7 @@ module mpi
     subroutine MPI_File_iread_shared(fh, buf, count, datatype, request, ierror)
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
-      integer :: buf
+      real :: buf
       integer, intent(out) :: request, ierror
     end subroutine
   end interface
@@ -3747,7 +3781,7 @@ module mpi
     subroutine MPI_File_iwrite(fh, buf, count, datatype, request, ierror)
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
-      integer :: buf
+      real :: buf
       integer, intent(out) :: request, ierror
     end subroutine
   end interface
@@ -3757,7 +3791,7 @@ module mpi
     subroutine MPI_File_iwrite_all(fh, buf, count, datatype, request, ierror)
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
-      integer :: buf
+      real :: buf
       integer, intent(out) :: request, ierror
     end subroutine
   end interface
@@ -3768,7 +3802,7 @@ module mpi
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
       integer(8), intent(in) :: offset
-      integer :: buf
+      real :: buf
       integer, intent(out) :: request, ierror
     end subroutine
   end interface
@@ -3779,7 +3813,7 @@ module mpi
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
       integer(8), intent(in) :: offset
-      integer :: buf
+      real :: buf
       integer, intent(out) :: request, ierror
     end subroutine
   end interface
@@ -3789,7 +3823,7 @@ module mpi
     subroutine MPI_File_iwrite_shared(fh, buf, count, datatype, request, ierror)
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
-      integer :: buf
+      real :: buf
       integer, intent(out) :: request, ierror
     end subroutine
   end interface
@@ -3817,7 +3851,8 @@ module mpi
     subroutine MPI_File_read(fh, buf, count, datatype, status, ierror)
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
-      integer :: buf, status(8)
+      real :: buf
+      integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3827,7 +3862,8 @@ module mpi
     subroutine MPI_File_read_all(fh, buf, count, datatype, status, ierror)
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
-      integer :: buf, status(8)
+      real :: buf
+      integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3837,7 +3873,7 @@ module mpi
     subroutine MPI_File_read_all_begin(fh, buf, count, datatype, ierror)
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
-      integer :: buf
+      real :: buf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3847,7 +3883,8 @@ module mpi
     subroutine MPI_File_read_all_end(fh, buf, status, ierror)
       !dir$ ignore_tkr(tkrc) buf
       integer, intent(in) :: fh
-      integer :: buf, status(8)
+      real :: buf
+      integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3858,7 +3895,8 @@ module mpi
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
       integer(8), intent(in) :: offset
-      integer :: buf, status(8)
+      real :: buf
+      integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3869,7 +3907,8 @@ module mpi
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
       integer(8), intent(in) :: offset
-      integer :: buf, status(8)
+      real :: buf
+      integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3880,7 +3919,7 @@ module mpi
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
       integer(8), intent(in) :: offset
-      integer :: buf
+      real :: buf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3890,7 +3929,8 @@ module mpi
     subroutine MPI_File_read_at_all_end(fh, buf, status, ierror)
       !dir$ ignore_tkr(tkrc) buf
       integer, intent(in) :: fh
-      integer :: buf, status(8)
+      real :: buf
+      integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3900,7 +3940,8 @@ module mpi
     subroutine MPI_File_read_ordered(fh, buf, count, datatype, status, ierror)
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
-      integer :: buf, status(8)
+      real :: buf
+      integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3910,7 +3951,7 @@ module mpi
     subroutine MPI_File_read_ordered_begin(fh, buf, count, datatype, ierror)
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
-      integer :: buf
+      real :: buf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3920,7 +3961,8 @@ module mpi
     subroutine MPI_File_read_ordered_end(fh, buf, status, ierror)
       !dir$ ignore_tkr(tkrc) buf
       integer, intent(in) :: fh
-      integer :: buf, status(8)
+      real :: buf
+      integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -3930,7 +3972,8 @@ module mpi
     subroutine MPI_File_read_shared(fh, buf, count, datatype, status, ierror)
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
-      integer :: buf, status(8)
+      real :: buf
+      integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -4009,7 +4052,8 @@ module mpi
   interface
     subroutine MPI_File_write(fh, buf, count, datatype, status, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer, intent(in) :: fh, buf, count, datatype
+      integer, intent(in) :: fh, count, datatype
+      real, intent(in) :: buf
       integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
@@ -4019,7 +4063,8 @@ module mpi
   interface
     subroutine MPI_File_write_all(fh, buf, count, datatype, status, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer, intent(in) :: fh, buf, count, datatype
+      integer, intent(in) :: fh, count, datatype
+      real, intent(in) :: buf
       integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
@@ -4029,7 +4074,8 @@ module mpi
   interface
     subroutine MPI_File_write_all_begin(fh, buf, count, datatype, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer, intent(in) :: fh, buf, count, datatype
+      integer, intent(in) :: fh, count, datatype
+      real, intent(in) :: buf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -4039,7 +4085,8 @@ module mpi
     subroutine MPI_File_write_all_end(fh, buf, status, ierror)
       !dir$ ignore_tkr(tkrc) buf
       integer, intent(in) :: fh
-      integer :: buf, status(8)
+      real :: buf
+      integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -4048,8 +4095,9 @@ module mpi
   interface
     subroutine MPI_File_write_at(fh, offset, buf, count, datatype, status, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer, intent(in) :: fh, buf, count, datatype
+      integer, intent(in) :: fh, count, datatype
       integer(8), intent(in) :: offset
+      real, intent(in) :: buf
       integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
@@ -4059,8 +4107,9 @@ module mpi
   interface
     subroutine MPI_File_write_at_all(fh, offset, buf, count, datatype, status, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer, intent(in) :: fh, buf, count, datatype
+      integer, intent(in) :: fh, count, datatype
       integer(8), intent(in) :: offset
+      real, intent(in) :: buf
       integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
@@ -4070,8 +4119,9 @@ module mpi
   interface
     subroutine MPI_File_write_at_all_begin(fh, offset, buf, count, datatype, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer, intent(in) :: fh, buf, count, datatype
+      integer, intent(in) :: fh, count, datatype
       integer(8), intent(in) :: offset
+      real, intent(in) :: buf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -4081,7 +4131,8 @@ module mpi
     subroutine MPI_File_write_at_all_end(fh, buf, status, ierror)
       !dir$ ignore_tkr(tkrc) buf
       integer, intent(in) :: fh
-      integer :: buf, status(8)
+      real :: buf
+      integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -4090,7 +4141,8 @@ module mpi
   interface
     subroutine MPI_File_write_ordered(fh, buf, count, datatype, status, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer, intent(in) :: fh, buf, count, datatype
+      integer, intent(in) :: fh, count, datatype
+      real, intent(in) :: buf
       integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
@@ -4100,7 +4152,8 @@ module mpi
   interface
     subroutine MPI_File_write_ordered_begin(fh, buf, count, datatype, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer, intent(in) :: fh, buf, count, datatype
+      integer, intent(in) :: fh, count, datatype
+      real, intent(in) :: buf
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -4110,7 +4163,8 @@ module mpi
     subroutine MPI_File_write_ordered_end(fh, buf, status, ierror)
       !dir$ ignore_tkr(tkrc) buf
       integer, intent(in) :: fh
-      integer :: buf, status(8)
+      real :: buf
+      integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -4119,7 +4173,8 @@ module mpi
   interface
     subroutine MPI_File_write_shared(fh, buf, count, datatype, status, ierror)
       !dir$ ignore_tkr(tkr) buf
-      integer, intent(in) :: fh, buf, count, datatype
+      integer, intent(in) :: fh, count, datatype
+      real, intent(in) :: buf
       integer :: status(8)
       integer, intent(out) :: ierror
     end subroutine
@@ -4149,7 +4204,7 @@ module mpi
     subroutine MPI_Session_attach_buffer(session, buffer, size, ierror)
       !dir$ ignore_tkr(tkr) buffer
       integer, intent(in) :: session, size
-      integer :: buffer
+      real :: buffer
       integer, intent(out) :: ierror
     end subroutine
   end interface
@@ -4175,7 +4230,7 @@ module mpi
     subroutine MPI_Session_detach_buffer(session, buffer_addr, size, ierror)
       !dir$ ignore_tkr(tkr) buffer_addr
       integer, intent(in) :: session
-      integer :: buffer_addr
+      real :: buffer_addr
       integer, intent(out) :: size, ierror
     end subroutine
   end interface
@@ -4267,7 +4322,7 @@ module mpi
   interface
     subroutine MPI_Address(location, address, ierror)
       !dir$ ignore_tkr(tkrc) location
-      integer :: location
+      real :: location
       integer, intent(out) :: address, ierror
     end subroutine
   end interface
@@ -4440,7 +4495,7 @@ module mpi
   interface
     subroutine MPI_F_sync_reg(buf)
       !dir$ ignore_tkr(tkrc) buf
-      integer :: buf
+      real :: buf
     end subroutine
   end interface
   procedure(MPI_F_sync_reg) :: PMPI_F_sync_reg

@@ -40,6 +40,9 @@ func (r *rewriter) importRecorder() {
 // module, look after the runtime's own.
 var goDataHelper = regexp.MustCompile(`^runtime\.\w*(?:memmove|memclr|equal|hash|string|rune|slice|conv|print)\w*$`)
 
+// unrecordedPrefix starts the name of an SDK function whose accesses are not the program's.
+const unrecordedPrefix = "wrun_unrecorded_"
+
 // isUsers reports whether the user wrote a function of the rewritten module.
 func (r *rewriter) isUsers(function uint32) bool {
 	i, users := int(function)-len(r.out.Imports), r.users
@@ -58,6 +61,9 @@ func (f *function) record() {
 		return
 	}
 	r := recorder{f, f.recording, !f.isUsers(f.moved(f.index))}
+	if r.library && strings.HasPrefix(r.names[f.index], unrecordedPrefix) {
+		return
+	}
 	code := f.begin()
 	// The host makes nothing of a loop's dead loads, of Go's own frames, or of what a Walk stands for.
 	silent := make([]bool, len(code))

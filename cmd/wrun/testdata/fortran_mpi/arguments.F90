@@ -141,7 +141,7 @@ contains
 
   subroutine memory()
     use, intrinsic :: iso_c_binding
-    type(c_ptr) :: base
+    type(c_ptr) :: base, same
     integer, pointer :: values(:)
     integer, target :: attached(300)
     integer :: bytes
@@ -149,6 +149,8 @@ contains
     call MPI_Alloc_mem(40_aint, MPI_INFO_NULL, base, ierr)
     call c_f_pointer(base, values, [10])
     values = 1
+    call MPI_Sendrecv(base, 8, MPI_BYTE, 0, 0, same, 8, MPI_BYTE, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE, ierr)
+    call check(c_associated(base, same), 'a type(c_ptr) as a buffer')
     call MPI_Free_mem(values, ierr)
 
     attached = 9
