@@ -212,24 +212,26 @@ func describeParam(b binding, c abi.Call, p abi.Param) dummy {
 // address, as mpif.h does, so flang copies a section with gaps: see copies.c.
 func describeBuffer(b binding, c abi.Call, p abi.Param) dummy {
 	life := bufferLifetime(c)
+	// As an array, the dummy could not be given an element of an assumed-shape array.
+	d := dummy{name: p.Name, declaration: anyType, unchecked: "tkr"}
+	if life == addressOnly {
+		d.unchecked = "tkrc"
+	}
 	if b == typedHandles {
-		d := dummy{name: p.Name, declaration: "type(*)", shape: "(..)"}
-		if p.Direction == abi.In && life != addressOnly {
-			d.declaration += ", intent(in)"
-		}
+		d = dummy{name: p.Name, declaration: "type(*)", shape: "(..)"}
 		if life != duringCall {
 			d.declaration += ", asynchronous"
 		}
-		return d
 	}
-	// As an array, the dummy could not be given an element of an assumed-shape array.
-	d := dummy{name: p.Name, declaration: anyType, unchecked: "tkr"}
 	switch {
-	case life == addressOnly:
-		d.unchecked = "tkrc"
-	case life == duringCall && p.Direction == abi.In:
-		// Only here: with intent(in), flang may make and free its copy without telling the runtime.
+	case life == addressOnly, life == untilDetached:
+	case p.Direction == abi.In && (life == duringCall || b == typedHandles):
+		// Not for a copy of flang's that must last: with intent(in), it may free that without telling the runtime.
 		d.declaration += ", intent(in)"
+	case p.Direction == abi.Out && life != duringCall && c.Form == abi.NotCollective:
+		// This refuses a vector subscript, which would receive into a temporary.
+		// Ranks may pass a constant for a buffer that a collective does not use.
+		d.declaration += ", intent(inout)"
 	}
 	return d
 }

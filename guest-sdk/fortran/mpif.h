@@ -832,7 +832,7 @@
       subroutine MPI_Imrecv(a,b,c,d,e,f)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f
-      real :: a
+      real, intent(inout) :: a
       integer :: b,c,d,e,f
       end
       subroutine MPI_Iprobe(a,b,c,d,e,f)
@@ -844,7 +844,7 @@
       subroutine MPI_Irecv(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h
-      real :: a
+      real, intent(inout) :: a
       integer :: b,c,d,e,f,g,h
       end
       subroutine MPI_Irsend(a,b,c,d,e,f,g,h)
@@ -862,13 +862,14 @@
       subroutine MPI_Isendrecv(a,b,c,d,e,f,g,h,i,j,k,l,m)
 !dir$ ignore_tkr(tkr) a,f
 !dir$ ignore_tkr(r) b,c,d,e,g,h,i,j,k,l,m
-      real :: a,f
+      real :: a
       integer :: b,c,d,e,g,h,i,j,k,l,m
+      real, intent(inout) :: f
       end
       subroutine MPI_Isendrecv_replace(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h,i,j
-      real :: a
+      real, intent(inout) :: a
       integer :: b,c,d,e,f,g,h,i,j
       end
       subroutine MPI_Issend(a,b,c,d,e,f,g,h)
@@ -909,7 +910,7 @@
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,d,e,f,g,h,i,j
 !dir$ ignore_tkr(kr) c
-      real :: a
+      real, intent(inout) :: a
       integer :: b,c,d,e,f,g,h,i,j
       end
       subroutine MPI_Probe(a,b,c,d,e)
@@ -932,7 +933,7 @@
       subroutine MPI_Recv_init(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h
-      real :: a
+      real, intent(inout) :: a
       integer :: b,c,d,e,f,g,h
       end
       subroutine MPI_Rsend(a,b,c,d,e,f,g)
@@ -1569,14 +1570,16 @@
       subroutine MPI_Compare_and_swap(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,b,c
 !dir$ ignore_tkr(r) d,e,f,g,h
-      real :: a,b,c
+      real :: a,b
+      real, intent(inout) :: c
       integer :: d,e,g,h
       integer(8) :: f
       end
       subroutine MPI_Fetch_and_op(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,b
 !dir$ ignore_tkr(r) c,d,e,f,g,h
-      real :: a,b
+      real :: a
+      real, intent(inout) :: b
       integer :: c,d,f,g,h
       integer(8) :: e
       end
@@ -1589,15 +1592,16 @@
       subroutine MPI_Get(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h,i
-      real :: a
+      real, intent(inout) :: a
       integer :: b,c,d,f,g,h,i
       integer(8) :: e
       end
       subroutine MPI_Get_accumulate(a,b,c,d,e,f,g,h,i,j,k,l,m)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j,k,l,m
-      real :: a,d
+      real :: a
       integer :: b,c,e,f,g,i,j,k,l,m
+      real, intent(inout) :: d
       integer(8) :: h
       end
       subroutine MPI_Put(a,b,c,d,e,f,g,h,i)
@@ -1617,15 +1621,16 @@
       subroutine MPI_Rget(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a
 !dir$ ignore_tkr(r) b,c,d,e,f,g,h,i,j
-      real :: a
+      real, intent(inout) :: a
       integer :: b,c,d,f,g,h,i,j
       integer(8) :: e
       end
       subroutine MPI_Rget_accumulate(a,b,c,d,e,f,g,h,i,j,k,l,m,n)
 !dir$ ignore_tkr(tkr) a,d
 !dir$ ignore_tkr(r) b,c,e,f,g,h,i,j,k,l,m,n
-      real :: a,d
+      real :: a
       integer :: b,c,e,f,g,i,j,k,l,m,n
+      real, intent(inout) :: d
       integer(8) :: h
       end
       subroutine MPI_Rput(a,b,c,d,e,f,g,h,i,j)
@@ -1843,33 +1848,33 @@
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
       integer :: a,c,d,e,f
-      real :: b
+      real, intent(inout) :: b
       end
       subroutine MPI_File_iread_all(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
       integer :: a,c,d,e,f
-      real :: b
+      real, intent(inout) :: b
       end
       subroutine MPI_File_iread_at(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(r) a,b,d,e,f,g
 !dir$ ignore_tkr(tkr) c
       integer :: a,d,e,f,g
       integer(8) :: b
-      real :: c
+      real, intent(inout) :: c
       end
       subroutine MPI_File_iread_at_all(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(r) a,b,d,e,f,g
 !dir$ ignore_tkr(tkr) c
       integer :: a,d,e,f,g
       integer(8) :: b
-      real :: c
+      real, intent(inout) :: c
       end
       subroutine MPI_File_iread_shared(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f
 !dir$ ignore_tkr(tkr) b
       integer :: a,c,d,e,f
-      real :: b
+      real, intent(inout) :: b
       end
       subroutine MPI_File_iwrite(a,b,c,d,e,f)
 !dir$ ignore_tkr(r) a,c,d,e,f

@@ -1846,7 +1846,7 @@ module mpi
   interface
     subroutine MPI_Imrecv(buf, count, datatype, message, request, ierror)
       !dir$ ignore_tkr(tkr) buf
-      real :: buf
+      real, intent(inout) :: buf
       integer, intent(in) :: count, datatype
       integer, intent(inout) :: message
       integer, intent(out) :: request, ierror
@@ -1867,7 +1867,7 @@ module mpi
   interface
     subroutine MPI_Irecv(buf, count, datatype, source, tag, comm, request, ierror)
       !dir$ ignore_tkr(tkr) buf
-      real :: buf
+      real, intent(inout) :: buf
       integer, intent(in) :: count, datatype, source, tag, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -1899,8 +1899,9 @@ module mpi
         request, ierror)
       !dir$ ignore_tkr(tkr) sendbuf
       !dir$ ignore_tkr(tkr) recvbuf
-      real :: sendbuf, recvbuf
+      real :: sendbuf
       integer, intent(in) :: sendcount, sendtype, dest, sendtag, recvcount, recvtype, source, recvtag, comm
+      real, intent(inout) :: recvbuf
       integer, intent(out) :: request, ierror
     end subroutine
   end interface
@@ -1909,7 +1910,7 @@ module mpi
   interface
     subroutine MPI_Isendrecv_replace(buf, count, datatype, dest, sendtag, source, recvtag, comm, request, ierror)
       !dir$ ignore_tkr(tkr) buf
-      real :: buf
+      real, intent(inout) :: buf
       integer, intent(in) :: count, datatype, dest, sendtag, source, recvtag, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -1984,7 +1985,7 @@ module mpi
     subroutine MPI_Precv_init(buf, partitions, count, datatype, source, tag, comm, info, request, ierror)
       !dir$ ignore_tkr(tkr) buf
       !dir$ ignore_tkr(k) count
-      real :: buf
+      real, intent(inout) :: buf
       integer, intent(in) :: partitions, count, datatype, source, tag, comm, info
       integer, intent(out) :: request, ierror
     end subroutine
@@ -2025,7 +2026,7 @@ module mpi
   interface
     subroutine MPI_Recv_init(buf, count, datatype, source, tag, comm, request, ierror)
       !dir$ ignore_tkr(tkr) buf
-      real :: buf
+      real, intent(inout) :: buf
       integer, intent(in) :: count, datatype, source, tag, comm
       integer, intent(out) :: request, ierror
     end subroutine
@@ -3205,7 +3206,8 @@ module mpi
       !dir$ ignore_tkr(tkr) origin_addr
       !dir$ ignore_tkr(tkr) compare_addr
       !dir$ ignore_tkr(tkr) result_addr
-      real :: origin_addr, compare_addr, result_addr
+      real :: origin_addr, compare_addr
+      real, intent(inout) :: result_addr
       integer, intent(in) :: datatype, target_rank, win
       integer(8), intent(in) :: target_disp
       integer, intent(out) :: ierror
@@ -3217,7 +3219,8 @@ module mpi
     subroutine MPI_Fetch_and_op(origin_addr, result_addr, datatype, target_rank, target_disp, op, win, ierror)
       !dir$ ignore_tkr(tkr) origin_addr
       !dir$ ignore_tkr(tkr) result_addr
-      real :: origin_addr, result_addr
+      real :: origin_addr
+      real, intent(inout) :: result_addr
       integer, intent(in) :: datatype, target_rank, op, win
       integer(8), intent(in) :: target_disp
       integer, intent(out) :: ierror
@@ -3238,7 +3241,7 @@ module mpi
     subroutine MPI_Get(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, &
         win, ierror)
       !dir$ ignore_tkr(tkr) origin_addr
-      real :: origin_addr
+      real, intent(inout) :: origin_addr
       integer, intent(in) :: origin_count, origin_datatype, target_rank, target_count, target_datatype, win
       integer(8), intent(in) :: target_disp
       integer, intent(out) :: ierror
@@ -3251,9 +3254,10 @@ module mpi
         target_rank, target_disp, target_count, target_datatype, op, win, ierror)
       !dir$ ignore_tkr(tkr) origin_addr
       !dir$ ignore_tkr(tkr) result_addr
-      real :: origin_addr, result_addr
+      real :: origin_addr
       integer, intent(in) :: origin_count, origin_datatype, result_count, result_datatype, target_rank, target_count, &
         target_datatype, op, win
+      real, intent(inout) :: result_addr
       integer(8), intent(in) :: target_disp
       integer, intent(out) :: ierror
     end subroutine
@@ -3288,7 +3292,7 @@ module mpi
     subroutine MPI_Rget(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, &
         win, request, ierror)
       !dir$ ignore_tkr(tkr) origin_addr
-      real :: origin_addr
+      real, intent(inout) :: origin_addr
       integer, intent(in) :: origin_count, origin_datatype, target_rank, target_count, target_datatype, win
       integer(8), intent(in) :: target_disp
       integer, intent(out) :: request, ierror
@@ -3301,9 +3305,10 @@ module mpi
         target_rank, target_disp, target_count, target_datatype, op, win, request, ierror)
       !dir$ ignore_tkr(tkr) origin_addr
       !dir$ ignore_tkr(tkr) result_addr
-      real :: origin_addr, result_addr
+      real :: origin_addr
       integer, intent(in) :: origin_count, origin_datatype, result_count, result_datatype, target_rank, target_count, &
         target_datatype, op, win
+      real, intent(inout) :: result_addr
       integer(8), intent(in) :: target_disp
       integer, intent(out) :: request, ierror
     end subroutine
@@ -3729,7 +3734,7 @@ module mpi
     subroutine MPI_File_iread(fh, buf, count, datatype, request, ierror)
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
-      real :: buf
+      real, intent(inout) :: buf
       integer, intent(out) :: request, ierror
     end subroutine
   end interface
@@ -3739,7 +3744,7 @@ module mpi
     subroutine MPI_File_iread_all(fh, buf, count, datatype, request, ierror)
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
-      real :: buf
+      real, intent(inout) :: buf
       integer, intent(out) :: request, ierror
     end subroutine
   end interface
@@ -3750,7 +3755,7 @@ module mpi
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
       integer(8), intent(in) :: offset
-      real :: buf
+      real, intent(inout) :: buf
       integer, intent(out) :: request, ierror
     end subroutine
   end interface
@@ -3761,7 +3766,7 @@ module mpi
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
       integer(8), intent(in) :: offset
-      real :: buf
+      real, intent(inout) :: buf
       integer, intent(out) :: request, ierror
     end subroutine
   end interface
@@ -3771,7 +3776,7 @@ module mpi
     subroutine MPI_File_iread_shared(fh, buf, count, datatype, request, ierror)
       !dir$ ignore_tkr(tkr) buf
       integer, intent(in) :: fh, count, datatype
-      real :: buf
+      real, intent(inout) :: buf
       integer, intent(out) :: request, ierror
     end subroutine
   end interface

@@ -2811,7 +2811,7 @@ module mpi_f08
   interface MPI_Bsend_init
     subroutine MPI_Bsend_init_f08ts(buf, count, datatype, dest, tag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer, intent(in) :: count, dest, tag
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Comm), intent(in) :: comm
@@ -2820,7 +2820,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Bsend_init_c_f08ts(buf, count, datatype, dest, tag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer, intent(in) :: dest, tag
@@ -2969,7 +2969,7 @@ module mpi_f08
   interface MPI_Ibsend
     subroutine MPI_Ibsend_f08ts(buf, count, datatype, dest, tag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer, intent(in) :: count, dest, tag
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Comm), intent(in) :: comm
@@ -2978,7 +2978,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Ibsend_c_f08ts(buf, count, datatype, dest, tag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer, intent(in) :: dest, tag
@@ -3012,7 +3012,7 @@ module mpi_f08
   interface MPI_Imrecv
     subroutine MPI_Imrecv_f08ts(buf, count, datatype, message, request, ierror)
       import
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Message), intent(inout) :: message
@@ -3021,7 +3021,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Imrecv_c_f08ts(buf, count, datatype, message, request, ierror)
       import
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Message), intent(inout) :: message
@@ -3053,7 +3053,7 @@ module mpi_f08
   interface MPI_Irecv
     subroutine MPI_Irecv_f08ts(buf, count, datatype, source, tag, comm, request, ierror)
       import
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer, intent(in) :: count, source, tag
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Comm), intent(in) :: comm
@@ -3062,7 +3062,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Irecv_c_f08ts(buf, count, datatype, source, tag, comm, request, ierror)
       import
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer, intent(in) :: source, tag
@@ -3080,7 +3080,7 @@ module mpi_f08
   interface MPI_Irsend
     subroutine MPI_Irsend_f08ts(buf, count, datatype, dest, tag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer, intent(in) :: count, dest, tag
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Comm), intent(in) :: comm
@@ -3089,7 +3089,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Irsend_c_f08ts(buf, count, datatype, dest, tag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer, intent(in) :: dest, tag
@@ -3107,7 +3107,7 @@ module mpi_f08
   interface MPI_Isend
     subroutine MPI_Isend_f08ts(buf, count, datatype, dest, tag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer, intent(in) :: count, dest, tag
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Comm), intent(in) :: comm
@@ -3116,7 +3116,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Isend_c_f08ts(buf, count, datatype, dest, tag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer, intent(in) :: dest, tag
@@ -3135,10 +3135,10 @@ module mpi_f08
     subroutine MPI_Isendrecv_f08ts(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, &
         comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, dest, sendtag, recvcount, source, recvtag
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
-      type(*), asynchronous :: recvbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
       type(MPI_Comm), intent(in) :: comm
       type(MPI_Request), intent(out) :: request
       integer, optional, intent(out) :: ierror
@@ -3146,11 +3146,11 @@ module mpi_f08
     subroutine MPI_Isendrecv_c_f08ts(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, &
         recvtag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       integer, intent(in) :: dest, sendtag, source, recvtag
-      type(*), asynchronous :: recvbuf(..)
+      type(*), asynchronous, intent(inout) :: recvbuf(..)
       type(MPI_Comm), intent(in) :: comm
       type(MPI_Request), intent(out) :: request
       integer, optional, intent(out) :: ierror
@@ -3165,7 +3165,7 @@ module mpi_f08
   interface MPI_Isendrecv_replace
     subroutine MPI_Isendrecv_replace_f08ts(buf, count, datatype, dest, sendtag, source, recvtag, comm, request, ierror)
       import
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer, intent(in) :: count, dest, sendtag, source, recvtag
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Comm), intent(in) :: comm
@@ -3174,7 +3174,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Isendrecv_replace_c_f08ts(buf, count, datatype, dest, sendtag, source, recvtag, comm, request, ierror)
       import
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer, intent(in) :: dest, sendtag, source, recvtag
@@ -3192,7 +3192,7 @@ module mpi_f08
   interface MPI_Issend
     subroutine MPI_Issend_f08ts(buf, count, datatype, dest, tag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer, intent(in) :: count, dest, tag
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Comm), intent(in) :: comm
@@ -3201,7 +3201,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Issend_c_f08ts(buf, count, datatype, dest, tag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer, intent(in) :: dest, tag
@@ -3313,7 +3313,7 @@ module mpi_f08
   interface MPI_Precv_init
     subroutine MPI_Precv_init_f08ts(buf, partitions, count, datatype, source, tag, comm, info, request, ierror)
       import
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer, intent(in) :: partitions, count, source, tag
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Comm), intent(in) :: comm
@@ -3323,7 +3323,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Precv_init_c_f08ts(buf, partitions, count, datatype, source, tag, comm, info, request, ierror)
       import
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer, intent(in) :: partitions, source, tag
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -3356,7 +3356,7 @@ module mpi_f08
   interface MPI_Psend_init
     subroutine MPI_Psend_init_f08ts(buf, partitions, count, datatype, dest, tag, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer, intent(in) :: partitions, count, dest, tag
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Comm), intent(in) :: comm
@@ -3366,7 +3366,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Psend_init_c_f08ts(buf, partitions, count, datatype, dest, tag, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer, intent(in) :: partitions, dest, tag
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -3412,7 +3412,7 @@ module mpi_f08
   interface MPI_Recv_init
     subroutine MPI_Recv_init_f08ts(buf, count, datatype, source, tag, comm, request, ierror)
       import
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer, intent(in) :: count, source, tag
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Comm), intent(in) :: comm
@@ -3421,7 +3421,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Recv_init_c_f08ts(buf, count, datatype, source, tag, comm, request, ierror)
       import
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer, intent(in) :: source, tag
@@ -3464,7 +3464,7 @@ module mpi_f08
   interface MPI_Rsend_init
     subroutine MPI_Rsend_init_f08ts(buf, count, datatype, dest, tag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer, intent(in) :: count, dest, tag
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Comm), intent(in) :: comm
@@ -3473,7 +3473,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Rsend_init_c_f08ts(buf, count, datatype, dest, tag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer, intent(in) :: dest, tag
@@ -3516,7 +3516,7 @@ module mpi_f08
   interface MPI_Send_init
     subroutine MPI_Send_init_f08ts(buf, count, datatype, dest, tag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer, intent(in) :: count, dest, tag
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Comm), intent(in) :: comm
@@ -3525,7 +3525,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Send_init_c_f08ts(buf, count, datatype, dest, tag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer, intent(in) :: dest, tag
@@ -3626,7 +3626,7 @@ module mpi_f08
   interface MPI_Ssend_init
     subroutine MPI_Ssend_init_f08ts(buf, count, datatype, dest, tag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer, intent(in) :: count, dest, tag
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Comm), intent(in) :: comm
@@ -3635,7 +3635,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Ssend_init_c_f08ts(buf, count, datatype, dest, tag, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       integer, intent(in) :: dest, tag
@@ -4074,7 +4074,7 @@ module mpi_f08
   interface MPI_Iallgather
     subroutine MPI_Iallgather_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4084,7 +4084,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Iallgather_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4102,7 +4102,7 @@ module mpi_f08
   interface MPI_Allgather_init
     subroutine MPI_Allgather_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4114,7 +4114,7 @@ module mpi_f08
     subroutine MPI_Allgather_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, &
         ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4159,7 +4159,7 @@ module mpi_f08
   interface MPI_Iallgatherv
     subroutine MPI_Iallgatherv_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcounts(*), displs(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4170,7 +4170,7 @@ module mpi_f08
     subroutine MPI_Iallgatherv_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, request, &
         ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcounts(*), displs(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4189,7 +4189,7 @@ module mpi_f08
     subroutine MPI_Allgatherv_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, &
         request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcounts(*), displs(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4201,7 +4201,7 @@ module mpi_f08
     subroutine MPI_Allgatherv_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, info, &
         request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcounts(*), displs(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4248,7 +4248,7 @@ module mpi_f08
   interface MPI_Iallreduce
     subroutine MPI_Iallreduce_f08ts(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -4259,7 +4259,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Iallreduce_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -4278,7 +4278,7 @@ module mpi_f08
   interface MPI_Allreduce_init
     subroutine MPI_Allreduce_init_f08ts(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -4290,7 +4290,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Allreduce_init_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -4336,7 +4336,7 @@ module mpi_f08
   interface MPI_Ialltoall
     subroutine MPI_Ialltoall_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4346,7 +4346,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Ialltoall_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4364,7 +4364,7 @@ module mpi_f08
   interface MPI_Alltoall_init
     subroutine MPI_Alltoall_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4376,7 +4376,7 @@ module mpi_f08
     subroutine MPI_Alltoall_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, request, &
         ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4423,7 +4423,7 @@ module mpi_f08
     subroutine MPI_Ialltoallv_f08ts(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, &
         request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcounts(*), sdispls(*), recvcounts(*), rdispls(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4434,7 +4434,7 @@ module mpi_f08
     subroutine MPI_Ialltoallv_c_f08ts(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, &
         request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcounts(*), sdispls(*), recvcounts(*), rdispls(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4453,7 +4453,7 @@ module mpi_f08
     subroutine MPI_Alltoallv_init_f08ts(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, &
         info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcounts(*), sdispls(*), recvcounts(*), rdispls(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4465,7 +4465,7 @@ module mpi_f08
     subroutine MPI_Alltoallv_init_c_f08ts(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, comm, &
         info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcounts(*), sdispls(*), recvcounts(*), rdispls(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4513,7 +4513,7 @@ module mpi_f08
     subroutine MPI_Ialltoallw_f08ts(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, &
         request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcounts(*), sdispls(*), recvcounts(*), rdispls(*)
       type(MPI_Datatype), intent(in) :: sendtypes(*), recvtypes(*)
       type(*), asynchronous :: recvbuf(..)
@@ -4524,7 +4524,7 @@ module mpi_f08
     subroutine MPI_Ialltoallw_c_f08ts(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, &
         request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcounts(*), sdispls(*), recvcounts(*), rdispls(*)
       type(MPI_Datatype), intent(in) :: sendtypes(*), recvtypes(*)
       type(*), asynchronous :: recvbuf(..)
@@ -4543,7 +4543,7 @@ module mpi_f08
     subroutine MPI_Alltoallw_init_f08ts(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, comm, &
         info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcounts(*), sdispls(*), recvcounts(*), rdispls(*)
       type(MPI_Datatype), intent(in) :: sendtypes(*), recvtypes(*)
       type(*), asynchronous :: recvbuf(..)
@@ -4555,7 +4555,7 @@ module mpi_f08
     subroutine MPI_Alltoallw_init_c_f08ts(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, &
         comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcounts(*), sdispls(*), recvcounts(*), rdispls(*)
       type(MPI_Datatype), intent(in) :: sendtypes(*), recvtypes(*)
       type(*), asynchronous :: recvbuf(..)
@@ -4722,7 +4722,7 @@ module mpi_f08
   interface MPI_Iexscan
     subroutine MPI_Iexscan_f08ts(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -4733,7 +4733,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Iexscan_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -4752,7 +4752,7 @@ module mpi_f08
   interface MPI_Exscan_init
     subroutine MPI_Exscan_init_f08ts(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -4764,7 +4764,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Exscan_init_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -4811,7 +4811,7 @@ module mpi_f08
   interface MPI_Igather
     subroutine MPI_Igather_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcount, root
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4821,7 +4821,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Igather_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4841,7 +4841,7 @@ module mpi_f08
     subroutine MPI_Gather_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, &
         ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcount, root
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4853,7 +4853,7 @@ module mpi_f08
     subroutine MPI_Gather_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, &
         ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4901,7 +4901,7 @@ module mpi_f08
     subroutine MPI_Igatherv_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request, &
         ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcounts(*), displs(*), root
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4912,7 +4912,7 @@ module mpi_f08
     subroutine MPI_Igatherv_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, request, &
         ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcounts(*), displs(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4932,7 +4932,7 @@ module mpi_f08
     subroutine MPI_Gatherv_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, &
         request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcounts(*), displs(*), root
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4944,7 +4944,7 @@ module mpi_f08
     subroutine MPI_Gatherv_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, root, comm, info, &
         request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcounts(*), displs(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -4990,7 +4990,7 @@ module mpi_f08
   interface MPI_Ineighbor_allgather
     subroutine MPI_Ineighbor_allgather_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5001,7 +5001,7 @@ module mpi_f08
     subroutine MPI_Ineighbor_allgather_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, &
         ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5020,7 +5020,7 @@ module mpi_f08
     subroutine MPI_Neighbor_allgather_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, &
         request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5032,7 +5032,7 @@ module mpi_f08
     subroutine MPI_Neighbor_allgather_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, &
         request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5079,7 +5079,7 @@ module mpi_f08
     subroutine MPI_Ineighbor_allgatherv_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, &
         request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcounts(*), displs(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5090,7 +5090,7 @@ module mpi_f08
     subroutine MPI_Ineighbor_allgatherv_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, &
         request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcounts(*), displs(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5109,7 +5109,7 @@ module mpi_f08
     subroutine MPI_Neighbor_allgatherv_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, &
         info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcounts(*), displs(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5121,7 +5121,7 @@ module mpi_f08
     subroutine MPI_Neighbor_allgatherv_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm, &
         info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcounts(*), displs(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5166,7 +5166,7 @@ module mpi_f08
   interface MPI_Ineighbor_alltoall
     subroutine MPI_Ineighbor_alltoall_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5176,7 +5176,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Ineighbor_alltoall_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5195,7 +5195,7 @@ module mpi_f08
     subroutine MPI_Neighbor_alltoall_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, &
         request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5207,7 +5207,7 @@ module mpi_f08
     subroutine MPI_Neighbor_alltoall_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, info, &
         request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5255,7 +5255,7 @@ module mpi_f08
     subroutine MPI_Ineighbor_alltoallv_f08ts(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, &
         comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcounts(*), sdispls(*), recvcounts(*), rdispls(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5266,7 +5266,7 @@ module mpi_f08
     subroutine MPI_Ineighbor_alltoallv_c_f08ts(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, recvtype, &
         comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcounts(*), sdispls(*), recvcounts(*), rdispls(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5285,7 +5285,7 @@ module mpi_f08
     subroutine MPI_Neighbor_alltoallv_init_f08ts(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
         recvtype, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcounts(*), sdispls(*), recvcounts(*), rdispls(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5297,7 +5297,7 @@ module mpi_f08
     subroutine MPI_Neighbor_alltoallv_init_c_f08ts(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls, &
         recvtype, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcounts(*), sdispls(*), recvcounts(*), rdispls(*)
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5346,7 +5346,7 @@ module mpi_f08
     subroutine MPI_Ineighbor_alltoallw_f08ts(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, recvtypes, &
         comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcounts(*), recvcounts(*)
       integer(8), intent(in) :: sdispls(*), rdispls(*)
       type(MPI_Datatype), intent(in) :: sendtypes(*), recvtypes(*)
@@ -5358,7 +5358,7 @@ module mpi_f08
     subroutine MPI_Ineighbor_alltoallw_c_f08ts(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
         recvtypes, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcounts(*), sdispls(*), recvcounts(*), rdispls(*)
       type(MPI_Datatype), intent(in) :: sendtypes(*), recvtypes(*)
       type(*), asynchronous :: recvbuf(..)
@@ -5377,7 +5377,7 @@ module mpi_f08
     subroutine MPI_Neighbor_alltoallw_init_f08ts(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
         recvtypes, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcounts(*), recvcounts(*)
       integer(8), intent(in) :: sdispls(*), rdispls(*)
       type(MPI_Datatype), intent(in) :: sendtypes(*), recvtypes(*)
@@ -5390,7 +5390,7 @@ module mpi_f08
     subroutine MPI_Neighbor_alltoallw_init_c_f08ts(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts, rdispls, &
         recvtypes, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcounts(*), sdispls(*), recvcounts(*), rdispls(*)
       type(MPI_Datatype), intent(in) :: sendtypes(*), recvtypes(*)
       type(*), asynchronous :: recvbuf(..)
@@ -5491,7 +5491,7 @@ module mpi_f08
   interface MPI_Ireduce
     subroutine MPI_Ireduce_f08ts(sendbuf, recvbuf, count, datatype, op, root, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer, intent(in) :: count, root
       type(MPI_Datatype), intent(in) :: datatype
@@ -5502,7 +5502,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Ireduce_c_f08ts(sendbuf, recvbuf, count, datatype, op, root, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -5522,7 +5522,7 @@ module mpi_f08
   interface MPI_Reduce_init
     subroutine MPI_Reduce_init_f08ts(sendbuf, recvbuf, count, datatype, op, root, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer, intent(in) :: count, root
       type(MPI_Datatype), intent(in) :: datatype
@@ -5534,7 +5534,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Reduce_init_c_f08ts(sendbuf, recvbuf, count, datatype, op, root, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -5609,7 +5609,7 @@ module mpi_f08
   interface MPI_Ireduce_scatter
     subroutine MPI_Ireduce_scatter_f08ts(sendbuf, recvbuf, recvcounts, datatype, op, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer, intent(in) :: recvcounts(*)
       type(MPI_Datatype), intent(in) :: datatype
@@ -5620,7 +5620,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Ireduce_scatter_c_f08ts(sendbuf, recvbuf, recvcounts, datatype, op, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer(8), intent(in) :: recvcounts(*)
       type(MPI_Datatype), intent(in) :: datatype
@@ -5639,7 +5639,7 @@ module mpi_f08
   interface MPI_Reduce_scatter_init
     subroutine MPI_Reduce_scatter_init_f08ts(sendbuf, recvbuf, recvcounts, datatype, op, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer, intent(in) :: recvcounts(*)
       type(MPI_Datatype), intent(in) :: datatype
@@ -5651,7 +5651,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Reduce_scatter_init_c_f08ts(sendbuf, recvbuf, recvcounts, datatype, op, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer(8), intent(in) :: recvcounts(*)
       type(MPI_Datatype), intent(in) :: datatype
@@ -5699,7 +5699,7 @@ module mpi_f08
   interface MPI_Ireduce_scatter_block
     subroutine MPI_Ireduce_scatter_block_f08ts(sendbuf, recvbuf, recvcount, datatype, op, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer, intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: datatype
@@ -5710,7 +5710,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Ireduce_scatter_block_c_f08ts(sendbuf, recvbuf, recvcount, datatype, op, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer(8), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: datatype
@@ -5729,7 +5729,7 @@ module mpi_f08
   interface MPI_Reduce_scatter_block_init
     subroutine MPI_Reduce_scatter_block_init_f08ts(sendbuf, recvbuf, recvcount, datatype, op, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer, intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: datatype
@@ -5741,7 +5741,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Reduce_scatter_block_init_c_f08ts(sendbuf, recvbuf, recvcount, datatype, op, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer(8), intent(in) :: recvcount
       type(MPI_Datatype), intent(in) :: datatype
@@ -5789,7 +5789,7 @@ module mpi_f08
   interface MPI_Iscan
     subroutine MPI_Iscan_f08ts(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -5800,7 +5800,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Iscan_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -5819,7 +5819,7 @@ module mpi_f08
   interface MPI_Scan_init
     subroutine MPI_Scan_init_f08ts(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -5831,7 +5831,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Scan_init_c_f08ts(sendbuf, recvbuf, count, datatype, op, comm, info, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       type(*), asynchronous :: recvbuf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
@@ -5878,7 +5878,7 @@ module mpi_f08
   interface MPI_Iscatter
     subroutine MPI_Iscatter_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcount, root
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5888,7 +5888,7 @@ module mpi_f08
     end subroutine
     subroutine MPI_Iscatter_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5908,7 +5908,7 @@ module mpi_f08
     subroutine MPI_Scatter_init_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, &
         ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcount, recvcount, root
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5920,7 +5920,7 @@ module mpi_f08
     subroutine MPI_Scatter_init_c_f08ts(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm, info, request, &
         ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcount, recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5968,7 +5968,7 @@ module mpi_f08
     subroutine MPI_Iscatterv_f08ts(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &
         ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcounts(*), displs(*), recvcount, root
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5979,7 +5979,7 @@ module mpi_f08
     subroutine MPI_Iscatterv_c_f08ts(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, request, &
         ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcounts(*), displs(*), recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -5999,7 +5999,7 @@ module mpi_f08
     subroutine MPI_Scatterv_init_f08ts(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, &
         request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer, intent(in) :: sendcounts(*), displs(*), recvcount, root
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -6011,7 +6011,7 @@ module mpi_f08
     subroutine MPI_Scatterv_init_c_f08ts(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype, root, comm, info, &
         request, ierror)
       import
-      type(*), intent(in), asynchronous :: sendbuf(..)
+      type(*), asynchronous, intent(in) :: sendbuf(..)
       integer(8), intent(in) :: sendcounts(*), displs(*), recvcount
       type(MPI_Datatype), intent(in) :: sendtype, recvtype
       type(*), asynchronous :: recvbuf(..)
@@ -6032,7 +6032,7 @@ module mpi_f08
     subroutine MPI_Accumulate_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
         target_datatype, op, win, ierror)
       import
-      type(*), intent(in), asynchronous :: origin_addr(..)
+      type(*), asynchronous, intent(in) :: origin_addr(..)
       integer, intent(in) :: origin_count, target_rank, target_count
       type(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
       integer(8), intent(in) :: target_disp
@@ -6043,7 +6043,7 @@ module mpi_f08
     subroutine MPI_Accumulate_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
         target_datatype, op, win, ierror)
       import
-      type(*), intent(in), asynchronous :: origin_addr(..)
+      type(*), asynchronous, intent(in) :: origin_addr(..)
       integer(8), intent(in) :: origin_count, target_disp, target_count
       type(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
       integer, intent(in) :: target_rank
@@ -6077,8 +6077,8 @@ module mpi_f08
     subroutine MPI_Compare_and_swap_f08ts(origin_addr, compare_addr, result_addr, datatype, target_rank, target_disp, win, &
         ierror)
       import
-      type(*), intent(in), asynchronous :: origin_addr(..), compare_addr(..)
-      type(*), asynchronous :: result_addr(..)
+      type(*), asynchronous, intent(in) :: origin_addr(..), compare_addr(..)
+      type(*), asynchronous, intent(inout) :: result_addr(..)
       type(MPI_Datatype), intent(in) :: datatype
       integer, intent(in) :: target_rank
       integer(8), intent(in) :: target_disp
@@ -6094,8 +6094,8 @@ module mpi_f08
   interface MPI_Fetch_and_op
     subroutine MPI_Fetch_and_op_f08ts(origin_addr, result_addr, datatype, target_rank, target_disp, op, win, ierror)
       import
-      type(*), intent(in), asynchronous :: origin_addr(..)
-      type(*), asynchronous :: result_addr(..)
+      type(*), asynchronous, intent(in) :: origin_addr(..)
+      type(*), asynchronous, intent(inout) :: result_addr(..)
       type(MPI_Datatype), intent(in) :: datatype
       integer, intent(in) :: target_rank
       integer(8), intent(in) :: target_disp
@@ -6124,7 +6124,7 @@ module mpi_f08
     subroutine MPI_Get_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
         target_datatype, win, ierror)
       import
-      type(*), asynchronous :: origin_addr(..)
+      type(*), asynchronous, intent(inout) :: origin_addr(..)
       integer, intent(in) :: origin_count, target_rank, target_count
       type(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
       integer(8), intent(in) :: target_disp
@@ -6134,7 +6134,7 @@ module mpi_f08
     subroutine MPI_Get_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
         target_datatype, win, ierror)
       import
-      type(*), asynchronous :: origin_addr(..)
+      type(*), asynchronous, intent(inout) :: origin_addr(..)
       integer(8), intent(in) :: origin_count, target_disp, target_count
       type(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
       integer, intent(in) :: target_rank
@@ -6152,10 +6152,10 @@ module mpi_f08
     subroutine MPI_Get_accumulate_f08ts(origin_addr, origin_count, origin_datatype, result_addr, result_count, result_datatype, &
         target_rank, target_disp, target_count, target_datatype, op, win, ierror)
       import
-      type(*), intent(in), asynchronous :: origin_addr(..)
+      type(*), asynchronous, intent(in) :: origin_addr(..)
       integer, intent(in) :: origin_count, result_count, target_rank, target_count
       type(MPI_Datatype), intent(in) :: origin_datatype, result_datatype, target_datatype
-      type(*), asynchronous :: result_addr(..)
+      type(*), asynchronous, intent(inout) :: result_addr(..)
       integer(8), intent(in) :: target_disp
       type(MPI_Op), intent(in) :: op
       type(MPI_Win), intent(in) :: win
@@ -6164,10 +6164,10 @@ module mpi_f08
     subroutine MPI_Get_accumulate_c_f08ts(origin_addr, origin_count, origin_datatype, result_addr, result_count, &
         result_datatype, target_rank, target_disp, target_count, target_datatype, op, win, ierror)
       import
-      type(*), intent(in), asynchronous :: origin_addr(..)
+      type(*), asynchronous, intent(in) :: origin_addr(..)
       integer(8), intent(in) :: origin_count, result_count, target_disp, target_count
       type(MPI_Datatype), intent(in) :: origin_datatype, result_datatype, target_datatype
-      type(*), asynchronous :: result_addr(..)
+      type(*), asynchronous, intent(inout) :: result_addr(..)
       integer, intent(in) :: target_rank
       type(MPI_Op), intent(in) :: op
       type(MPI_Win), intent(in) :: win
@@ -6184,7 +6184,7 @@ module mpi_f08
     subroutine MPI_Put_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
         target_datatype, win, ierror)
       import
-      type(*), intent(in), asynchronous :: origin_addr(..)
+      type(*), asynchronous, intent(in) :: origin_addr(..)
       integer, intent(in) :: origin_count, target_rank, target_count
       type(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
       integer(8), intent(in) :: target_disp
@@ -6194,7 +6194,7 @@ module mpi_f08
     subroutine MPI_Put_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
         target_datatype, win, ierror)
       import
-      type(*), intent(in), asynchronous :: origin_addr(..)
+      type(*), asynchronous, intent(in) :: origin_addr(..)
       integer(8), intent(in) :: origin_count, target_disp, target_count
       type(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
       integer, intent(in) :: target_rank
@@ -6212,7 +6212,7 @@ module mpi_f08
     subroutine MPI_Raccumulate_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
         target_datatype, op, win, request, ierror)
       import
-      type(*), intent(in), asynchronous :: origin_addr(..)
+      type(*), asynchronous, intent(in) :: origin_addr(..)
       integer, intent(in) :: origin_count, target_rank, target_count
       type(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
       integer(8), intent(in) :: target_disp
@@ -6224,7 +6224,7 @@ module mpi_f08
     subroutine MPI_Raccumulate_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
         target_datatype, op, win, request, ierror)
       import
-      type(*), intent(in), asynchronous :: origin_addr(..)
+      type(*), asynchronous, intent(in) :: origin_addr(..)
       integer(8), intent(in) :: origin_count, target_disp, target_count
       type(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
       integer, intent(in) :: target_rank
@@ -6244,7 +6244,7 @@ module mpi_f08
     subroutine MPI_Rget_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
         target_datatype, win, request, ierror)
       import
-      type(*), asynchronous :: origin_addr(..)
+      type(*), asynchronous, intent(inout) :: origin_addr(..)
       integer, intent(in) :: origin_count, target_rank, target_count
       type(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
       integer(8), intent(in) :: target_disp
@@ -6255,7 +6255,7 @@ module mpi_f08
     subroutine MPI_Rget_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
         target_datatype, win, request, ierror)
       import
-      type(*), asynchronous :: origin_addr(..)
+      type(*), asynchronous, intent(inout) :: origin_addr(..)
       integer(8), intent(in) :: origin_count, target_disp, target_count
       type(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
       integer, intent(in) :: target_rank
@@ -6274,10 +6274,10 @@ module mpi_f08
     subroutine MPI_Rget_accumulate_f08ts(origin_addr, origin_count, origin_datatype, result_addr, result_count, &
         result_datatype, target_rank, target_disp, target_count, target_datatype, op, win, request, ierror)
       import
-      type(*), intent(in), asynchronous :: origin_addr(..)
+      type(*), asynchronous, intent(in) :: origin_addr(..)
       integer, intent(in) :: origin_count, result_count, target_rank, target_count
       type(MPI_Datatype), intent(in) :: origin_datatype, result_datatype, target_datatype
-      type(*), asynchronous :: result_addr(..)
+      type(*), asynchronous, intent(inout) :: result_addr(..)
       integer(8), intent(in) :: target_disp
       type(MPI_Op), intent(in) :: op
       type(MPI_Win), intent(in) :: win
@@ -6287,10 +6287,10 @@ module mpi_f08
     subroutine MPI_Rget_accumulate_c_f08ts(origin_addr, origin_count, origin_datatype, result_addr, result_count, &
         result_datatype, target_rank, target_disp, target_count, target_datatype, op, win, request, ierror)
       import
-      type(*), intent(in), asynchronous :: origin_addr(..)
+      type(*), asynchronous, intent(in) :: origin_addr(..)
       integer(8), intent(in) :: origin_count, result_count, target_disp, target_count
       type(MPI_Datatype), intent(in) :: origin_datatype, result_datatype, target_datatype
-      type(*), asynchronous :: result_addr(..)
+      type(*), asynchronous, intent(inout) :: result_addr(..)
       integer, intent(in) :: target_rank
       type(MPI_Op), intent(in) :: op
       type(MPI_Win), intent(in) :: win
@@ -6308,7 +6308,7 @@ module mpi_f08
     subroutine MPI_Rput_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
         target_datatype, win, request, ierror)
       import
-      type(*), intent(in), asynchronous :: origin_addr(..)
+      type(*), asynchronous, intent(in) :: origin_addr(..)
       integer, intent(in) :: origin_count, target_rank, target_count
       type(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
       integer(8), intent(in) :: target_disp
@@ -6319,7 +6319,7 @@ module mpi_f08
     subroutine MPI_Rput_c_f08ts(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
         target_datatype, win, request, ierror)
       import
-      type(*), intent(in), asynchronous :: origin_addr(..)
+      type(*), asynchronous, intent(in) :: origin_addr(..)
       integer(8), intent(in) :: origin_count, target_disp, target_count
       type(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
       integer, intent(in) :: target_rank
@@ -6958,7 +6958,7 @@ module mpi_f08
     subroutine MPI_File_iread_f08ts(fh, buf, count, datatype, request, ierror)
       import
       type(MPI_File), intent(in) :: fh
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -6967,7 +6967,7 @@ module mpi_f08
     subroutine MPI_File_iread_c_f08ts(fh, buf, count, datatype, request, ierror)
       import
       type(MPI_File), intent(in) :: fh
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -6984,7 +6984,7 @@ module mpi_f08
     subroutine MPI_File_iread_all_f08ts(fh, buf, count, datatype, request, ierror)
       import
       type(MPI_File), intent(in) :: fh
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -6993,7 +6993,7 @@ module mpi_f08
     subroutine MPI_File_iread_all_c_f08ts(fh, buf, count, datatype, request, ierror)
       import
       type(MPI_File), intent(in) :: fh
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -7011,7 +7011,7 @@ module mpi_f08
       import
       type(MPI_File), intent(in) :: fh
       integer(8), intent(in) :: offset
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -7021,7 +7021,7 @@ module mpi_f08
       import
       type(MPI_File), intent(in) :: fh
       integer(8), intent(in) :: offset, count
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
       integer, optional, intent(out) :: ierror
@@ -7038,7 +7038,7 @@ module mpi_f08
       import
       type(MPI_File), intent(in) :: fh
       integer(8), intent(in) :: offset
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -7048,7 +7048,7 @@ module mpi_f08
       import
       type(MPI_File), intent(in) :: fh
       integer(8), intent(in) :: offset, count
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
       integer, optional, intent(out) :: ierror
@@ -7064,7 +7064,7 @@ module mpi_f08
     subroutine MPI_File_iread_shared_f08ts(fh, buf, count, datatype, request, ierror)
       import
       type(MPI_File), intent(in) :: fh
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -7073,7 +7073,7 @@ module mpi_f08
     subroutine MPI_File_iread_shared_c_f08ts(fh, buf, count, datatype, request, ierror)
       import
       type(MPI_File), intent(in) :: fh
-      type(*), asynchronous :: buf(..)
+      type(*), asynchronous, intent(inout) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -7090,7 +7090,7 @@ module mpi_f08
     subroutine MPI_File_iwrite_f08ts(fh, buf, count, datatype, request, ierror)
       import
       type(MPI_File), intent(in) :: fh
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -7099,7 +7099,7 @@ module mpi_f08
     subroutine MPI_File_iwrite_c_f08ts(fh, buf, count, datatype, request, ierror)
       import
       type(MPI_File), intent(in) :: fh
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -7116,7 +7116,7 @@ module mpi_f08
     subroutine MPI_File_iwrite_all_f08ts(fh, buf, count, datatype, request, ierror)
       import
       type(MPI_File), intent(in) :: fh
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -7125,7 +7125,7 @@ module mpi_f08
     subroutine MPI_File_iwrite_all_c_f08ts(fh, buf, count, datatype, request, ierror)
       import
       type(MPI_File), intent(in) :: fh
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -7143,7 +7143,7 @@ module mpi_f08
       import
       type(MPI_File), intent(in) :: fh
       integer(8), intent(in) :: offset
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -7153,7 +7153,7 @@ module mpi_f08
       import
       type(MPI_File), intent(in) :: fh
       integer(8), intent(in) :: offset, count
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
       integer, optional, intent(out) :: ierror
@@ -7170,7 +7170,7 @@ module mpi_f08
       import
       type(MPI_File), intent(in) :: fh
       integer(8), intent(in) :: offset
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -7180,7 +7180,7 @@ module mpi_f08
       import
       type(MPI_File), intent(in) :: fh
       integer(8), intent(in) :: offset, count
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
       integer, optional, intent(out) :: ierror
@@ -7196,7 +7196,7 @@ module mpi_f08
     subroutine MPI_File_iwrite_shared_f08ts(fh, buf, count, datatype, request, ierror)
       import
       type(MPI_File), intent(in) :: fh
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer, intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
@@ -7205,7 +7205,7 @@ module mpi_f08
     subroutine MPI_File_iwrite_shared_c_f08ts(fh, buf, count, datatype, request, ierror)
       import
       type(MPI_File), intent(in) :: fh
-      type(*), intent(in), asynchronous :: buf(..)
+      type(*), asynchronous, intent(in) :: buf(..)
       integer(8), intent(in) :: count
       type(MPI_Datatype), intent(in) :: datatype
       type(MPI_Request), intent(out) :: request
