@@ -10,11 +10,10 @@ enum { MOST_BYTES = 32768 }; /* the host copies more than this faster */
 enum { TRANSFERS = 1, PASSIVE = 2, ATOMICS = 4 }; /* what a target allows; 0 in a free entry */
 enum { SIZE = 0x3f, INTEGER = 0x40 }; /* parts of a type's entry; 0 for a type with gaps */
 
-/* Handles and addresses that are valid fit in 32 bits. */
+/* An entry has fields of 32 bits. Each load costs a check of its address, so they are read in pairs. */
 struct target {
-  uint32_t win;
-  int rank;
-  uint32_t base, size, unit, allows, used, padding;
+  uint64_t win_and_rank, base_and_size, unit_and_allows;
+  uint32_t used, padding;
 };
 
 static struct {
@@ -33,8 +32,13 @@ INLINE struct target *slot(MPI_Win win, int rank) {
   return &shortcut.targets[((uintptr_t)win * 61 + (unsigned)rank) % TARGETS];
 }
 
-INLINE int listed(const struct target *t, MPI_Win win, int rank) {
-  return t->allows && t->win == (uintptr_t)win && t->rank == rank;
+INLINE uint64_t first(uint64_t pair) { return (uint32_t)pair; }
+INLINE uint64_t second(uint64_t pair) { return pair >> 32; }
+
+/* Whether an entry is that of a target, and has a flag. */
+INLINE int allows(const struct target *t, MPI_Win win, int rank, unsigned flag) {
+  uint64_t key = t->win_and_rank;
+  return first(key) == (uintptr_t)win && second(key) == (unsigned)rank && second(t->unit_and_allows) & flag;
 }
 
 INLINE unsigned type_entry(MPI_Datatype type) {
@@ -48,13 +52,14 @@ INLINE int in_memory(const void *p, uint64_t bytes) {
 }
 
 /* Returns where `bytes` at displacement `disp` of a listed target are, or NULL. */
-INLINE char *locate(MPI_Win win, int rank, MPI_Aint disp, uint64_t bytes, unsigned needs) {
+INLINE char *locate(MPI_Win win, int rank, MPI_Aint disp, uint64_t bytes, unsigned flag) {
   struct target *t = slot(win, rank);
-  uint64_t offset = (uint64_t)disp * t->unit;
-  if (!listed(t, win, rank) || (t->allows & needs) != needs) return NULL;
-  if ((uint64_t)disp > UINT32_MAX || bytes == 0 || offset + bytes > t->size) return NULL;
+  if (!allows(t, win, rank, flag) || (uint64_t)disp > UINT32_MAX || bytes == 0) return NULL;
+  uint64_t offset = (uint64_t)disp * first(t->unit_and_allows);
+  uint64_t part = t->base_and_size;
+  if (offset + bytes > second(part)) return NULL;
   t->used = 1; /* so the host knows that a fence has opened an epoch */
-  return (char *)(t->base + offset);
+  return (char *)(first(part) + offset);
 }
 
 INLINE uint64_t transfer_size(int count, MPI_Datatype type, int target_count, MPI_Datatype target_type) {
@@ -71,7 +76,7 @@ INLINE void copy(void *to, const void *from, size_t bytes) {
 int PMPI_Put(const void *origin, int count, MPI_Datatype type, int rank, MPI_Aint disp, int target_count,
              MPI_Datatype target_type, MPI_Win win) {
   uint64_t bytes = transfer_size(count, type, target_count, target_type);
-  char *there = in_memory(origin, bytes) ? locate(win, rank, disp, bytes, 0) : NULL;
+  char *there = in_memory(origin, bytes) ? locate(win, rank, disp, bytes, TRANSFERS) : NULL;
   if (!there)
     return wrun_MPI_Put(origin, count, type, rank, disp, target_count, target_type, win);
   copy(there, origin, bytes);
@@ -82,7 +87,7 @@ WRUN_PROFILED(MPI_Put);
 int PMPI_Get(void *origin, int count, MPI_Datatype type, int rank, MPI_Aint disp, int target_count,
              MPI_Datatype target_type, MPI_Win win) {
   uint64_t bytes = transfer_size(count, type, target_count, target_type);
-  char *there = in_memory(origin, bytes) ? locate(win, rank, disp, bytes, 0) : NULL;
+  char *there = in_memory(origin, bytes) ? locate(win, rank, disp, bytes, TRANSFERS) : NULL;
   if (!there)
     return wrun_MPI_Get(origin, count, type, rank, disp, target_count, target_type, win);
   copy(origin, there, bytes);
@@ -142,9 +147,9 @@ WRUN_PROFILED(MPI_Compare_and_swap);
 
 /* A rank that flushes in a loop may be polling, so now and then the host gets to run another rank. */
 INLINE int flushed_here(MPI_Win win, int rank) {
-  const struct target *t = slot(win, rank);
+  if (!allows(slot(win, rank), win, rank, PASSIVE)) return 0;
   /* The atomic count is also the memory fence, at a fraction of a fence's cost. */
-  return listed(t, win, rank) && t->allows & PASSIVE && (__atomic_fetch_add(&flushes, 1, __ATOMIC_SEQ_CST) + 1) % FLUSHES_A_TURN;
+  return (__atomic_fetch_add(&flushes, 1, __ATOMIC_SEQ_CST) + 1) % FLUSHES_A_TURN;
 }
 
 int PMPI_Win_flush(int rank, MPI_Win win) { return flushed_here(win, rank) ? MPI_SUCCESS : wrun_MPI_Win_flush(rank, win); }

@@ -14,7 +14,7 @@ const specialPointers = 16
 // guestLayout is the widths of a rank's module, in the form in which every call reads them.
 type guestLayout struct {
 	pointerSize     int
-	unusedBits      uint       // at the top of a pointer-sized argument, where wazero leaves any value
+	pointerMask     uint64     // wazero leaves any value in the upper half of an i32
 	lowest          memory.Ptr // address that is not null
 	predefinedTypes *datatype.Set
 }
@@ -22,7 +22,7 @@ type guestLayout struct {
 func newGuestLayout(l abi.Layout) guestLayout {
 	return guestLayout{
 		pointerSize:     l.PointerSize,
-		unusedBits:      uint(64 - 8*l.PointerSize),
+		pointerMask:     math.MaxUint64 >> (64 - 8*l.PointerSize),
 		lowest:          memory.Ptr(max(l.NullGuard, specialPointers)),
 		predefinedTypes: datatype.SetFor(l),
 	}
@@ -31,17 +31,23 @@ func newGuestLayout(l abi.Layout) guestLayout {
 // is32Bit reports whether the guest's address arithmetic wraps around at 4 GiB.
 func (l *guestLayout) is32Bit() bool { return l.pointerSize == 4 }
 
-// ptr, aint and handle decode an argument. Masking a shift's count spares Go a test for one of 64 or more.
+// ptr, aint and handle decode an argument that is as wide as a pointer.
 
-func (l *guestLayout) ptr(value uint64) memory.Ptr {
-	return memory.Ptr(value & (math.MaxUint64 >> (l.unusedBits & 63)))
-}
+func (l *guestLayout) ptr(value uint64) memory.Ptr { return memory.Ptr(value & l.pointerMask) }
 
 func (l *guestLayout) aint(value uint64) int {
-	return int(value<<(l.unusedBits&63)) >> (l.unusedBits & 63)
+	if l.is32Bit() {
+		return int(int32(value))
+	}
+	return int(value)
 }
 
-func (l *guestLayout) handle(value uint64) handle { return toHandle(l.aint(value)) }
+func (l *guestLayout) handle(value uint64) handle {
+	if value&l.pointerMask > math.MaxUint32 {
+		return wildHandle
+	}
+	return handle(value)
+}
 
 // predefined returns the predefined datatype with a handle, or nil.
 func (l *guestLayout) predefined(h handle) *datatype.Type { return l.predefinedTypes.Lookup(int32(h)) }
