@@ -93,4 +93,4 @@ int RUNTIME(Irand)(const int *flag) {
   return rand_state;
 }
 
-float RUNTIME(Rand)(const int *flag, UNUSED_SOURCE) { return ((RUNTIME(Irand)(flag) - 1) >> 8) * 0x1p-23f; }
+float RUNTIME(Rand)(const int *flag, UNUSED_SOURCE) { return ((RUNTIME(Irand)(flag) - 1) >> 9) * 0x1p-22f; }
