@@ -18,12 +18,13 @@ type function struct {
 	spare    []wasm.Instr // the code of the pass before, kept for its storage
 	at       uint32       // the original offset that emitted instructions stand for
 	landings [][]wasm.Instr
+	bounds   map[wasm.Label]bound // of the unroller's loops
 }
 
 // load starts on the i'th defined function.
 func (f *function) load(i int) error {
 	f.index = f.yield + uint32(i)
-	f.header, f.landings = f.original.Functions[i], nil
+	f.header, f.landings, f.bounds = f.original.Functions[i], nil, map[wasm.Label]bound{}
 	f.header.Locals = slices.Clip(f.header.Locals)
 	f.localTypes, f.temps = slices.Clone(f.original.Types[f.header.Type].Params), map[temp]uint32{}
 	for _, l := range f.header.Locals {

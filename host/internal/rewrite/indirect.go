@@ -85,7 +85,7 @@ func (f *function) narrowCallee(call wasm.Instr) {
 	pointer, c := f.temp(wasm.I64, 0), f.indirect
 	f.emit(set(pointer))
 	if c == nil {
-		f.saturate(pointer, 0)
+		f.saturate(pointer)
 		return
 	}
 	// A pointer past the table becomes null.

@@ -6,6 +6,7 @@ import "wrun/host/internal/wasm"
 type iteration struct {
 	locals   map[uint32]linear // those assigned so far
 	accesses []access
+	branches []branch // the conditional ones that every iteration reaches
 
 	stack    []operand
 	assigned []uint32 // every assignment so far
@@ -15,6 +16,19 @@ type iteration struct {
 type operand struct {
 	value    linear
 	producer int // the instruction that left it on the stack
+	test     test
+}
+
+// test says when an i32 is true: when a value is zero, or when it is not.
+type test struct {
+	value  linear
+	kind   *integers
+	isZero bool
+}
+
+type branch struct {
+	test
+	place int
 }
 
 type access struct {
@@ -32,6 +46,9 @@ func follow(body []wasm.Instr, head wasm.Label) *iteration {
 		repeats := (in.Op == wasm.Br || in.Op == wasm.BrIf) && in.Label == head
 		if repeats != (i == len(body)-1) {
 			return nil
+		}
+		if in.Op == wasm.BrIf && len(it.opened) == 0 && len(it.stack) == 1 {
+			it.branches = append(it.branches, branch{it.stack[0].test, i})
 		}
 		if effect, ok := in.Op.Effect(); ok && int(effect.Pops) <= len(it.stack) {
 			it.compute(in, effect, i)
@@ -91,12 +108,63 @@ func (it *iteration) compute(in *wasm.Instr, effect wasm.Effect, place int) {
 	case wasm.I64Add, wasm.I64Sub, wasm.I64Mul, wasm.I64Shl:
 		result = ints64.apply(in.Op, args[0].value, args[1].value)
 	}
+	truth := testOf(in.Op, args, result)
 	if effect.Access {
 		it.accesses = append(it.accesses, access{args[0], place, len(it.opened) > 0})
 	}
 	if it.stack = it.stack[:rest]; effect.Pushes > 0 {
-		it.stack = append(it.stack, operand{result, place})
+		it.stack = append(it.stack, operand{result, place, truth})
 	}
+}
+
+// testOf says when an instruction's result is true.
+func testOf(o wasm.Op, args []operand, result linear) test {
+	switch o {
+	case wasm.I32Eq, wasm.I32Ne:
+		return test{args[0].value.plus(-1, args[1].value).as32(), ints32, o == wasm.I32Eq}
+	case wasm.I64Eq, wasm.I64Ne:
+		return test{args[0].value.plus(-1, args[1].value), ints64, o == wasm.I64Eq}
+	case wasm.I64Eqz:
+		return test{args[0].value, ints64, true}
+	case wasm.I32Eqz:
+		opposite := args[0].test
+		opposite.isZero = !opposite.isZero
+		return opposite
+	}
+	return test{result, ints32, false}
+}
+
+// countdown is the branch that ends a counted loop: it leaves when a distance, which falls by step in each iteration, is zero.
+type countdown struct {
+	place    int
+	distance linear
+	kind     *integers
+	step     int64
+}
+
+// countdown finds such a branch, if it is the only way out of the loop.
+func (it *iteration) countdown(body []wasm.Instr) (countdown, bool) {
+	last := len(body) - 1
+	exits := countExits(body)[last]
+	if body[last].Op == wasm.BrIf {
+		exits++
+	}
+	if exits != 1 {
+		return countdown{}, false
+	}
+	for _, b := range it.branches {
+		// The body's last branch leaves when it is not taken, and any other when it is.
+		leavesAtZero := b.isZero == (b.place != last)
+		stride, ok := it.stride(b.value, b.kind)
+		switch {
+		case !leavesAtZero || !ok:
+		case stride < 0:
+			return countdown{b.place, b.value, b.kind, -stride}, true
+		case stride > 0:
+			return countdown{b.place, constant(0).plus(-1, b.value), b.kind, stride}, true
+		}
+	}
+	return countdown{}, false
 }
 
 func (it *iteration) local(index uint32) linear {

@@ -23,7 +23,7 @@ import "wrun/host/internal/wasm"
 // A quiet loop, one with no call or loop inside, keeps a copy of the budget in a local, the fuel. It never
 // loads the budget, but stores it each time round, so every way out finds it up to date.
 type loop struct {
-	wrapped           bool // false only for a loop with parameters, which yields in place
+	wrapped           bool // false for a loop with parameters, which yields in place, and for a bounded one
 	isQuiet           bool
 	repeats           int // the branches to its head
 	priceAt           int // the place in the code of what the head charges
@@ -45,10 +45,12 @@ func (m *meter) surveyLoops(code []wasm.Instr) {
 		switch in.Op {
 		case wasm.Loop:
 			innermost = &m.blocks[in.Label]
-			innermost.wrapped = in.Value < 0 || len(m.original.Types[in.Value].Params) == 0
+			_, bounded := m.bounds[in.Label]
+			innermost.wrapped = !bounded && (in.Value < 0 || len(m.original.Types[in.Value].Params) == 0)
 		case wasm.End:
 			if innermost == &m.blocks[in.Label] {
-				innermost.isQuiet, innermost = innermost.wrapped, nil
+				limit, bounded := m.bounds[in.Label]
+				innermost.isQuiet, innermost = innermost.wrapped || bounded && !limit.exact, nil
 			}
 		case wasm.Br, wasm.BrIf:
 			m.blocks[in.Label].repeats++
@@ -66,6 +68,13 @@ func (m *meter) enterLoop(in wasm.Instr) {
 	b := &m.blocks[in.Label]
 	b.op, b.start = wasm.Loop, len(m.Code)
 	m.payDown(0)
+	limit, bounded := m.bounds[in.Label]
+	if limit.exact { // it pays for all of its rounds beforehand
+		b.priceAt = m.subtract(i64(1), get(limit.rounds), i64(1), op(wasm.I64Add), op(wasm.I64Mul))
+		m.keep(in)
+		m.path = path{reached: m.reached, checked: true}
+		return
+	}
 	if b.wrapped {
 		b.done, b.again, b.cold = m.NewLabel(), m.NewLabel(), m.NewLabel()
 		m.emit(
@@ -82,7 +91,7 @@ func (m *meter) enterLoop(in wasm.Instr) {
 	if b.wrapped {
 		m.spent()
 		m.emit(labelled(wasm.BrIf, b.cold))
-	} else {
+	} else if !bounded {
 		m.check()
 	}
 	m.path = path{reached: m.reached, checked: true}

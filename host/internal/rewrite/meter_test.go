@@ -60,7 +60,8 @@ func TestEveryRunawayYields(t *testing.T) {
 			if each := got.Steps / rounds; each < c.steps/2 || each > 2*c.steps {
 				t.Errorf("a round cost %d steps, want about %d", each, c.steps)
 			}
-			if over := got.Steps - maxSteps; over > quantum {
+			// An unrolled loop looks at the budget only after some rounds.
+			if over := got.Steps - maxSteps; over > 2*quantum {
 				t.Errorf("ran %d steps over its budget", over)
 			}
 		})

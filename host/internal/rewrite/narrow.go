@@ -3,19 +3,18 @@ package rewrite
 import (
 	"errors"
 	"fmt"
-	"os"
+	"math"
 
 	"wrun/abi"
 	"wrun/host/internal/wasm"
 )
 
-var expMode = os.Getenv("EXP")
-
 // wazero has only 32-bit memories, so a 64-bit module's addresses are narrowed where they are used.
 // Dropping the upper half would turn a wild pointer into a good one, so each is checked first:
 //
-//	abi.NullGuard <= address + offset    which makes null and what is near it trap, as on Linux
-//	address < 2^32                       and wazero's own check does the rest
+//	narrow = operand - floor       the floor is usually abi.NullGuard, so that null and what is near it go negative
+//	trap if narrow >> 32 != 0
+//	access narrow + (offset + floor), which wazero checks against the memory's size
 //
 // An offset is either a field's, or the address of a global with the index in the operand. For a field it is the
 // operand that must be past the guard. Then one check serves every field of a struct, at the price that the
@@ -53,7 +52,10 @@ func (r *rewriter) narrowSegments() error {
 		}
 	}
 	for i := range m.Elements {
-		if err := narrowPlace(&m.Elements[i].Offset, 0); err != nil && r.hasWideTable() {
+		if !r.hasWideTable() {
+			break
+		}
+		if err := narrowPlace(&m.Elements[i].Offset, 0); err != nil {
 			return err
 		}
 	}
@@ -93,7 +95,7 @@ func (f *function) narrow() error {
 			f.emit(op(wasm.I64ExtendI32U))
 		case wasm.MemoryGrow:
 			f.emit(set(f.temp(wasm.I64, 0)))
-			f.saturate(f.temp(wasm.I64, 0), 0)
+			f.saturate(f.temp(wasm.I64, 0))
 			f.keep(in)
 			f.emit(op(wasm.I64ExtendI32S)) // which keeps the -1 of a refusal
 		case wasm.CallIndirect, wasm.ReturnCallIndirect:
@@ -127,66 +129,46 @@ func (f *function) narrowAccess(in *wasm.Instr, access wasm.Access, pointers *po
 		in.Index = uint32(whole)
 		return
 	}
-	if in.Value == deadLoad {
-		pointers.noteChecked(address) // by the guard of its loop
-	}
-	isChecked := pointers.isChecked(address)
-	isField := address.isLocal && whole < nearOffset
-	if !isField && (!isChecked || address.constant != 0) {
-		wide := f.temp(wasm.I64, checkedTemp)
-		f.emit(set(wide))
-		f.check(wide, f.floor(in.Index))
+	if in.Value == deadLoad { // the guard of its loop has checked it
+		f.emit(op(wasm.I32WrapI64), tee(pointers.noteChecked(address, 0, f)))
 		return
 	}
 	// wazero leaves out its own check only for the very same i32, so that is kept in a local of its own.
-	narrow := pointers.narrowed(address.local, f)
-	f.emit(op(wasm.Drop))
+	checked, isChecked := pointers.checked(address)
 	switch {
-	case !isChecked:
-		f.check(address.local, abi.NullGuard)
-		f.emit(tee(narrow))
-		pointers.noteChecked(address)
-	case in.Value == deadLoad:
-		f.emit(get(address.local), op(wasm.I32WrapI64), tee(narrow))
+	case isChecked:
+		f.emit(op(wasm.Drop), get(checked.narrow))
+		whole += checked.floor
+	case address.isLocal && whole < nearOffset:
+		f.emit(op(wasm.Drop), get(address.local))
+		f.check(abi.NullGuard)
+		f.emit(tee(pointers.noteChecked(address, abi.NullGuard, f)))
+		whole += abi.NullGuard
 	default:
-		f.emit(get(narrow))
+		f.check(f.floor(in.Index))
+		whole = int64(in.Index) + f.floor(in.Index)
 	}
-	in.Index = uint32(whole)
+	in.Index = uint32(min(whole, math.MaxUint32))
 }
 
-// inRange leaves whether a local is at least floor, and fits in 32 bits.
-func (f *function) inRange(local uint32, floor int64) {
-	f.emit(get(local))
-	if floor > 0 {
-		f.emit(i64(-floor), op(wasm.I64Add))
-	}
-	f.emit(i64(addressSpace-floor), op(wasm.I64LtU))
+// saturate leaves a local as an i32, or if it does not fit, the largest i32, which is past every memory and table.
+func (f *function) saturate(local uint32) {
+	f.emit(get(local), op(wasm.I32WrapI64), i32(-1), get(local), i64(addressSpace), op(wasm.I64LtU), op(wasm.Select))
 }
 
-// saturate leaves a local as an i32 if it is in range, and otherwise the largest i32, which no memory reaches.
-func (f *function) saturate(local uint32, floor int64) {
-	f.emit(get(local), op(wasm.I32WrapI64), i32(-1))
-	f.inRange(local, floor)
-	f.emit(op(wasm.Select))
-}
-
-// check leaves a local as an i32 if it is in range, and otherwise traps.
-func (f *function) check(local uint32, floor int64) {
-	switch expMode {
-	case "select":
-		f.saturate(local, floor)
-		return
-	case "none":
-		f.emit(get(local), op(wasm.I32WrapI64))
-		return
-	}
+// check takes floor from the topmost operand, and leaves the rest as an i32. It traps if that does not fit.
+func (f *function) check(floor int64) {
+	rest := f.temp(wasm.I64, checkedTemp)
 	on, off := f.NewLabel(), f.NewLabel()
-	f.emit(labelled(wasm.Block, on), labelled(wasm.Block, off))
-	f.inRange(local, floor)
-	f.negate()
+	if floor > 0 {
+		f.emit(i64(floor), op(wasm.I64Sub))
+	}
+	f.emit(set(rest), labelled(wasm.Block, on), labelled(wasm.Block, off))
+	// Of the ways to ask whether it fits, this one takes wazero the fewest instructions.
+	f.emit(get(rest), op(wasm.I32WrapI64), op(wasm.I64ExtendI32U), get(rest), op(wasm.I64Ne))
 	f.emit(labelled(wasm.BrIf, off), labelled(wasm.Br, on), labelled(wasm.End, off))
-	f.emit(get(local), indexed(wasm.GlobalSet, f.fault), op(wasm.Unreachable), labelled(wasm.End, on))
-	f.emit(get(local), op(wasm.I32WrapI64))
+	f.emit(get(rest), i64(floor), op(wasm.I64Add), indexed(wasm.GlobalSet, f.fault), op(wasm.Unreachable), labelled(wasm.End, on))
+	f.emit(get(rest), op(wasm.I32WrapI64))
 }
 
 // narrowBulk checks a bulk operation's addresses unless its length is 0, as programs copy nothing from null.
@@ -200,12 +182,14 @@ func (f *function) narrowBulk(in wasm.Instr) {
 		case kind == wasm.I32:
 			f.emit(get(local))
 		case local == length:
-			f.saturate(local, 0)
+			f.saturate(local)
 		default:
 			f.emit(get(local), i64(abi.NullGuard), get(length))
 			f.emit(integersOf(operands[2]).to64()...)
-			f.emit(i64(0), op(wasm.I64Ne), op(wasm.Select), set(local))
-			f.check(local, abi.NullGuard)
+			f.emit(i64(0), op(wasm.I64Ne), op(wasm.Select), tee(local))
+			f.check(abi.NullGuard)
+			f.emit(op(wasm.Drop), get(local))
+			f.check(0)
 		}
 	}
 	f.keep(in)

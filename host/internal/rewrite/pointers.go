@@ -37,6 +37,8 @@ type pointer struct {
 type checkedLocal struct {
 	local     uint32
 	at, until int
+	narrow    uint32 // the local that has it as an i32,
+	floor     int64  // less this
 }
 
 func newPointers(code []wasm.Instr, labels, locals int) *pointers {
@@ -71,32 +73,30 @@ func (p *pointers) operand(above int) pointer {
 	return operand
 }
 
-// noteChecked records that the current instruction has checked an operand's local.
-func (p *pointers) noteChecked(operand pointer) {
+// noteChecked records that the current instruction has checked an operand's local. It returns the local for its i32.
+func (p *pointers) noteChecked(operand pointer, floor int64, f *function) uint32 {
+	narrow, ok := p.narrow[operand.local]
+	if !ok {
+		narrow = f.addLocal(wasm.I32)
+		p.narrow[operand.local] = narrow
+	}
 	p.latest[operand.local] = len(p.checks)
-	p.checks = append(p.checks, checkedLocal{operand.local, p.at, operand.until})
+	p.checks = append(p.checks, checkedLocal{operand.local, p.at, operand.until, narrow, floor})
+	return narrow
 }
 
-func (p *pointers) isChecked(operand pointer) bool {
+// checked returns the check of an operand's local, if one holds here.
+func (p *pointers) checked(operand pointer) (checkedLocal, bool) {
 	i, ok := p.latest[operand.local]
 	if !operand.isLocal || !ok || i >= len(p.checks) || p.checks[i].local != operand.local {
-		return false
+		return checkedLocal{}, false
 	}
 	// In a loop that began after the check, an assignment further down comes round again.
 	check, reach := p.checks[i], p.at
 	if loop := sort.SearchInts(p.loops, check.at); loop < len(p.loops) {
 		reach = p.ends[p.code[p.loops[loop]].Label]
 	}
-	return check.until > reach
-}
-
-func (p *pointers) narrowed(local uint32, f *function) uint32 {
-	narrow, ok := p.narrow[local]
-	if !ok {
-		narrow = f.addLocal(wasm.I32)
-		p.narrow[local] = narrow
-	}
-	return narrow
+	return check, check.until > reach
 }
 
 // step goes past the current instruction.

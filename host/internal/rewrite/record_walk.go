@@ -70,7 +70,7 @@ func (r *recorder) enterLoop(code []wasm.Instr, head int, covered []bool) (tickB
 		covered[head+1+acc.place] = true
 	}
 	for i, w := range walks {
-		r.sum(starts[i])
+		r.sum(starts[i], r.addresses)
 		r.emit(r.addresses.to32()...)
 		r.emit(indexed(wasm.GlobalGet, r.ticks), indexed(wasm.LocalTee, r.temp(wasm.I32, ticksTemp)))
 		r.report(r.span, walkProbe|Probe(len(r.walks)))

@@ -6,8 +6,9 @@
 // one instruction, or eight bytes of a bulk operation. The count depends only on the path that the
 // program takes, and not on when it yields.
 //
-// The rewriter also narrows a 64-bit module to the 32-bit memory that wazero has, gives array loops a form with fewer bounds checks, gives branches the form that wazero
-// compiles best, makes branches of exceptions, and steers round a fault in wazero.
+// The rewriter also narrows a 64-bit module to the 32-bit memory that wazero has, gives array loops a form with fewer
+// bounds checks, gives branches the form that wazero compiles best, makes branches of exceptions, and steers round
+// a fault in wazero.
 package rewrite
 
 import (
@@ -130,6 +131,7 @@ func Rewrite(module []byte, opt Options) (*Module, error) {
 		if err := f.narrow(); err != nil {
 			return nil, err
 		}
+		f.simplify()
 		f.separateBranches()
 		r.out.Functions[i], origins[i] = f.assemble()
 	}

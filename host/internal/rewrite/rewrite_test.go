@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -27,12 +28,20 @@ func rewritten(t *testing.T, module []byte) *wasmtest.Program {
 	return compile(t, wasmtest.Rewrite(t, module).Binary)
 }
 
-func TestCBehavesAsTheOriginal(t *testing.T) {
+// wazero cannot run a 64-bit module as it is, so the reference is gcc's build.
+func TestCBehavesAsTheNativeProgram(t *testing.T) {
+	native := filepath.Join(t.TempDir(), "kernels")
+	if said, err := exec.CommandContext(t.Context(), "gcc", "testdata/kernels.c", "-o", native, "-lm").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, said)
+	}
+	want, err := exec.CommandContext(t.Context(), native).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, level := range []string{"-O0", "-O3"} {
 		t.Run(level, func(t *testing.T) {
 			t.Parallel()
-			module := wasmtest.C(t, level, "-mtail-call", "testdata/kernels.c")
-			checkRewritten(t, module, compile(t, module).Run(t, &run{}).Output.String())
+			checkRewritten(t, wasmtest.C(t, level, "-mtail-call", "testdata/kernels.c"), string(want))
 		})
 	}
 }

@@ -101,8 +101,9 @@ func (f *function) markSites() {
 		isIndirect := int(callee) >= f.original.FunctionCount()
 		return isUsers && s.throws[callee] && (isIndirect || !f.isUsers(f.moved(callee)))
 	}
+	recurses := func(callee uint32) bool { return isUsers && s.cycle[callee] == s.cycle[f.index] }
 	for _, in := range f.begin() {
-		if callee, ok := s.callee(&in); ok && (s.sdk[callee] || throwsInLibrary(callee) || s.cycle[callee] == s.cycle[f.index]) {
+		if callee, ok := s.callee(&in); ok && (s.sdk[callee] || throwsInLibrary(callee) || recurses(callee)) {
 			f.at = in.At
 			f.emit(i32(int32(in.At)), indexed(wasm.GlobalSet, f.site))
 		}

@@ -13,15 +13,20 @@ import (
 //
 //	block $done
 //	  block $slow
-//	    rounds = how often every array can advance and stay in the memory; br_if $slow if one is not in it
-//	    loop
-//	      for each array: base = its lowest address; a dead load at its highest, which leaves only wazero's check behind
-//	      several copies of the body, which use base and constant offsets, and keep their own exits
-//	      repeat while there are rounds
+//	    loop $again
+//	      rounds = how often every array can advance and stay in the memory; br_if $slow if one is not in it
+//	      if the loop is counted: as many of the rounds as cannot reach its end, without the tests for that
+//	      the other rounds, whose copies keep their own exits
+//	      br $again
 //	    end
 //	  end
 //	  the original loop
 //	end
+//
+// A round is one turn of a bounded loop:
+//
+//	for each array: base = its lowest address; a dead load at its highest, which leaves only wazero's check behind
+//	several copies of the body, which use base and constant offsets
 //
 // The fast form runs only where no address wraps round and none of those accesses can trap. So the same
 // things happen in the same order, and a bad access traps in the original loop, at its own line. The
@@ -29,15 +34,25 @@ import (
 const (
 	maxCopies    = 8
 	unrolledSize = 512     // instructions in all the copies
+	maxJoined    = 4       // rounds
+	joinedSize   = 1536    // instructions in them
 	maxLoopSize  = 2000    // instructions
 	maxGrowth    = 1 << 19 // instructions added to a module, which bounds the extra time to compile it
 	maxArrays    = 12
+	maxRounds    = 256 // between two looks at the budget
 	maxExtent    = 1 << 30
 	maxConstant  = 1 << 40 // in an address; it keeps the sums below from overflowing
 )
 
 // deadLoad is the Value of a load that is not the program's.
 const deadLoad = 1
+
+// bound describes a loop that soon ends by itself. It need not yield, and with no call
+// on its way out wazero keeps its values in registers.
+type bound struct {
+	rounds uint32 // the local that says how often it repeats at most
+	exact  bool   // it has no other way out
+}
 
 // array is the accesses of a loop whose addresses differ by constants.
 type array struct {
@@ -48,6 +63,8 @@ type array struct {
 	floor     int64  // the lowest address, without its offset, that all of the accesses may have
 	base      uint32 // a local
 }
+
+func (a *array) isLike(b *array) bool { return a.terms == b.terms }
 
 type unroller struct {
 	*function
@@ -118,29 +135,93 @@ func (u *unroller) loop(loop []wasm.Instr) {
 		u.keep(loop...)
 		return
 	}
-	u.growth -= copies * len(body)
 	u.at, u.longs.taken, u.ints.taken = body[0].At, 0, 0
-	done, slow, fast := u.NewLabel(), u.NewLabel(), u.NewLabel()
-	u.emit(labelled(wasm.Block, done), labelled(wasm.Block, slow))
-	repeat := u.guard(arrays, copies, slow, fast)
-	u.emit(labelled(wasm.Loop, fast))
-	u.locate(arrays)
-	counters := u.saveCounters(it)
-	for n := range copies {
-		u.copyBody(body, arrays, n)
-		if body[len(body)-1].Op == wasm.BrIf {
-			u.negate()
-			u.emit(wasm.Instr{Op: wasm.BrIf, Label: done, Index: u.addLanding(advance(counters, n+1))})
-		}
+	r := round{it: it, body: body, arrays: arrays, copies: copies, done: u.NewLabel()}
+	slow, again := u.NewLabel(), u.NewLabel()
+	u.emit(labelled(wasm.Block, r.done), labelled(wasm.Block, slow), labelled(wasm.Loop, again))
+	rounds := u.guard(arrays, copies, slow)
+	if end, counted := it.countdown(body); counted {
+		u.skipTests(r, end, rounds)
 	}
-	u.emit(advance(counters, copies)...)
-	u.emit(repeat...)
-	u.emit(labelled(wasm.End, fast), labelled(wasm.End, slow))
+	u.repeat(r, rounds, -1)
+	u.emit(labelled(wasm.Br, again), labelled(wasm.End, again), labelled(wasm.End, slow))
 	u.keep(head)
 	u.keep(body...)
 	u.keep(end)
-	u.emit(labelled(wasm.End, done))
+	u.emit(labelled(wasm.End, r.done))
 	u.keep(leave...)
+}
+
+// round is what the fast form of one loop repeats.
+type round struct {
+	it     *iteration
+	body   []wasm.Instr
+	arrays []*array
+	copies int
+	done   wasm.Label // where the loop ends
+}
+
+// repeat emits a loop that runs one more round than a local says. It leaves out the branch at the place skipped, if there is one.
+func (u *unroller) repeat(r round, rounds uint32, skipped int) {
+	u.growth -= r.copies * len(r.body)
+	head, last := u.NewLabel(), len(r.body)-1
+	u.bounds[head] = bound{rounds, skipped >= 0}
+	u.emit(labelled(wasm.Loop, head))
+	u.locate(r.arrays)
+	counters := u.saveCounters(r.it)
+	body := slices.Clone(r.body)
+	if skipped >= 0 {
+		body[skipped] = wasm.Instr{Op: wasm.Drop, At: body[skipped].At}
+	}
+	for n := range r.copies {
+		u.copyBody(body, r.arrays, n)
+		switch body[last].Op {
+		case wasm.Drop:
+			u.keep(body[last])
+		case wasm.BrIf:
+			u.negate()
+			u.emit(wasm.Instr{Op: wasm.BrIf, Label: r.done, Index: u.addLanding(advance(counters, n+1))})
+		}
+	}
+	u.emit(advance(counters, r.copies)...)
+	u.emit(get(rounds), i64(1), op(wasm.I64Sub), tee(rounds), i64(0), op(wasm.I64GeS), labelled(wasm.BrIf, head), labelled(wasm.End, head))
+}
+
+// skipTests emits the rounds in which a counted loop cannot end, and takes them from the local rounds.
+// As none is cut short, several are joined into one, behind one check for each array.
+func (u *unroller) skipTests(r round, end countdown, rounds uint32) {
+	joined := maxJoined
+	for joined > 1 && joined*r.copies*len(r.body) > joinedSize {
+		joined /= 2
+	}
+	r.copies *= joined
+	arrays := u.findArrays(r.it, r.body, r.copies)
+	// The guard has checked only the first round's arrays. And only in a short body do the tests take much of the time.
+	arrays = slices.DeleteFunc(arrays, func(a *array) bool { return !slices.ContainsFunc(r.arrays, a.isLike) })
+	if joined == 1 || len(arrays) < len(r.arrays) {
+		return
+	}
+	r.arrays = arrays
+	safe, most, none := u.take(ints64), u.take(ints64), u.NewLabel()
+	u.sum(end.distance, end.kind)
+	u.emit(end.kind.to64()...)
+	u.emit(tee(safe), i64(int64(r.copies)*end.step), op(wasm.I64GeU), labelled(wasm.If, none))
+	// divide may give too little, and does for a distance that is cut to 32 bits. Both only leave more to the other rounds.
+	u.emit(get(safe), op(wasm.I32WrapI64), op(wasm.I64ExtendI32U), set(safe))
+	u.divide(rounds, int64(joined))
+	u.emit(set(most))
+	u.divide(safe, int64(r.copies)*end.step)
+	u.lesser(safe, most)
+	u.emit(tee(safe), op(wasm.I64Eqz), labelled(wasm.BrIf, none))
+	u.emit(get(rounds), get(safe), i64(int64(joined)), op(wasm.I64Mul), op(wasm.I64Sub), set(rounds))
+	u.emit(get(safe), i64(1), op(wasm.I64Sub), set(safe))
+	u.repeat(r, safe, end.place)
+	u.emit(labelled(wasm.End, none))
+}
+
+// lesser replaces the topmost operand by a local, if that is less. It overwrites scratch.
+func (u *unroller) lesser(scratch, local uint32) {
+	u.emit(tee(scratch), get(local), get(scratch), get(local), op(wasm.I64LtS), op(wasm.Select))
 }
 
 // findArrays groups a loop's accesses, and keeps the groups in which one check can stand for several.
@@ -171,18 +252,18 @@ func (u *unroller) findArrays(it *iteration, body []wasm.Instr, copies int) []*a
 	return arrays[:min(len(arrays), maxArrays)]
 }
 
-// guard branches to slow unless every array lies in the memory. It returns code that branches to fast
-// for as long as they all still do after a round of the copies.
-func (u *unroller) guard(arrays []*array, copies int, slow, fast wasm.Label) (repeat []wasm.Instr) {
+// guard branches to slow unless every array lies in the memory for one round.
+// It returns a local that says for how many more they all do.
+func (u *unroller) guard(arrays []*array, copies int, slow wasm.Label) (rounds uint32) {
 	const pageBits = 16
 	size, start, room, rounds := u.take(ints64), u.take(ints64), u.take(ints64), u.take(ints64)
+	u.emit(i64(maxRounds), set(rounds))
 	u.emit(op(wasm.MemorySize))
 	u.emit(u.addresses.to64()...)
 	u.emit(i64(pageBits), op(wasm.I64Shl), indexed(wasm.LocalSet, size))
-	moving := false
 	for _, a := range arrays {
 		// start and room are the bytes below and above the array. Both must fit in 32 bits.
-		u.sum(linear{terms: a.terms, constant: a.low - a.floor})
+		u.sum(linear{terms: a.terms, constant: a.low - a.floor}, u.addresses)
 		u.emit(u.addresses.to64()...)
 		u.emit(tee(start), get(size), get(start), op(wasm.I64Sub), i64(a.floor+a.high-a.low), op(wasm.I64Sub), tee(room))
 		u.emit(op(wasm.I64Or), i64(32), op(wasm.I64ShrU), op(wasm.I32WrapI64), labelled(wasm.BrIf, slow))
@@ -194,19 +275,10 @@ func (u *unroller) guard(arrays []*array, copies int, slow, fast wasm.Label) (re
 		default:
 			continue
 		}
-		if moving {
-			u.emit(indexed(wasm.LocalTee, room), indexed(wasm.LocalGet, rounds),
-				indexed(wasm.LocalGet, room), indexed(wasm.LocalGet, rounds), op(wasm.I64LtS), op(wasm.Select))
-		}
-		u.emit(indexed(wasm.LocalSet, rounds))
-		moving = true
+		u.lesser(room, rounds)
+		u.emit(set(rounds))
 	}
-	if !moving {
-		return []wasm.Instr{labelled(wasm.Br, fast)}
-	}
-	return []wasm.Instr{
-		indexed(wasm.LocalGet, rounds), i64(1), op(wasm.I64Sub), indexed(wasm.LocalTee, rounds), i64(0), op(wasm.I64GeS), labelled(wasm.BrIf, fast),
-	}
+	return rounds
 }
 
 // divide emits the quotient of a local below 2^32, or a little less.
@@ -222,14 +294,14 @@ func (u *unroller) divide(local uint32, by int64) {
 func (u *unroller) locate(arrays []*array) {
 	for _, a := range arrays {
 		a.base = u.take(u.addresses)
-		u.sum(linear{terms: a.terms, constant: a.low})
+		u.sum(linear{terms: a.terms, constant: a.low}, u.addresses)
 		u.emit(indexed(wasm.LocalTee, a.base), wasm.Instr{Op: wasm.I32Load8U, Index: uint32(a.high - a.low - 1), Value: deadLoad}, op(wasm.Drop))
 	}
 }
 
-// sum emits code that computes an address.
-func (f *function) sum(value linear) {
-	terms, n := value.terms.used(), f.addresses
+// sum emits code that computes a value.
+func (f *function) sum(value linear, n *integers) {
+	terms := value.terms.used()
 	for i, t := range terms {
 		f.emit(get(t.local))
 		if t.factor != 1 {

@@ -63,20 +63,26 @@ func Compile(t TB, module []byte) *Program {
 	if p.compiled, err = p.runtime.CompileModule(ctx, module); err != nil {
 		t.Fatalf("compiling: %v", err)
 	}
-	own, mpi := p.runtime.NewHostModuleBuilder(rewrite.YieldModule), p.runtime.NewHostModuleBuilder(abi.ImportModule32)
+	own := p.runtime.NewHostModuleBuilder(rewrite.YieldModule)
 	own.NewFunctionBuilder().WithGoFunction(api.GoFunc(p.yield), nil, nil).Export(rewrite.YieldName)
-	for _, f := range p.compiled.ImportedFunctions() {
-		if from, name, _ := f.Import(); from == abi.ImportModule32 {
-			mpi.NewFunctionBuilder().WithGoFunction(api.GoFunc(p.noteSite), f.ParamTypes(), f.ResultTypes()).Export(name)
-		}
-	}
 	_, ownErr := own.Instantiate(ctx)
-	_, mpiErr := mpi.Instantiate(ctx)
+	mpiErr := errors.Join(p.provideMPI(ctx, abi.ImportModule32), p.provideMPI(ctx, abi.ImportModule64))
 	_, wasiErr := wasi_snapshot_preview1.Instantiate(ctx, p.runtime)
 	if err := errors.Join(ownErr, mpiErr, wasiErr); err != nil {
 		t.Fatalf("instantiating the host: %v", err)
 	}
 	return p
+}
+
+func (p *Program) provideMPI(ctx context.Context, version string) error {
+	mpi := p.runtime.NewHostModuleBuilder(version)
+	for _, f := range p.compiled.ImportedFunctions() {
+		if from, name, _ := f.Import(); from == version {
+			mpi.NewFunctionBuilder().WithGoFunction(api.GoFunc(p.noteSite), f.ParamTypes(), f.ResultTypes()).Export(name)
+		}
+	}
+	_, err := mpi.Instantiate(ctx)
+	return err
 }
 
 // Close frees the program and its instances.
