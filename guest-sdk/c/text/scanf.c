@@ -1,5 +1,5 @@
 /* vfscanf, which the rest of musl's scanf family call. Where the two libraries differ, it does as glibc does. */
-#include "stdio_impl.h"
+#include "input.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -26,18 +26,6 @@ struct input {
   size_t taken; /* characters, by this call */
   size_t limit; /* what `taken` will be at the end of the field */
 };
-
-/* Reads more of a file, and returns its next character without taking it. */
-static int refill(FILE *file) {
-  int c = __uflow(file);
-  if (c == EOF)
-    return EOF;
-  file->rpos--;
-  /* It is there already unless the file has no buffer. The string that sscanf reads must not be written to. */
-  if (*file->rpos != c)
-    *file->rpos = (unsigned char)c;
-  return c;
-}
 
 /* Returns the field's next character, or EOF. */
 TEXT_INLINE int peek(struct input *in) {
