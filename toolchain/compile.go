@@ -103,14 +103,45 @@ func (d *driver) assembleWith(ctx context.Context, clang func(context.Context, .
 	if u.inv.exact {
 		ir, flags = llvmir.KeepAccesses(ir), slices.Concat(flags, keepLinesApart)
 	}
-	if err := os.WriteFile(u.scratch+".ll", []byte(ir), 0o644); err != nil {
+	source := u.scratch + ".ll"
+	if err := os.WriteFile(source, []byte(ir), 0o644); err != nil {
 		return err
 	}
 	mode := "-c"
 	if u.inv.stage == stageAssembly {
 		mode = "-S"
 	}
-	return clang(ctx, flags, []string{mode, "-Wno-override-module", u.scratch + ".ll", "-o", u.output})
+	flags = slices.Concat(flags, []string{"-Wno-override-module", source})
+	if err := clang(ctx, flags, []string{mode, "-o", u.output}); err != nil {
+		return err
+	}
+	mismatched := llvmir.MismatchedCallees(readIfRegular(d.path(u.output)))
+	if len(mismatched) == 0 {
+		return nil
+	}
+	// Some of these calls become direct only by optimisation, so they are edited after it.
+	optimised := u.scratch + ".optimised.ll"
+	if err := clang(ctx, flags, []string{"-w", "-S", "-emit-llvm", "-o", optimised}); err != nil {
+		return err
+	}
+	text, err := os.ReadFile(optimised)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(source, []byte(llvmir.CallThroughPointers(string(text), mismatched)), 0o644); err != nil {
+		return err
+	}
+	return clang(ctx, flags, []string{"-w", "-Xclang", "-disable-llvm-passes", mode, "-o", u.output})
+}
+
+// readIfRegular returns nothing for an output such as /dev/stdout, which cannot be read back.
+func readIfRegular(name string) []byte {
+	info, err := os.Stat(name)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	content, _ := os.ReadFile(name)
+	return content
 }
 
 // show answers the flags with which build systems ask an MPI compiler what it

@@ -16,7 +16,7 @@ var causes = []struct {
 	{missing(`socket|connect|bind|listen|getaddrinfo|gethostbyname|getifaddrs`),
 		"a rank has no network: ranks talk through MPI, and MPI_Get_processor_name names the host"},
 	{missing(`dlopen|dlsym`), "a rank cannot load libraries: link them as static archives"},
-	{missing(`_*pthread_create`), "a wrun rank has one thread: run more ranks instead"},
+	{missing(`_*pthread_create|thrd_create`), "a wrun rank has one thread: run more ranks instead"},
 	{missing(`wrun_sys_\w+`), "wrun_sys_NAME is Linux's system call NAME, which a rank does not have"},
 	{pattern.New(`wasm32 object file can't be linked in wasm64 mode`),
 		"an earlier wrun built that file, with 32-bit pointers: build it again, after a `make clean`"},

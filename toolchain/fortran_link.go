@@ -146,17 +146,6 @@ var (
 	wordStart    = pattern.New(`([a-z])([A-Z\d])`)
 )
 
-// missingFeatures say what the names of flang's entry points stand for, where those do not say it themselves.
-var missingFeatures = []struct {
-	entry   pattern.Lazy
-	feature string
-}{
-	{pattern.New(`F128|(?:Real|Complex)16|Real128|cqpow`), "real(16)"},
-	{pattern.New(`(?:Real|Complex)10`), "real(10)"},
-	{pattern.New(`(?:Real|Complex)[23](?:\D|$)`), "reals of two bytes"},
-	{pattern.New(`Unsigned`), "the unsigned type"},
-}
-
 // explainFortran names the features for which the runtime lacks entry points.
 func (t *Toolchain) explainFortran(said string) {
 	var features []string
@@ -164,12 +153,6 @@ func (t *Toolchain) explainFortran(said string) {
 		feature := strings.ToLower(wordStart().ReplaceAllString(found[1], "${1}_$2"))
 		if feature == "fetestexcept" {
 			feature = "ieee_get_flag (WebAssembly keeps no floating-point flags)"
-		}
-		for _, known := range missingFeatures {
-			if known.entry.MatchString(found[1]) {
-				feature += " of " + known.feature
-				break
-			}
 		}
 		if !slices.Contains(features, feature) {
 			features = append(features, feature)

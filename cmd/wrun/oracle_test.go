@@ -6,50 +6,68 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
 
-// TestFortranAgainstGfortran builds each program of the oracle folder with gfortran and with wrun, runs both in empty
-// folders, and compares their standard output and their status. A program may have these beside it, and in it:
+// The oracle tests build a program with GNU's compiler and with wrun, run both in empty folders, and compare their
+// standard output and their status. A program may have these beside it, and in it:
 //
 //	NAME.in          its standard input
-//	NAME.c           C to link it with
-//	! flags: ...     on its first line, flags for both compilers
+//	NAME.c           C to link a Fortran program with
+//	flags: ...       in a comment that is its first line, flags for both compilers
 //
-// To run one: go test ./cmd/wrun -run Gfortran/NAME.
-func TestFortranAgainstGfortran(t *testing.T) {
+// To run one: go test ./cmd/wrun -run Against/NAME.
+
+func TestFortranAgainstGfortran(t *testing.T) { compareFolder(t, "fortran/oracle/*.[fF]*") }
+
+func TestCAndCXXAgainstGCC(t *testing.T) { compareFolder(t, "c/oracle/*.c*") }
+
+func compareFolder(t *testing.T, pattern string) {
 	t.Parallel()
-	folder, err := filepath.Abs("../../toolchain/testdata/fortran/oracle")
+	pattern, err := filepath.Abs("../../toolchain/testdata/" + pattern)
 	if err != nil {
 		t.Fatal(err)
 	}
-	sources, err := filepath.Glob(filepath.Join(folder, "*.[fF]*"))
+	sources, err := filepath.Glob(pattern)
 	if err != nil || len(sources) == 0 {
-		t.Fatalf("no programs in %s: %v", folder, err)
+		t.Fatalf("no programs match %s: %v", pattern, err)
 	}
 	for _, source := range sources {
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			t.Parallel()
-			want := buildAndRun(t, source, []string{"gfortran", "-w", "-ffree-line-length-none"}, nil)
-			got := buildAndRun(t, source, []string{"wrun", "fc"}, []string{"wrun", "-n", "1", "--dir", "."})
-			if want.output == "" {
-				t.Error("the program prints nothing, so there is nothing to compare")
-			}
-			if got.status != want.status {
-				t.Errorf("the status is %d, and %d with gfortran\n%s", got.status, want.status, got.errors)
-			}
-			compareLines(t, got.output, want.output)
+			compareWithGNU(t, source)
 		})
 	}
 }
 
-type fortranRun struct {
+func compareWithGNU(t *testing.T, source string, flags ...string) {
+	t.Helper()
+	gnu, ours := []string{"gfortran", "-ffree-line-length-none"}, "fc"
+	switch filepath.Ext(source) {
+	case ".c":
+		gnu, ours = []string{"gcc"}, "cc"
+	case ".cpp":
+		gnu, ours = []string{"g++"}, "c++"
+	}
+	want := buildAndRun(t, source, slices.Concat(gnu, flags, []string{"-w"}), nil)
+	got := buildAndRun(t, source, append([]string{"wrun", ours}, flags...), []string{"wrun", "-n", "1", "--dir", "."})
+	if want.output == "" {
+		t.Error("the program prints nothing, so there is nothing to compare")
+	}
+	if got.status != want.status {
+		t.Errorf("the status is %d, and %d with %s\n%s", got.status, want.status, gnu[0], got.errors)
+	}
+	compareLines(t, got.output, want.output)
+}
+
+type outcome struct {
 	output, errors string
 	status         int
 }
 
-func buildAndRun(t *testing.T, source string, compiler, launcher []string) fortranRun {
+func buildAndRun(t *testing.T, source string, compiler, launcher []string) outcome {
 	t.Helper()
 	text, err := os.ReadFile(source)
 	if err != nil {
@@ -58,12 +76,13 @@ func buildAndRun(t *testing.T, source string, compiler, launcher []string) fortr
 	stem := strings.TrimSuffix(source, filepath.Ext(source))
 	compiler = append(compiler, source, "-o", "program")
 	firstLine, _, _ := strings.Cut(string(text), "\n")
-	if flags, ok := strings.CutPrefix(firstLine, "! flags:"); ok {
+	if _, flags, ok := strings.Cut(firstLine, " flags:"); ok {
 		compiler = append(compiler, strings.Fields(flags)...)
 	}
-	if _, err := os.Stat(stem + ".c"); err == nil {
+	if _, err := os.Stat(stem + ".c"); err == nil && stem+".c" != source {
 		compiler = append(compiler, stem+".c")
 	}
+	compiler = append(compiler, "-lm")
 	dir := t.TempDir()
 	if built := runIn(t, dir, nil, compiler); built.status != 0 {
 		t.Fatalf("%s failed:\n%s", compiler[0], built.errors)
@@ -72,7 +91,7 @@ func buildAndRun(t *testing.T, source string, compiler, launcher []string) fortr
 	return runIn(t, dir, input, append(launcher, "./program"))
 }
 
-func runIn(t *testing.T, dir string, input []byte, command []string) fortranRun {
+func runIn(t *testing.T, dir string, input []byte, command []string) outcome {
 	t.Helper()
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
@@ -81,7 +100,7 @@ func runIn(t *testing.T, dir string, input []byte, command []string) fortranRun 
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 		t.Fatal(err)
 	}
-	return fortranRun{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+	return outcome{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
 func compareLines(t *testing.T, got, want string) {
@@ -89,10 +108,10 @@ func compareLines(t *testing.T, got, want string) {
 	gotLines, wantLines := strings.Split(got, "\n"), strings.Split(want, "\n")
 	for i := range min(len(gotLines), len(wantLines)) {
 		if gotLines[i] != wantLines[i] {
-			t.Errorf("line %d differs\n    wrun: %q\ngfortran: %q", i+1, gotLines[i], wantLines[i])
+			t.Errorf("line %d differs\n    wrun: %q\n     GNU: %q", i+1, gotLines[i], wantLines[i])
 		}
 	}
 	if len(gotLines) != len(wantLines) {
-		t.Errorf("there are %d lines, and %d with gfortran", len(gotLines)-1, len(wantLines)-1)
+		t.Errorf("there are %d lines, and %d with GNU's compiler", len(gotLines)-1, len(wantLines)-1)
 	}
 }

@@ -5,3 +5,15 @@
 #if defined(_BSD_SOURCE) || defined(_GNU_SOURCE) || defined(_XOPEN_SOURCE) || defined(_POSIX_C_SOURCE)
 #include <sys/types.h>
 #endif
+
+#if defined(_BSD_SOURCE) || defined(_GNU_SOURCE)
+#ifdef __cplusplus
+extern "C" {
+#endif
+unsigned arc4random(void);
+void arc4random_buf(void *, size_t);
+unsigned arc4random_uniform(unsigned);
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -92,7 +92,7 @@ SYSCALL3(ppoll, struct pollfd *, watched, nfds_t, count, const struct timespec *
   if (count > FD_SETSIZE || (timeout && !is_valid(timeout))) return -EINVAL;
   struct wasi_subscription wanted[count + 1];
   struct wasi_event events[count + 1];
-  uint32_t waits = 0, happened;
+  uint32_t waits = 0, happened = 0;
   long ready = 0;
   for (struct pollfd *w = watched; w < watched + count; w++) {
     int host = wrun_host_descriptor(w->fd);

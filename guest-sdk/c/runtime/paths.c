@@ -101,7 +101,7 @@ SYSCALL4(readlinkat, int, dir, const char *, name, char *, to, size_t, size) {
   if (!status) status = wrun_status(wasi_path_filestat_get(path.dir, 0, NAME_OF(path), for_host(&file)));
   if (status) return status;
   if (file.type != WASI_LINK) return -EINVAL;
-  uint32_t used;
+  uint32_t used = 0;
   status = wrun_status(wasi_path_readlink(PATH_OF(path), for_host(to), at_most_32_bits(size), for_host(&used)));
   return status ? status : used;
 }
@@ -115,7 +115,7 @@ SYSCALL2(getdents64, int, fd, struct dirent *, entry) {
     struct wasi_dirent head;
     char name[NAME_MAX];
   } found;
-  uint32_t used;
+  uint32_t used = 0;
   long status = wrun_status(wasi_fd_readdir(wrun_host_descriptor(fd), for_host(&found), sizeof found, d->cookie, for_host(&used)));
   if (status || used == 0) return status;
   d->cookie = found.head.next;

@@ -1,6 +1,5 @@
 /* What a rank learns about itself and its machine. */
 #define _GNU_SOURCE
-#include <pwd.h>
 #include <sched.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -25,32 +24,6 @@ SYSCALL0(getpid) {
 
 SYSCALL0(getppid) {
   return 1;
-}
-
-SYSCALL0(getuid) {
-  return NOBODY;
-}
-
-SYSCALL0(geteuid) {
-  return NOBODY;
-}
-
-SYSCALL0(getgid) {
-  return NOBODY;
-}
-
-SYSCALL0(getegid) {
-  return NOBODY;
-}
-
-WEAK char *getlogin(void) {
-  return "nobody";
-}
-
-/* musl's would read the machine's list of users. */
-WEAK struct passwd *getpwuid(uid_t user) {
-  static struct passwd nobody = {"nobody", "", NOBODY, NOBODY, "", "/", ""};
-  return user == NOBODY ? &nobody : NULL;
 }
 
 /* The host sets HOSTNAME to the name of the rank's node. */
@@ -83,12 +56,19 @@ SYSCALL1(sysinfo, struct sysinfo *, machine) {
   return 0;
 }
 
+/* malloc alone grows the memory, so the break only tells how far it has. */
+SYSCALL0(brk) {
+  return __builtin_wasm_memory_size(0) * WASM_PAGE;
+}
+
 static rlim_t limit_of(int resource) {
   /* The stack comes first in memory, so it ends where the data begins. */
   extern char __global_base;
   if (resource == RLIMIT_STACK) return (size_t)&__global_base - WRUN_NULL_GUARD;
   return resource == RLIMIT_NOFILE ? MOST_FILES : RLIM_INFINITY;
 }
+
+#undef prlimit64 /* which a header makes another name for prlimit */
 
 SYSCALL4(prlimit64, pid_t, process, int, resource, const struct rlimit *, wanted, struct rlimit *, limit) {
   if (wanted) return -EPERM;
@@ -110,6 +90,25 @@ SYSCALL2(getrandom, void *, to, size_t, size) {
   return status ? status : (long)size;
 }
 
+WEAK void arc4random_buf(void *to, size_t size) {
+  getrandom(to, size, 0);
+}
+
+WEAK uint32_t arc4random(void) {
+  uint32_t value = 0;
+  arc4random_buf(&value, sizeof value);
+  return value;
+}
+
+WEAK uint32_t arc4random_uniform(uint32_t bound) {
+  /* The lowest values are drawn again, so that each remainder is as likely. */
+  while (bound > 1) {
+    uint32_t value = arc4random();
+    if (value >= -bound % bound) return value % bound;
+  }
+  return 0;
+}
+
 long wrun_sys_futex(long, long, long, long, long, long);
 
 /* For the calls that programs make by number, because glibc was late to wrap them. */
@@ -117,8 +116,7 @@ WEAK long syscall(long number, ...) {
   long a[4] = {0};
   va_list list;
   va_start(list, number);
-  /* libc++ asks for the thread's id with no more arguments, and its list is then a null pointer. */
-  for (int i = 0; list && i < 4; i++) a[i] = va_arg(list, long);
+  for (int i = 0; i < 4; i++) a[i] = va_arg(list, long);
   va_end(list);
   long result = -ENOSYS;
   if (number == SYS_gettid || number == SYS_getpid) result = getpid();

@@ -16,7 +16,8 @@ static const struct {
 
 /* What initstate keeps in its caller's array. */
 struct __attribute__((packed, may_alias)) state {
-  uint16_t kind, at;
+  uint8_t kind, length;
+  uint8_t front, rear; /* the entries that are added next */
   uint32_t table[];
 };
 
@@ -24,28 +25,39 @@ static struct state *current;
 
 static uint32_t congruential(uint32_t x) { return x * 1103515245 + 12345; }
 
-static uint32_t next(struct state *s) {
-  if (s->kind == 0) return s->table[0] = congruential(s->table[0]) & INT32_MAX;
-  int length = kinds[s->kind].length, front = s->at + kinds[s->kind].lag;
-  uint32_t sum = s->table[front < length ? front : front - length] += s->table[s->at];
-  s->at = s->at + 1 < length ? s->at + 1 : 0;
+static inline __attribute__((always_inline)) uint32_t next(struct state *s) {
+  if (s->kind == 0) {
+    s->table[0] = congruential(s->table[0]) & INT32_MAX;
+    return s->table[0];
+  }
+  uint32_t sum = s->table[s->front] + s->table[s->rear];
+  s->table[s->front] = sum;
+  s->front = s->front + 1 < s->length ? s->front + 1 : 0;
+  s->rear = s->rear + 1 < s->length ? s->rear + 1 : 0;
   return sum >> 1;
 }
 
 static struct state *start(void *room, int kind, unsigned seed) {
   struct state *s = room;
-  s->kind = kind, s->at = 0, s->table[0] = seed ? seed : 1;
-  for (int i = 1; i < kinds[kind].length; i++) {
+  s->kind = kind;
+  s->length = kinds[kind].length;
+  s->front = kinds[kind].lag;
+  s->rear = 0;
+  s->table[0] = seed ? seed : 1;
+  for (int i = 1; i < s->length; i++) {
     int32_t word = 16807LL * (int32_t)s->table[i - 1] % INT32_MAX;
     s->table[i] = word < 0 ? word + INT32_MAX : word;
   }
-  for (int i = 0; kind > 0 && i < 10 * kinds[kind].length; i++) next(s);
+  for (int i = 0; kind > 0 && i < 10 * s->length; i++)
+    next(s);
   return s;
 }
 
 static struct state *state(void) {
   static uint32_t room[32];
-  return current ? current : (current = start(room, DEFAULT_KIND, 1));
+  if (!current)
+    current = start(room, DEFAULT_KIND, 1);
+  return current;
 }
 
 WEAK long random(void) { return next(state()); }
@@ -60,8 +72,10 @@ WEAK char *setstate(char *room) {
 }
 
 WEAK char *initstate(unsigned seed, char *room, size_t size) {
-  for (int kind = KINDS - 1; kind >= 0; kind--)
-    if (size >= kinds[kind].bytes) return setstate((char *)start(room, kind, seed));
+  for (int kind = KINDS - 1; kind >= 0; kind--) {
+    if (size >= kinds[kind].bytes)
+      return setstate((char *)start(room, kind, seed));
+  }
   errno = EINVAL;
   return NULL;
 }

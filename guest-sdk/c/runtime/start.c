@@ -42,7 +42,7 @@ static void start_library(char **environment, char *program) {
 }
 
 void EXPORT(_start)(void) {
-  uint32_t count, size, variable_count, variable_size;
+  uint32_t count = 0, size = 0, variable_count = 0, variable_size = 0;
   wasi_args_sizes_get(for_host(&count), for_host(&size));
   wasi_environ_sizes_get(for_host(&variable_count), for_host(&variable_size));
 

@@ -6,6 +6,7 @@
 
 #include "descriptors.h"
 #include "kstat.h"
+#include "syscall.h"
 
 /* The host tells no permissions or owners, so every file has the usual ones. */
 static mode_t mode_of(uint8_t type) {
@@ -68,6 +69,11 @@ SYSCALL3(faccessat, int, dir, const char *, name, int, wanted) {
   long status = status_of(dir, name, 0, &file);
   if (status) return status;
   return wanted & X_OK && !(file.st_mode & S_IXUSR) ? -EACCES : 0;
+}
+
+/* musl's would start a process to ask as another user. */
+WEAK int faccessat(int dir, const char *name, int wanted, UNUSED int flags) {
+  return syscall(SYS_faccessat, dir, name, wanted);
 }
 
 /* A rank cannot change permissions, so this succeeds only if it would change nothing. */

@@ -7,12 +7,15 @@
 
 static void refuse(const char *command) {
   static int said;
-  if (!said) said = fprintf(stderr, "a wrun rank cannot start other programs, so this was not run: %s\n", command) > 0;
+  if (!said)
+    fprintf(stderr, "a wrun rank cannot start other programs, so this was not run: %s\n", command);
+  said = 1;
   errno = ENOSYS;
 }
 
 WEAK int system(const char *command) {
-  if (!command) return 0;
+  if (!command)
+    return 0;
   refuse(command);
   return -1;
 }

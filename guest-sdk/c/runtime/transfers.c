@@ -31,7 +31,7 @@ static long transfer(enum direction direction, int fd, const struct iovec *vecto
 
   struct wasi_vector narrow[count + 1];
   for (int i = 0; i < count; i++) narrow[i] = (struct wasi_vector){for_host(vectors[i].iov_base), at_most_32_bits(vectors[i].iov_len)};
-  uint32_t moved;
+  uint32_t moved = 0;
   wasi_pointer list = for_host(narrow), result = for_host(&moved);
   int error;
   if (offset == AT_POSITION) {
@@ -103,7 +103,7 @@ SYSCALL3(lseek, int, fd, off_t, offset, int, whence) {
   struct descriptor *d = wrun_descriptor(fd);
   if (!d) return -EBADF;
   if (d->kind != OF_HOST) return 0;
-  int64_t position;
+  int64_t position = 0;
   long status = wrun_status(wasi_fd_seek(d->host, offset, whence, for_host(&position)));
   if (status == -EISDIR && whence == SEEK_SET) { /* as for rewinddir */
     d->cookie = offset;

@@ -2,9 +2,11 @@
 package debuginfo
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -153,9 +155,7 @@ func (in *Info) frames(offset uint32) []Frame {
 	}
 	if outer := &positions[len(positions)-1]; outer.function == "" {
 		index := len(in.module.Imports) + i
-		if outer.function = in.names[index]; outer.function == "" {
-			outer.function = fmt.Sprintf("function %d", index)
-		}
+		outer.function = cmp.Or(in.names[index], fmt.Sprintf("function %d", index))
 	}
 	frames := make([]Frame, len(positions))
 	for k, p := range positions {
@@ -176,8 +176,14 @@ func (in *Info) lookUp(function int, offset uint32) (positions []position) {
 	return in.table.positions(function, offset)
 }
 
+// otherNamesOfMain are those that the toolchain gives it, by its type.
+var otherNamesOfMain = []string{"__original_main", "__main_argc_argv", "main.body"}
+
 func (p position) frame() Frame {
 	f := Frame{Function: printable(p.function), Library: p.library}
+	if slices.Contains(otherNamesOfMain, f.Function) {
+		f.Function = "main"
+	}
 	if p.file != "" && p.line > 0 {
 		f.Place = fmt.Sprintf("%s:%d", printable(path.Base(p.file)), p.line)
 	}

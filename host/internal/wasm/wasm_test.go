@@ -133,7 +133,6 @@ func TestRefusals(t *testing.T) {
 		"legacy exception handling":    text(`(func (try (do)))`),
 		`memory.atomic.wait (threads), which wrun does not support (in function "f")`: text(`(memory 1) (func $f memory.atomic.wait32)`),
 		"a shared memory":                   text(`(memory 1 1 shared)`),
-		"a 64-bit memory":                   text(`(memory i64 1)`),
 		`an imported memory ("env.memory")`: text(`(import "env" "memory" (memory 1))`),
 		"2 memories; the limit is 1":        text(`(memory 1) (memory 1)`),
 

@@ -12,6 +12,7 @@ import (
 // They differ in how values are passed, and in what WebAssembly lacks: common symbols and trampolines.
 func FromFlang(ir string) string {
 	ir = dropTarget(ir)
+	ir = narrowMain(ir)
 	ir = referToCommonBlocks(ir)
 	ir = replaceTrampolines(ir)
 	ir = replaceIntrinsics(ir)
@@ -32,6 +33,13 @@ func dropTarget(ir string) string {
 	ir = targetAttributes().ReplaceAllString(ir, " nounwind")
 	// Without this a line table leaves out most procedures' names, and a trace would show _QMgridPstep for step.
 	return strings.Replace(ir, "emissionKind: LineTablesOnly", "emissionKind: LineTablesOnly, debugInfoForProfiling: true", 1)
+}
+
+var wideMain = pattern.New(`(?ms)^define i64 @main\(.*?^\}`)
+
+// narrowMain undoes what -fdefault-integer-8 does to C's int in main.
+func narrowMain(ir string) string {
+	return wideMain().ReplaceAllStringFunc(ir, func(main string) string { return strings.ReplaceAll(main, "i64 ", "i32 ") })
 }
 
 var narrowRound = pattern.New(`(?m)^  %(\d+) = call ([a-z ]*)i32 @llvm\.lround\.i32\.(.*)$`)
@@ -119,7 +127,10 @@ func declareAsCalled(ir string) string {
 	}
 	for i, s := range signatures {
 		switch {
-		case s == nil || defined[s.name] || longest[s.name] == nil:
+		case s == nil || defined[s.name]:
+		case longest[s.name] == nil:
+			// Optimisation may yet make a direct call of it, from which LLVM will then take the type.
+			lines[i] = fmt.Sprintf(`declare void %s(...) "no-prototype"`, s.name)
 		case s.isDeclaration():
 			lines[i] = ""
 		case variadics[s.name] > 0:

@@ -8,8 +8,8 @@ import (
 )
 
 // barrier emits no code, but the optimiser must assume that it changes any
-// memory whose address has escaped.
-const barrier = `  call void asm sideeffect "", "~{memory}"()`
+// memory whose address has escaped. A call would not do: in a catch block LLVM takes an unmarked one for unreachable.
+const barrier = `  fence syncscope("singlethread") seq_cst`
 
 var (
 	labelLine   = pattern.New(`^("[^"]*"|[\w.$-]+):`)
@@ -83,10 +83,12 @@ func splitBlocks(lines []string) []block {
 	return blocks
 }
 
-// withBarrier adds the barrier to a loop's first block. One that starts with a
-// phi is the compiler's own, such as an array's initialiser.
+// Only the compiler's own blocks start so: an array's initialiser, or where an exception lands.
+var mustComeFirst = pattern.New(` = (?:phi|catchswitch|catchpad|cleanuppad) `)
+
+// withBarrier adds the barrier to a loop's first block.
 func withBarrier(lines []string) []string {
-	if len(lines) < 2 || strings.Contains(lines[1], " = phi ") {
+	if len(lines) < 2 || mustComeFirst.MatchString(lines[1]) {
 		return lines
 	}
 	return slices.Insert(slices.Clone(lines), 1, barrier)

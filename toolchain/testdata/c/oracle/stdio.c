@@ -188,7 +188,7 @@ static void print_quadruple(void) {
 int main(int argc, char **argv) {
   print_fixed();
   scan_fixed();
-  for (int round = argc > 1 ? atoi(argv[1]) : 0; round > 0; round--) {
+  for (int round = argc > 1 ? atoi(argv[1]) : 3000; round > 0; round--) {
     print_seeded();
     print_quadruple();
     convert_seeded();

@@ -236,7 +236,7 @@ static void use_a_file(int lines) {
 }
 
 int main(int argc, char **argv) {
-  int rounds = argc > 1 ? atoi(argv[1]) : 0;
+  int rounds = argc > 1 ? atoi(argv[1]) : 3000;
   mix_with_stdio();
   use_locales();
   fail();
