@@ -6,5 +6,5 @@ import "embed"
 
 // Files holds one folder a language.
 //
-//go:embed c fortran go
+//go:embed all:c fortran go
 var Files embed.FS

@@ -10,33 +10,35 @@ typedef int comparison(const void *, const void *);
 #define INLINE static inline __attribute__((always_inline))
 
 /* Merges the sorted bytes up to `middle` with those from there to `end`. Inlined, so that a constant size copies fast. */
-INLINE void merge(char *base, char *middle, char *end, char *spare, size_t size, comparison *compare) {
-  char *left = base;
-  char *right = middle;
-  char *out = spare;
+INLINE void merge(char *out, const char *left, const char *middle, const char *end, size_t size, comparison *compare) {
+  const char *right = middle;
   for (; left < middle && right < end; out += size) {
     int first = compare(left, right) <= 0;
     memcpy(out, first ? left : right, size);
     left += first ? size : 0;
     right += first ? 0 : size;
   }
-  memmove(base + (out - spare), left, middle - left);
-  memcpy(base, spare, out - spare);
+  const char *rest = left < middle ? left : right;
+  const char *rest_end = left < middle ? middle : end;
+  /* Few are left as a rule, and a bulk copy is slow to start. */
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (; rest < rest_end; rest += size, out += size)
+    memcpy(out, rest, size);
 }
 
-static void merge_sort(char *base, size_t count, size_t size, comparison *compare, char *spare) {
-  char *middle = base + count / 2 * size;
-  char *end = base + count * size;
+/* Sorts into `to`. At first `from` holds the same elements. The two change roles at each level, so nothing is copied back. */
+__attribute__((no_builtin("memmove"))) static void merge_sort(char *to, char *from, size_t count, size_t size, comparison *compare) {
+  size_t half = count / 2 * size;
   if (count > 3)
-    merge_sort(base, count / 2, size, compare, spare);
+    merge_sort(from, to, count / 2, size, compare);
   if (count > 2)
-    merge_sort(middle, count - count / 2, size, compare, spare);
+    merge_sort(from + half, to + half, count - count / 2, size, compare);
   if (size == 4)
-    merge(base, middle, end, spare, 4, compare);
+    merge(to, from, from + half, from + count * size, 4, compare);
   else if (size == 8)
-    merge(base, middle, end, spare, 8, compare);
+    merge(to, from, from + half, from + count * size, 8, compare);
   else
-    merge(base, middle, end, spare, size, compare);
+    merge(to, from, from + half, from + count * size, size, compare);
 }
 
 static void swap(char *a, char *b, size_t size) {
@@ -65,7 +67,7 @@ WEAK void qsort(void *base, size_t count, size_t size, comparison *compare) {
     return;
   char *spare = malloc(count * size);
   if (spare)
-    merge_sort(base, count, size, compare, spare);
+    merge_sort(base, memcpy(spare, base, count * size), count, size, compare);
   else
     shell_sort(base, count, size, compare);
   free(spare);

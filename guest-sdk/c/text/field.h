@@ -39,4 +39,14 @@ TEXT_INLINE void append(struct field *field, int c) {
   field->length++;
 }
 
+TEXT_INLINE void append_run(struct field *field, const char *run, size_t count) {
+  while (count > field->capacity - field->length) {
+    grow(field);
+    if (field->failed)
+      return;
+  }
+  copy_bytes(field->bytes + field->length, run, count);
+  field->length += count;
+}
+
 #endif

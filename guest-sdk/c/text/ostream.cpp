@@ -4,6 +4,7 @@
 #include <ostream>
 #include <type_traits>
 
+#include "digits.h"
 #include "format.h"
 #include "streams.h"
 
@@ -29,9 +30,10 @@ void deliver(output *out, const char *text, size_t length) {
 // Does what all formatted output does around `put`, which reports whether the buffer took its text.
 template <class Put> TEXT_INLINE ostream &guarded(ostream &stream, Put put) {
   bool written = true;
-  ostream::sentry ready(stream);
-  if (!ready)
+  if (!stream.good())
     return stream;
+  if (stream.tie())
+    stream.tie()->flush();
   try {
     written = put();
     stream.width(0);
@@ -40,6 +42,9 @@ template <class Put> TEXT_INLINE ostream &guarded(ostream &stream, Put put) {
   }
   if (!written)
     stream.setstate(ios_base::badbit);
+  // Only here is a sentry worth its two calls: its destructor flushes.
+  if (stream.flags() & ios_base::unitbuf)
+    ostream::sentry flusher(stream);
   return stream;
 }
 
@@ -93,7 +98,21 @@ ostream &put_integer(ostream &stream, ios_base::fmtflags flags, uint64_t bits, b
   });
 }
 
-template <class T> ostream &put_integer(ostream &stream, T value) {
+ostream &put_plain_decimal(ostream &stream, bool negative, uint64_t magnitude) {
+  char room[32];
+  char *end = room + sizeof room;
+  char *start = write_decimal(end, magnitude);
+  if (negative) {
+    start--;
+    *start = '-';
+  }
+  return guarded(stream, [&] { return write(*stream.rdbuf(), start, end - start); });
+}
+
+template <class T> TEXT_INLINE ostream &put_integer(ostream &stream, T value) {
+  bool is_plain = stream.width() == 0 && (stream.flags() & (ios_base::basefield | ios_base::showpos)) == ios_base::dec;
+  if (is_plain && has_classic_locale(stream))
+    return put_plain_decimal(stream, value < 0, value < 0 ? -static_cast<uint64_t>(value) : value);
   if (has_classic_locale(stream))
     return put_integer(stream, stream.flags(), std::make_unsigned_t<T>(value), std::is_signed_v<T>, value);
   if constexpr (sizeof(T) < sizeof(long))

@@ -10,6 +10,9 @@
 #include "field.h"
 #include "integer.h"
 
+/* wazero keeps the values of a small function's loops in registers, and those of a large one's on the stack. */
+#define SEPARATE __attribute__((noinline)) static
+
 enum outcome { MATCHED, MISMATCHED, INPUT_FAILED };
 
 /* One directive, from its % to its letter. */
@@ -34,18 +37,27 @@ TEXT_INLINE int peek(struct input *in) {
   return in->file->rpos != in->file->rend ? *in->file->rpos : refill(in->file);
 }
 
-/* Takes the character that peek has returned, and peeks at the next. */
-TEXT_INLINE int advance(struct input *in) {
-  in->file->rpos++;
-  in->taken++;
-  return peek(in);
-}
-
 /* Takes the character that peek has returned. It does not wait for the next, which a user may not have typed. */
 TEXT_INLINE void take(struct input *in) {
   in->file->rpos++;
   in->taken++;
 }
+
+/* Returns how many of the field's characters are in the buffer. A loop over those needs no bookkeeping. */
+TEXT_INLINE size_t at_hand(const struct input *in) {
+  size_t buffered = (size_t)(in->file->rend - in->file->rpos);
+  size_t allowed = in->limit - in->taken;
+  return buffered < allowed ? buffered : allowed;
+}
+
+/* Takes some of the characters at hand, and peeks at the next. */
+TEXT_INLINE int advance_by(struct input *in, size_t count) {
+  in->file->rpos += count;
+  in->taken += count;
+  return peek(in);
+}
+
+TEXT_INLINE int advance(struct input *in) { return advance_by(in, 1); }
 
 TEXT_INLINE void skip_spaces(struct input *in) {
   int c = peek(in);
@@ -66,7 +78,7 @@ static bool take_word(struct input *in, const char *word) {
   return true;
 }
 
-TEXT_INLINE enum outcome scan_integer(struct input *in, const struct directive *d, unsigned base) {
+SEPARATE enum outcome scan_integer(struct input *in, const struct directive *d, unsigned base) {
   int c = peek(in);
   struct integer number = {.negative = c == '-'};
   if (c == '-' || c == '+')
@@ -83,8 +95,13 @@ TEXT_INLINE enum outcome scan_integer(struct input *in, const struct directive *
   } else if (base == 0) {
     base = 10;
   }
-  for (; digit_value(c) < base; c = advance(in))
-    append_digit(&number, base, digit_value(c));
+  while (digit_value(c) < base) {
+    const unsigned char *run = in->file->rpos;
+    size_t count = 0;
+    for (size_t most = at_hand(in); count < most && digit_value(run[count]) < base; count++)
+      append_digit(&number, base, digit_value(run[count]));
+    c = advance_by(in, count);
+  }
   if (in->taken == start && !(d->letter == 'p' && c == '(' && take_word(in, "(nil)")))
     return MISMATCHED;
   uint64_t value;
@@ -102,8 +119,15 @@ TEXT_INLINE int keep(struct input *in, struct field *field, int c) {
 }
 
 TEXT_INLINE int keep_digits(struct input *in, struct field *field, int c, unsigned base) {
-  while (digit_value(c) < base)
-    c = keep(in, field, c);
+  while (digit_value(c) < base) {
+    const unsigned char *run = in->file->rpos;
+    size_t most = at_hand(in);
+    size_t count = 1;
+    while (count < most && digit_value(run[count]) < base)
+      count++;
+    append_run(field, (const char *)run, count);
+    c = advance_by(in, count);
+  }
   return c;
 }
 
@@ -148,7 +172,7 @@ TEXT_INLINE bool gather_float(struct input *in, struct field *field) {
   return true;
 }
 
-static enum outcome scan_float(struct input *in, const struct directive *d) {
+SEPARATE enum outcome scan_float(struct input *in, const struct directive *d) {
   char room[64];
   struct field field = {.bytes = room, .capacity = sizeof room};
   enum outcome outcome = gather_float(in, &field) ? MATCHED : MISMATCHED;
@@ -220,7 +244,7 @@ static bool gather_wide(struct input *in, struct field *field, const struct set 
 }
 
 /* Carries out %c, %s or %[. */
-static enum outcome scan_string(struct input *in, const struct directive *d, const struct set *set) {
+SEPARATE enum outcome scan_string(struct input *in, const struct directive *d, const struct set *set) {
   struct field field = {.bytes = d->to, .capacity = d->allocates ? 0 : SIZE_MAX};
   bool wide = d->length >= LENGTH_LONG || d->letter == 'C' || d->letter == 'S';
   if (!contains(set, peek(in)))
@@ -229,9 +253,16 @@ static enum outcome scan_string(struct input *in, const struct directive *d, con
     if (!gather_wide(in, &field, set, d->to))
       field.failed = true;
   } else {
-    for (int c = peek(in); contains(set, c); c = advance(in))
+    for (int c = peek(in); contains(set, c);) {
+      const unsigned char *run = in->file->rpos;
+      size_t most = at_hand(in);
+      size_t count = 1;
+      while (count < most && contains(set, run[count]))
+        count++;
       if (d->to)
-        append(&field, c);
+        append_run(&field, (const char *)run, count);
+      c = advance_by(in, count);
+    }
   }
   if (d->to && lower_case(d->letter) != 'c') {
     if (wide)

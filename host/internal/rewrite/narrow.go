@@ -139,6 +139,9 @@ func (f *function) narrowAccess(in *wasm.Instr, access wasm.Access, pointers *po
 	case isChecked:
 		f.emit(op(wasm.Drop), get(checked.narrow))
 		whole += checked.floor
+	case address.isSmall() && f.floor(in.Index) == 0: // an index into a global array
+		f.emit(op(wasm.I32WrapI64))
+		whole = int64(in.Index)
 	case address.isLocal && whole < nearOffset:
 		f.emit(op(wasm.Drop), get(address.local))
 		f.check(abi.NullGuard)
@@ -168,6 +171,7 @@ func (f *function) check(floor int64) {
 	f.emit(get(rest), op(wasm.I32WrapI64), op(wasm.I64ExtendI32U), get(rest), op(wasm.I64Ne))
 	f.emit(labelled(wasm.BrIf, off), labelled(wasm.Br, on), labelled(wasm.End, off))
 	f.emit(get(rest), i64(floor), op(wasm.I64Add), indexed(wasm.GlobalSet, f.fault), op(wasm.Unreachable), labelled(wasm.End, on))
+	// Keeping the i32 from above would save an instruction, but wazero would spill it.
 	f.emit(get(rest), op(wasm.I32WrapI64))
 }
 

@@ -85,7 +85,11 @@ func wideAddress(t *rapid.T) twin {
 		operand = same(fmt.Sprintf("(i64.const %d)", rapid.SampledFrom([]int64{0, 0, 0, 8, -8, 1 << 32}).Draw(t, "constant")))
 		offset = goodPlace
 	case 1:
-		operand = same("(i64.shl (local.get 3) (i64.const 2))")
+		operand = same(rapid.SampledFrom([]string{
+			"(i64.shl (local.get 3) (i64.const 2))", "(i64.and (local.get 0) (i64.const 0x1000000ff))",
+			"(i64.shl (i64.and (local.get 1) (i64.const 127)) (i64.const 4))", "(i64.shr_u (i64.shl (local.get 3) (i64.const 63)) (i64.const 31))",
+			"(i64.shl (i64.extend_i32_u (i32.const 0x80000001)) (i64.const 1))", "(i64.add (i64.const 0xffffffff) (i64.const 9))",
+		}).Draw(t, "index"))
 		offset = goodPlace
 	}
 	return twin{"offset=%[1]s %[2]s", "(call $address %[2]s (i64.const %[1]s))"}.fill(same(fmt.Sprint(offset)), operand)

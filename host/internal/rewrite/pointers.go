@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"sort"
 
@@ -32,7 +33,10 @@ type pointer struct {
 	constant            int64
 	local               uint32
 	until               int // where the local is next assigned
+	zeros               int // how many of its 64 bits are known to be zeros, from the top
 }
+
+func (p pointer) isSmall() bool { return p.zeros >= 32 }
 
 type checkedLocal struct {
 	local     uint32
@@ -104,6 +108,7 @@ func (p *pointers) step() {
 	in := &p.code[p.at]
 	if effect, ok := in.Op.Effect(); ok {
 		result := p.result(in)
+		result.zeros = p.leadingZeros(in)
 		p.stack = p.stack[:max(len(p.stack)-int(effect.Pops), 0)]
 		if effect.Pushes > 0 {
 			p.stack = append(p.stack, result)
@@ -129,6 +134,29 @@ func (p *pointers) result(in *wasm.Instr) pointer {
 		}
 	}
 	return pointer{}
+}
+
+// leadingZeros follows how a table's index is usually made: masked or shifted down, and then scaled.
+func (p *pointers) leadingZeros(in *wasm.Instr) int {
+	left, right := p.operand(1), p.operand(0)
+	shift := int(right.constant & 63)
+	switch {
+	case in.Op == wasm.I64Const:
+		return bits.LeadingZeros64(uint64(in.Value))
+	case in.Op == wasm.I64ExtendI32U:
+		return 32
+	case in.Op == wasm.LocalTee:
+		return right.zeros
+	case in.Op == wasm.I64And:
+		return max(left.zeros, right.zeros)
+	case in.Op == wasm.I64Add:
+		return max(min(left.zeros, right.zeros)-1, 0)
+	case in.Op == wasm.I64ShrU && right.isConstant:
+		return min(left.zeros+shift, 64)
+	case in.Op == wasm.I64Shl && right.isConstant:
+		return max(left.zeros-shift, 0)
+	}
+	return 0
 }
 
 func (p *pointers) control(in *wasm.Instr) {
