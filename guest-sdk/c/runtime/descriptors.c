@@ -3,11 +3,24 @@
 #include "descriptors.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 
-enum { MOST_DESCRIPTORS = 256 };
+enum { FIRST_DESCRIPTORS = 8, MOST_DESCRIPTORS = 256 };
 
-static struct descriptor table[MOST_DESCRIPTORS];
+/* The table starts small, as a whole one would cost each of thousands of ranks a page. */
+static struct descriptor first_table[FIRST_DESCRIPTORS];
+static struct descriptor *table = first_table;
+static unsigned table_size = FIRST_DESCRIPTORS;
+
+static bool enlarge_table(void) {
+  struct descriptor *whole = calloc(MOST_DESCRIPTORS, sizeof *whole);
+  if (!whole) return false;
+  table = memcpy(whole, first_table, sizeof first_table);
+  table_size = MOST_DESCRIPTORS;
+  return true;
+}
 
 const char *wrun_working_directory = "/";
 
@@ -17,7 +30,7 @@ void wrun_start_descriptors(const char *working_directory) {
 }
 
 struct descriptor *wrun_descriptor(int fd) {
-  return (unsigned)fd < MOST_DESCRIPTORS && table[fd].kind != CLOSED ? &table[fd] : NULL;
+  return (unsigned)fd < table_size && table[fd].kind != CLOSED ? &table[fd] : NULL;
 }
 
 int wrun_host_descriptor(int fd) {
@@ -26,8 +39,10 @@ int wrun_host_descriptor(int fd) {
 }
 
 int wrun_free_descriptor(int lowest) {
-  for (unsigned fd = lowest; fd < MOST_DESCRIPTORS; fd++)
+  for (unsigned fd = lowest; fd < MOST_DESCRIPTORS; fd++) {
+    if (fd >= table_size && !enlarge_table()) return -ENOMEM;
     if (table[fd].kind == CLOSED) return fd;
+  }
   return -EMFILE;
 }
 
@@ -40,7 +55,7 @@ SYSCALL1(close, int, fd) {
   int host = wrun_host_descriptor(fd);
   table[fd].kind = CLOSED;
   if (host < 0) return 0;
-  for (int other = 0; other < MOST_DESCRIPTORS; other++)
+  for (unsigned other = 0; other < table_size; other++)
     if (wrun_host_descriptor(other) == host) return 0;
   return wrun_status(wasi_fd_close(host));
 }

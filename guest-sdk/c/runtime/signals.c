@@ -1,5 +1,6 @@
 /* Signals. Only the rank itself can send one, so a handler runs within the call that sends or unblocks it. */
 #define _GNU_SOURCE
+#include <setjmp.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -97,4 +98,15 @@ WEAK unsigned alarm(unsigned seconds) {
   fputs("alarm: no signal will interrupt a wrun rank; to limit its time, use --timeout\n", stderr);
   said = true;
   return 0;
+}
+
+struct __jmp_buf_tag *wrun_save_signal_mask(struct __jmp_buf_tag *place, int save) {
+  place->__fl = save;
+  place->__ss[0] = blocked;
+  return place;
+}
+
+_Noreturn void siglongjmp(sigjmp_buf place, int value) {
+  if (place->__fl) sys_rt_sigprocmask(SIG_SETMASK, place->__ss, NULL, 0, 0, 0);
+  longjmp(place, value);
 }
