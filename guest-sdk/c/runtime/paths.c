@@ -60,6 +60,14 @@ SYSCALL2(truncate, const char *, name, off_t, size) {
   return status;
 }
 
+/* A rank may make plain files only. */
+SYSCALL3(mknodat, int, dir, const char *, name, mode_t, mode) {
+  if (mode & S_IFMT && !S_ISREG(mode)) return -EPERM;
+  struct descriptor d = {.flags = O_WRONLY | O_CREAT | O_EXCL};
+  long status = open_in_host(&d, dir, name);
+  return status ? status : wrun_status(wasi_fd_close(d.host));
+}
+
 SYSCALL2(mkdirat, int, dir, const char *, name) {
   struct path path;
   long status = wrun_resolve(&path, dir, name);

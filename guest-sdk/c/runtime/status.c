@@ -64,6 +64,15 @@ SYSCALL2(fstat, int, fd, struct kstat *, to) {
   return status_of(fd, "", AT_EMPTY_PATH, to);
 }
 
+/* The host tells nothing of its file systems. Linux gives this answer for one that keeps no such figures. */
+SYSCALL0(statfs) {
+  return -ENOSYS;
+}
+
+SYSCALL0(fstatfs) {
+  return -ENOSYS;
+}
+
 SYSCALL3(faccessat, int, dir, const char *, name, int, wanted) {
   struct kstat file;
   long status = status_of(dir, name, 0, &file);
