@@ -2,8 +2,8 @@
 //
 //	go run ./examples/benchmarks [-wrun PATH] [-runs 3] [-chart FILE.svg] [TABLE...]
 //
-// The tables are node, crowded, network, compute, programs and growth. It runs from the top of the repository,
-// and needs Debian's openmpi-bin, libopenmpi-dev, mpich, libmpich-dev and clang-19.
+// The tables are node, crowded, network, compute, ordinary, text, fortran, programs and growth. It runs from the top of
+// the repository, and needs Debian's openmpi-bin, libopenmpi-dev, mpich, libmpich-dev, clang-19 and gfortran.
 package main
 
 import (
@@ -22,7 +22,7 @@ func main() {
 }
 
 func run() error {
-	wrun := flag.String("wrun", "wrun", "the wrun to time")
+	wrun := flag.String("wrun", "wrun", "the wrun to time: a name on PATH, or an absolute path")
 	runs := flag.Int("runs", 3, "runs of each table; a figure is their median")
 	chart := flag.String("chart", "", "also draw the ratios in this SVG file")
 	flag.Parse()
@@ -35,7 +35,7 @@ func run() error {
 
 	names := flag.Args()
 	if len(names) == 0 {
-		names = []string{"node", "crowded", "network", "compute", "programs", "growth"}
+		names = []string{"node", "crowded", "network", "compute", "ordinary", "text", "fortran", "programs", "growth"}
 	}
 	var tables []*table
 	for _, name := range names {

@@ -27,7 +27,13 @@ var suites = []suite{
 		ticket-create busy-target-create fence pingpong8 pingpong1m barrier allreduce8 start`), communication(2)},
 	{"crowded", "µs", strings.Fields("ticket-create fence barrier allreduce8 start"), communication(40)},
 	{"network", "µs", strings.Fields("put8 put8x64 get8 fetch-add put1m pingpong8 busy-target-create"), communication(2)},
-	{"compute", "ms", strings.Fields("jacobi matmul mandelbrot histogram spmv recursion geomean"), compute},
+	{"compute", "ms", strings.Fields("jacobi matmul mandelbrot histogram spmv recursion geomean"), serial("compute.c")},
+	{"ordinary", "ms", strings.Fields("qsort map monte-carlo primes integral nbody life textbook-matmul text geomean"), serial("ordinary.cpp")},
+	{"text", "ms", strings.Fields(`printf printf-int fprintf cout cout-int ofstream ofstream-int
+		scanf fgets cin ifstream ifstream-int ifstream-double ifstream-string getline geomean`), serial("text.cpp", ".")},
+	{"fortran", "ms", strings.Fields(`assign/small assign/large copy/small copy/large sections/small sections/large overlap/small overlap/large
+		reductions/small reductions/large reduce-dim/small reduce-dim/large matmul/small matmul/large cshift/small cshift/large
+		write read list-directed geomean`), serial("arrays.f90")},
 	{"programs", "ms", strings.Fields("stencil/2 stencil/40 hash-table/2 hash-table/40 sample-sort/2 sample-sort/40"), programs},
 }
 
@@ -70,14 +76,21 @@ func communication(ranks int) func(*bench, system, suite) (figures, error) {
 	}
 }
 
-func compute(b *bench, sys system, _ suite) (figures, error) {
-	o, err := b.job(sys, "benchmarks/programs/compute.c", 1)
-	f, logs := parse(o.stdout), 0.0
-	for _, time := range f.times {
-		logs += math.Log(time)
+// serial measures a program that runs on one rank, and times its own rows.
+func serial(source string, args ...string) func(*bench, system, suite) (figures, error) {
+	return func(b *bench, sys system, s suite) (figures, error) {
+		o, err := b.job(sys, "benchmarks/programs/"+source, 1, args...)
+		// The rows come last, after whatever text the program prints to time that.
+		lines := strings.Split(strings.TrimSpace(o.stdout), "\n")
+		rows := len(s.rows) - 1
+		f := parse(strings.Join(lines[max(len(lines)-rows, 0):], "\n"))
+		logs := 0.0
+		for _, time := range f.times {
+			logs += math.Log(time)
+		}
+		f.times["geomean"] = math.Exp(logs / float64(rows))
+		return f, err
 	}
-	f.times["geomean"] = math.Exp(logs / float64(len(f.times)))
-	return f, err
 }
 
 // programs times whole examples. It takes the start-up off, which would only flatter wrun.

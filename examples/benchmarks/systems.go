@@ -46,9 +46,17 @@ func (b *bench) systems(s suite) []system {
 	case "crowded":
 		return all[:2] // MPICH does not finish
 	case "compute":
-		return []system{all[0], {"native", []string{"clang-19"}, nil}}
+		return b.serialSystems("cc", "clang-19")
+	case "ordinary", "text":
+		return b.serialSystems("c++", "clang++-19")
+	case "fortran":
+		return b.serialSystems("fc", "gfortran")
 	}
 	return all
+}
+
+func (b *bench) serialSystems(driver, native string) []system {
+	return []system{{"wrun", []string{b.wrun, driver}, []string{b.wrun, "--dir", "."}}, {"native", []string{native}, nil}}
 }
 
 // outcome is what one job printed and took.
@@ -58,10 +66,11 @@ type outcome struct {
 	peak    int64 // of its first process, in the units of getrusage
 }
 
-func execute(command ...string) (outcome, error) {
+func execute(dir string, command ...string) (outcome, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Dir = dir
 	cmd.Env, cmd.Stderr = append(os.Environ(), peerEnv...), os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // so that a launcher ends its ranks
 	start := time.Now()
@@ -78,7 +87,11 @@ func execute(command ...string) (outcome, error) {
 func (b *bench) job(s system, source string, ranks int, args ...string) (outcome, error) {
 	program := filepath.Join(b.folder, filepath.Base(source)+"-"+s.name)
 	if _, err := os.Stat(program); err != nil {
-		if _, err := execute(slices.Concat(s.compiler, []string{"-O3", filepath.Join("examples", source), "-o", program})...); err != nil {
+		level := "-O3"
+		if filepath.Ext(source) == ".f90" {
+			level = "-O2" // as Fortran is usually built
+		}
+		if _, err := execute(".", slices.Concat(s.compiler, []string{level, filepath.Join("examples", source), "-o", program})...); err != nil {
 			return outcome{}, err
 		}
 	}
@@ -86,5 +99,5 @@ func (b *bench) job(s system, source string, ranks int, args ...string) (outcome
 	if s.launcher != nil {
 		command = slices.Concat(s.launcher, []string{"-n", strconv.Itoa(ranks)}, command)
 	}
-	return execute(command...)
+	return execute(b.folder, command...)
 }
