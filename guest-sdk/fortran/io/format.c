@@ -41,6 +41,16 @@ static void revert(struct statement *s) {
   wrun_io_next_record(s);
 }
 
+static void tab_right(struct statement *s, size_t count) {
+  struct unit *u = s->unit;
+  if (u->utf8 && s->verb == READ && u->position < u->record.length) {
+    size_t present = count;
+    u->position += wrun_io_measure_utf8(u->record.data + u->position, u->record.length - u->position, &present);
+    count -= present;
+  }
+  u->position += count;
+}
+
 static void tab_left(struct statement *s, size_t count) {
   size_t *position = &s->unit->position;
   *position = *position > s->left_limit + count ? *position - count : s->left_limit;
@@ -79,7 +89,7 @@ static void control(struct statement *s, const struct edit *e) {
     tab_left(s, e->count);
     break;
   case EDIT_TR:
-    s->unit->position += e->count;
+    tab_right(s, e->count);
     break;
   case EDIT_P:
     s->modes.scale = e->count;

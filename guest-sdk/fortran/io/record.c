@@ -129,9 +129,12 @@ void wrun_io_write_partial_record(struct statement *s) {
   struct unit *u = s->unit;
   if (!s->status)
     wrun_io_field(s, 0);
-  wrun_io_emit(s, u->record.data, u->record.length);
-  u->emitted += u->record.length;
-  u->record.length = 0;
+  /* After a tab to the left, the next statement may still overwrite the rest. */
+  size_t done = u->position < u->record.length ? u->position : u->record.length;
+  wrun_io_emit(s, u->record.data, done);
+  u->emitted += done;
+  u->record.length -= done;
+  move_bytes(u->record.data, u->record.data + done, u->record.length);
   u->position = 0;
 }
 
