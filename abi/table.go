@@ -54,6 +54,7 @@ type Call struct {
 	Result   string // empty for an error code
 	Form     Form
 	Large    bool // a _c form
+	Local    bool // it neither waits nor lets another rank learn anything
 	Guest    bool // no import: each SDK has it
 	Shortcut bool
 }
@@ -159,6 +160,8 @@ func parseCall(chapter, line string, large bool) Call {
 			c.Base = words[i+1]
 		case "collective":
 			c.Form = Blocking
+		case "local":
+			c.Local = true
 		case "guest":
 			c.Guest = true
 		case "shortcut":

@@ -22,6 +22,7 @@ import (
 	"wrun/grade/internal/plain"
 	"wrun/grade/internal/worker"
 	"wrun/grade/submission"
+	"wrun/internal/folders"
 )
 
 // WorkerSubcommand is the argument with which workers are started.
@@ -99,10 +100,10 @@ func newGrader(e *exercise.Exercise, o Options) (g *grader, err error) {
 		}
 	}
 	if o.CacheDir == "" {
-		if o.CacheDir, err = os.UserCacheDir(); err != nil {
+		if o.CacheDir, err = folders.Cache(); err != nil {
 			return nil, fmt.Errorf("no folder to keep results in: %w", err)
 		}
-		o.CacheDir = filepath.Join(o.CacheDir, "wrun", "grade")
+		o.CacheDir = filepath.Join(o.CacheDir, "grade")
 	}
 	o.BuildTime = cmp.Or(o.BuildTime, 30*time.Second)
 	g = &grader{Options: o, exercise: e, workers: worker.Launcher{Executable: o.Executable}}

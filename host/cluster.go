@@ -1,9 +1,11 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"wrun/host/internal/job"
@@ -22,6 +24,8 @@ type Cluster struct {
 	Nodes int
 	// Hosts runs one node on each host that gets a rank. Entries with the same name add up.
 	Hosts []Host
+	// MaxSlots gives, by name, the most ranks that a host gets, however many the job has.
+	MaxSlots map[string]int
 	// RanksPerNode, if not zero, replaces the slots of every node.
 	RanksPerNode int
 	// RoundRobin deals ranks to the nodes in turn, instead of in blocks.
@@ -31,6 +35,8 @@ type Cluster struct {
 	// "{host}" in it, and then by the command. ssh and srun get the arguments that they need.
 	// Nil means ssh for other hosts, and no launcher for this one.
 	Launcher []string
+	// LauncherOptions gives, by name, one more word of Launcher for a host.
+	LauncherOptions map[string]string
 	// Executable is the path of wrun on the hosts. Empty means the path that this program has here or,
 	// through ssh and srun, "wrun" on the host's PATH if there is nothing at that path.
 	Executable string
@@ -51,6 +57,10 @@ type Host struct {
 	Slots int
 }
 
+func (c *Cluster) most(h Host) int {
+	return min(cmp.Or(max(c.MaxSlots[h.Name], 0), MaxRanks), MaxRanks)
+}
+
 // Slots returns the number of ranks that fill the cluster once.
 func (c *Cluster) Slots() (int, error) {
 	hosts, err := c.hosts()
@@ -59,7 +69,7 @@ func (c *Cluster) Slots() (int, error) {
 	}
 	total := 0
 	for _, h := range hosts {
-		total += max(h.Slots, 1)
+		total += min(max(h.Slots, 1), c.most(h))
 	}
 	return total, nil
 }
@@ -108,6 +118,13 @@ func (c *Cluster) place(spec *job.Spec) ([]launch.Command, error) {
 	if err != nil {
 		return nil, err
 	}
+	room := 0
+	for _, h := range hosts {
+		room += c.most(h)
+	}
+	if len(spec.Placement) > room {
+		return nil, fmt.Errorf("the job has %d ranks, and the hosts' max_slots allow only %d", len(spec.Placement), room)
+	}
 	hosts = hosts[:c.deal(spec.Placement, hosts)]
 	if len(hosts) > MaxNodes {
 		return nil, fmt.Errorf("a job can have at most %d nodes, not %d", MaxNodes, len(hosts))
@@ -123,6 +140,9 @@ func (c *Cluster) place(spec *job.Spec) ([]launch.Command, error) {
 			names[id] = fmt.Sprintf("%s-node%d", machine, id)
 		case c.Launcher != nil:
 			commands[id].Launcher, commands[id].Executable = c.Launcher, c.Executable
+			if option, ok := c.LauncherOptions[h.Name]; ok {
+				commands[id].Launcher = append(slices.Clone(c.Launcher), option)
+			}
 		case !isThisMachine(h.Name):
 			commands[id].Launcher, commands[id].Executable = []string{"ssh"}, c.Executable
 		}
@@ -140,7 +160,7 @@ func (c *Cluster) deal(placement []job.NodeID, hosts []Host) int {
 	for _, h := range hosts {
 		counted = counted || h.Slots > 0
 	}
-	room := make([]int, len(hosts))
+	room, dealt := make([]int, len(hosts)), make([]int, len(hosts))
 	used := 0
 	for rank := 0; rank < len(placement); {
 		left := 0
@@ -148,12 +168,17 @@ func (c *Cluster) deal(placement []job.NodeID, hosts []Host) int {
 			if room[id] = max(h.Slots, 1); !counted {
 				room[id] = (len(placement) + len(hosts) - 1 - id) / len(hosts)
 			}
+			if !counted && rank > 0 { // hosts that are full have left some over
+				room[id] = 1
+			}
+			room[id] = min(room[id], c.most(h)-dealt[id])
 			left += room[id]
 		}
 		for id := 0; left > 0 && rank < len(placement); {
 			if room[id] > 0 {
 				placement[rank], used = job.NodeID(id), max(used, id+1)
 				rank, left, room[id] = rank+1, left-1, room[id]-1
+				dealt[id]++
 			}
 			if room[id] == 0 || c.RoundRobin {
 				id = (id + 1) % len(hosts)

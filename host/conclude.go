@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 
 	"wrun/host/internal/check"
 	"wrun/host/internal/job"
 	"wrun/host/internal/node"
 )
-
-// maxDenials is how many refused files a message names.
-const maxDenials = 3
 
 // conclude makes the result from the nodes' reports, the failure that ended the job if one is known,
 // and the cause if the job's context has ended.
@@ -27,7 +25,6 @@ func conclude(spec *job.Spec, reports []job.Report, failure *job.Failure, cause 
 		failure = nil // the cause says it better
 	}
 	result := &Result{Verdict: OK, Findings: []Finding{}}
-	var denials []string
 	for _, report := range reports {
 		if report.Fault != "" {
 			return nil, fmt.Errorf("a fault in wrun, not in the program: %s", report.Fault)
@@ -41,23 +38,12 @@ func conclude(spec *job.Spec, reports []job.Report, failure *job.Failure, cause 
 		for _, f := range report.Findings {
 			result.Findings = append(result.Findings, newFinding(f))
 		}
-		for _, d := range report.Denials {
-			denials = append(denials, d.Message)
-			kind := "denied"
-			if d.ByMPI {
-				kind = "denied-mpi-io"
-			}
-			result.Findings = append(result.Findings, Finding{Kind: kind, Message: d.Message, Ranks: []int{int(d.Rank)}})
-		}
 	}
 	if failure == nil && cause != nil {
 		failure = stoppedBy(cause, ranks)
 	}
 	if failure != nil {
 		result.fail(failure, ranks)
-		for _, d := range denials[:min(len(denials), maxDenials)] {
-			result.Message += "\n  " + d
-		}
 	}
 	result.addChecked()
 	for _, r := range ranks {
@@ -79,14 +65,74 @@ func stoppedBy(cause error, ranks []job.RankReport) *job.Failure {
 	if !slices.ContainsFunc(ranks, func(r job.RankReport) bool { return r.Outcome == job.Stopped }) {
 		return nil
 	}
-	f := &job.Failure{Verdict: job.Interrupted, Message: "interrupted"}
-	if _, ok := errors.AsType[timeExceeded](cause); ok {
-		f = &job.Failure{Verdict: job.Timeout, Message: cause.Error()}
-	} else if errors.Is(cause, context.DeadlineExceeded) {
-		f = &job.Failure{Verdict: job.Timeout, Message: "timeout: the job was still running at its deadline"}
-	}
+	f := impatience(cause)
 	f.Message += node.WhereRanksWere(ranks)
 	return f
+}
+
+// impatience words a timeout or an interruption.
+func impatience(cause error) *job.Failure {
+	if _, ok := errors.AsType[timeExceeded](cause); ok {
+		return &job.Failure{Verdict: job.Timeout, Message: cause.Error()}
+	}
+	if errors.Is(cause, context.DeadlineExceeded) {
+		return &job.Failure{Verdict: job.Timeout, Message: "timeout: the job was still running at its deadline"}
+	}
+	return &job.Failure{Verdict: job.Interrupted, Message: "interrupted"}
+}
+
+// brokenPipeStatus is what a shell reports for a program whose reader has gone.
+const brokenPipeStatus = 128 + int(syscall.SIGPIPE)
+
+// addLostOutput makes sure that a job whose output has not all been written does not end as OK.
+func (result *Result) addLostOutput(unread int, cause, writeErr error) {
+	byWriter := result.Verdict == OK || result.Verdict == Interrupted
+	switch {
+	case errors.Is(writeErr, syscall.EPIPE) && byWriter:
+		result.Verdict, result.Code, result.Message = Interrupted, brokenPipeStatus, "the reader of the output has gone"
+	case writeErr != nil && byWriter:
+		result.Verdict, result.Message = Output, writeErr.Error()
+	case unread > 0:
+		if result.Verdict == OK {
+			f := impatience(cause)
+			result.Verdict, result.Message = Verdict(f.Verdict), f.Message
+		}
+		result.Message += fmt.Sprintf("\n  up to %s of output was dropped, because nothing read it", job.Size(unread))
+	}
+}
+
+// overruledByDenial are the verdicts that may well follow from a refused write.
+var overruledByDenial = []Verdict{OK, Exit, Abort, Trap, MPIError, Deadlock}
+
+// addNotices lists what the sandbox refused. A failure's message has it too, unless it has been told already.
+func (result *Result) addNotices(notices []job.Notice, told bool) {
+	var unwritten []string
+	for _, n := range notices {
+		finding := Finding{Kind: string(n.Kind), Message: n.Message, Ranks: []int{int(n.Rank)}}
+		if n.Place != "" {
+			finding.Places = []string{n.Place}
+		}
+		result.Findings = append(result.Findings, finding)
+		if n.Kind == job.DeniedWrite {
+			unwritten = append(unwritten, n.Subject)
+		}
+	}
+	if len(unwritten) > 0 && slices.Contains(overruledByDenial, result.Verdict) {
+		message := "denied: the program was not allowed to write " + strings.Join(unwritten, ", ")
+		if len(unwritten) == job.MaxNotices {
+			message += ", and perhaps more"
+		}
+		if result.Verdict != OK {
+			message += "\nwrun: " + result.Message
+		}
+		result.Verdict, result.Message = Denied, message
+	}
+	if told || result.Verdict == OK {
+		return
+	}
+	for _, n := range notices {
+		result.Message += "\n  " + n.Message
+	}
 }
 
 // fail gives the result its verdict, and a first finding that names the ranks which share it.

@@ -79,9 +79,13 @@ func Explore(ctx context.Context, j Job, seeds int) (*Exploration, error) {
 	j.Limits.Output = 0
 	out := newOutput(ctx, &j, func(error) {})
 	for _, w := range last.writes {
-		out.write(w.Rank, w.FD, w.Text)
+		out.write(w)
 	}
-	return e, out.close(true)
+	for _, n := range last.notices {
+		out.notify(n)
+	}
+	_, err := out.close(ctx, true)
+	return e, err
 }
 
 // differ compares two runs rank by rank, since any program's ranks take turns in other ways under other seeds.

@@ -11,6 +11,7 @@ import (
 
 	"wrun/host/internal/check"
 	"wrun/host/internal/job"
+	"wrun/internal/folders"
 	"wrun/internal/prelude"
 )
 
@@ -25,7 +26,10 @@ type Job struct {
 	// Programs are numbered into MPI_COMM_WORLD in order. Most jobs have one.
 	Programs []Program
 	// Env holds KEY=VALUE for every rank. wrun adds HOSTNAME, PWD, PMI_RANK and their kin.
-	Env    []string
+	Env []string
+	// Withheld names the variables that the user has set and the ranks do not get. A rank that looks for one causes a notice.
+	Withheld []string
+	// Grants never reach CacheDir, wrun's own caches and toolchain, or this executable.
 	Grants []Grant
 	Limits Limits
 	// Cluster says where the ranks run: by default, in this process.
@@ -34,8 +38,12 @@ type Job struct {
 	// Stdin goes to rank 0, and is read only when that rank asks. Nil is empty. A Read that is still
 	// blocked when the job ends is left behind, and what it returns is dropped.
 	Stdin io.Reader
-	// Stdout and Stderr receive the ranks' lines, whole, from one goroutine. Nil discards them.
+	// Stdout and Stderr receive the ranks' lines from one goroutine. Nil discards them.
+	// A terminal gets only those escape sequences that draw.
 	Stdout, Stderr io.Writer
+	// Notices has wrun name on Stderr, at once, each file or variable that a rank is refused.
+	// Otherwise they are named in the message of a job that fails. They are findings either way.
+	Notices bool
 	// Label, if set, gives the text to put before each line of a rank's stdout (fd 1) or stderr (fd 2).
 	Label func(rank, fd int) string
 
@@ -92,11 +100,11 @@ type Limits struct {
 // DefaultCacheDir returns the folder that the wrun command keeps compiled modules in,
 // or "" if the user has no cache directory.
 func DefaultCacheDir() string {
-	dir, err := os.UserCacheDir()
+	dir, err := folders.Cache()
 	if err != nil {
 		return ""
 	}
-	return filepath.Join(dir, "wrun", "modules")
+	return filepath.Join(dir, "modules")
 }
 
 // spec checks the job and describes it for the nodes, with every rank on node 0.
@@ -107,6 +115,7 @@ func (j *Job) spec() (*job.Spec, error) {
 	l := j.Limits
 	spec := &job.Spec{
 		Env:              j.Env,
+		Withheld:         j.Withheld,
 		ListCalls:        j.ListCalls,
 		ShareAcrossHosts: j.ShareAcrossHosts,
 		Check:            j.Check,

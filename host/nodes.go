@@ -52,6 +52,6 @@ func runOnNodes(ctx context.Context, j *Job, spec *job.Spec, out *output, series
 	}
 	return launch.Run(ctx, spec, launch.Config{
 		Commands: commands, Binding: j.Cluster.binding(), Version: nodeVersion(),
-		CacheDir: j.CacheDir, Cores: j.Cores, Stdin: j.Stdin, Output: out.write,
+		CacheDir: j.CacheDir, Cores: j.Cores, Stdin: j.Stdin, Output: out.write, Notify: out.notify,
 	})
 }

@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/term"
 
 	"wrun/host/internal/job"
 )
@@ -27,6 +30,7 @@ const (
 type output struct {
 	label   func(rank, fd int) string
 	limit   uint64
+	tells   bool        // notices go to stderr
 	fail    func(error) // ends the job
 	closing chan struct{}
 	done    chan struct{}
@@ -38,7 +42,9 @@ type output struct {
 	queue     batch
 	written   uint64
 	kept      *transcript // may be nil
-	unbounded bool        // the job is ending, so no rank may be held up
+	notices   job.Notices
+	pending   int  // bytes that are queued or being written
+	unbounded bool // the job is ending, so no rank may be held up
 	closed    bool
 }
 
@@ -47,6 +53,7 @@ type stream struct {
 	w        io.Writer
 	midLine  bool // the last byte was not a newline
 	lastRank job.Rank
+	shared   bool // any rank may go on with the line
 }
 
 // batch is output in the order that it was printed, cut wherever the stream changes.
@@ -72,15 +79,30 @@ func (e outputExceeded) Error() string {
 
 // newOutput starts the writing goroutine. Once ctx is done, write no longer waits for it.
 func newOutput(ctx context.Context, j *Job, fail func(error)) *output {
-	o := &output{label: j.Label, limit: j.Limits.Output, fail: fail, closing: make(chan struct{}), done: make(chan struct{})}
+	o := &output{label: j.Label, limit: j.Limits.Output, tells: j.Notices, fail: fail, closing: make(chan struct{}), done: make(chan struct{})}
 	o.changed.L = &o.mu
-	o.streams[1], o.streams[2] = &stream{w: j.Stdout}, &stream{w: j.Stderr}
+	o.streams[1], o.streams[2] = newStream(j.Stdout), newStream(j.Stderr)
 	if sameFile(j.Stdout, j.Stderr) {
 		o.streams[2] = o.streams[1]
 	}
 	context.AfterFunc(ctx, func() { o.set(&o.unbounded) })
 	go o.drain()
 	return o
+}
+
+func newStream(w io.Writer) *stream {
+	if f, ok := w.(*os.File); ok && isTerminal(f) {
+		w = &terminalFilter{to: f}
+	}
+	return &stream{w: w}
+}
+
+// isTerminal avoids f.Fd, which would make the caller's file blocking.
+func isTerminal(f *os.File) (is bool) {
+	if raw, err := f.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { is = term.IsTerminal(int(fd)) }) // a closed file is no terminal
+	}
+	return is
 }
 
 func sameFile(a, b io.Writer) bool {
@@ -92,9 +114,9 @@ func sameFile(a, b io.Writer) bool {
 	return os.SameFile(stat(a), stat(b))
 }
 
-// write queues what a rank printed. That is whole lines, but for a prompt and a rank's last words:
-// if another rank prints next, such a line is ended first.
-func (o *output) write(rank job.Rank, fd int, text []byte) {
+// write queues what a rank printed. If another rank's line is unfinished, that is ended first, unless it is shared.
+func (o *output) write(p job.Printed) {
+	rank, fd, text := p.Rank, p.FD, p.Text
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for len(o.queue.bytes) >= maxQueued && !o.unbounded {
@@ -105,16 +127,17 @@ func (o *output) write(rank job.Rank, fd int, text []byte) {
 		o.fail(outputExceeded{rank, o.limit})
 	}
 	if o.written += uint64(len(text)); o.kept != nil {
-		o.kept.add(rank, fd, text)
+		o.kept.add(job.Printed{Rank: rank, FD: fd, Text: text, Shared: p.Shared})
 	}
 	s := o.streams[fd]
-	if len(text) == 0 || s.w == nil {
+	if s.w == nil || len(text) == 0 && s.lastRank != rank {
 		return
 	}
-	if s.lastRank != rank {
+	if s.lastRank != rank && !s.shared {
 		o.endLine(s)
 	}
 	s.lastRank = rank
+	s.shared = p.Shared && o.label == nil
 	if o.label == nil {
 		o.add(s, text)
 		return
@@ -126,6 +149,22 @@ func (o *output) write(rank job.Rank, fd int, text []byte) {
 		}
 		o.add(s, line)
 	}
+}
+
+// notify keeps a notice for the result and, if the job asks for that, shows it at once.
+func (o *output) notify(n job.Notice) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if s := o.streams[2]; o.notices.Add(n) && o.tells && s.w != nil {
+		o.endLine(s)
+		o.add(s, []byte("wrun: "+n.Message+"\n"))
+	}
+}
+
+func (o *output) allNotices() []job.Notice {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Clone(o.notices.List)
 }
 
 func (o *output) endLine(s *stream) {
@@ -146,6 +185,7 @@ func (o *output) add(s *stream, text []byte) {
 		q.pieces = append(q.pieces, piece{to: s})
 	}
 	q.bytes = append(q.bytes, text...)
+	o.pending += len(text)
 	q.pieces[len(q.pieces)-1].end = len(q.bytes)
 	s.midLine = text[len(text)-1] != '\n'
 }
@@ -155,6 +195,7 @@ func (o *output) drain() {
 	var b batch
 	for {
 		o.mu.Lock()
+		o.pending -= len(b.bytes)
 		for len(o.queue.pieces) == 0 && !o.closed {
 			o.changed.Wait()
 		}
@@ -188,8 +229,12 @@ func (o *output) set(flag *bool) {
 	o.changed.Broadcast()
 }
 
-// close waits until everything is written. If a message will follow on stderr, it gets a fresh line.
-func (o *output) close(messageFollows bool) error {
+// lastChance is how long a reader has to take the rest of the output once the user wants the job gone.
+const lastChance = 500 * time.Millisecond
+
+// close waits until everything is written, or for lastChance after ctx has ended. It returns how many bytes may be
+// unwritten. If a message will follow on stderr, that gets a fresh line.
+func (o *output) close(ctx context.Context, messageFollows bool) (unread int, err error) {
 	if messageFollows {
 		o.mu.Lock()
 		o.endLine(o.streams[2])
@@ -197,6 +242,18 @@ func (o *output) close(messageFollows bool) error {
 	}
 	o.set(&o.closed)
 	close(o.closing)
-	<-o.done
-	return o.err
+	select {
+	case <-o.done:
+		return 0, o.err
+	case <-ctx.Done():
+	}
+	select {
+	case <-o.done:
+		return 0, o.err
+	case <-time.After(lastChance):
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.queue = batch{}
+	return o.pending, nil
 }

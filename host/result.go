@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 
@@ -19,6 +20,7 @@ const (
 	MPIError    = Verdict(job.MPIError)    // an MPI call failed under a fatal error handler
 	Deadlock    = Verdict(job.Deadlock)    // no rank could go on
 	Check       = Verdict(job.Check)       // the checker found a fault
+	Denied      = Verdict(job.Denied)      // a rank tried to write where no grant allows it
 	Timeout     = Verdict(job.Timeout)     // Limits.Timeout or the context's deadline passed
 	Steps       = Verdict(job.Steps)       // a rank passed Limits.Steps
 	Memory      = Verdict(job.Memory)      // a rank passed Limits.Memory, or the machine ran short
@@ -39,7 +41,7 @@ const SummaryVersion = 1
 // Result says how a job ended.
 type Result struct {
 	Verdict Verdict `json:"verdict"`
-	// Code is the rank's own code, for Exit and Abort.
+	// Code is the rank's own code, for Exit and Abort, and for Denied if one of those followed.
 	Code int `json:"code"`
 	// Message explains any verdict but OK to a person. It may have several lines, and no final newline.
 	Message  string       `json:"message"`
@@ -79,7 +81,8 @@ type Finding struct {
 }
 
 // ExitStatus is the status that the wrun command exits with. It is 0 for OK alone, the rank's own code
-// for Exit and Abort (1 if a shell would read that as 0), 124 for Timeout, 130 for Interrupted, else 1.
+// if there is one (1 if a shell would read that as 0), 124 for Timeout, 130 for Interrupted or 141 if
+// that was by the output's reader, else 1.
 func (r *Result) ExitStatus() int {
 	switch {
 	case r.Verdict == OK:
@@ -87,8 +90,8 @@ func (r *Result) ExitStatus() int {
 	case r.Verdict == Timeout:
 		return 124
 	case r.Verdict == Interrupted:
-		return 130
-	case (r.Verdict == Exit || r.Verdict == Abort) && uint8(r.Code) != 0:
+		return cmp.Or(r.Code, 130)
+	case (r.Verdict == Exit || r.Verdict == Abort || r.Verdict == Denied) && uint8(r.Code) != 0:
 		return int(uint8(r.Code))
 	}
 	return 1

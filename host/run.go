@@ -12,7 +12,9 @@ import (
 )
 
 // Run runs a job to its end. Cancelling ctx stops every rank at once, and still gives a Result.
-// When Run returns, all output has been written and nothing of the job is left running.
+// When Run returns, all output has been written and nothing of the job is left running. But after a timeout or
+// a cancellation it waits only about a second, and may leave behind a Write that blocks or one long copy.
+// If the output cannot be written, there is both an error and a Result.
 func Run(ctx context.Context, j Job) (*Result, error) {
 	var kept *transcript
 	if j.Trace {
@@ -28,12 +30,15 @@ func run(ctx context.Context, j Job, series *node.Series, kept *transcript) (*Re
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
+	// patient ends when the user will wait no longer. ctx also ends when the output stops the job.
+	patient := ctx
 	if limit := j.Limits.Timeout; limit > 0 {
-		timer := time.AfterFunc(limit, func() { cancel(timeExceeded{limit}) })
-		defer timer.Stop()
+		var release context.CancelFunc
+		patient, release = context.WithTimeoutCause(ctx, limit, timeExceeded{limit})
+		defer release()
 	}
+	ctx, cancel := context.WithCancelCause(patient)
+	defer cancel(nil)
 	out := newOutput(ctx, &j, cancel)
 	out.kept = kept
 	reports, failure, err := runOnNodes(ctx, &j, spec, out, series)
@@ -41,16 +46,22 @@ func run(ctx context.Context, j Job, series *node.Series, kept *transcript) (*Re
 	if err == nil {
 		result, err = conclude(spec, reports, failure, context.Cause(ctx))
 	}
-	if writeErr := out.close(err != nil || result.Verdict != OK); writeErr != nil {
-		return nil, writeErr
-	}
 	if err != nil {
+		_, _ = out.close(patient, true) // err says more
 		return nil, err
 	}
-	if result.Seconds = time.Since(started).Seconds(); j.Trace {
+	notices := out.allNotices()
+	if kept != nil {
+		kept.notices = notices
+	}
+	result.addNotices(notices, j.Notices)
+	unread, writeErr := out.close(patient, result.Verdict != OK)
+	result.addLostOutput(unread, context.Cause(patient), writeErr)
+	result.Seconds = time.Since(started).Seconds()
+	if j.Trace {
 		result.traced = &traced{spec, trace.Join(spec, reports), kept}
 	}
-	return result, nil
+	return result, writeErr
 }
 
 type timeExceeded struct{ limit time.Duration }
@@ -64,7 +75,7 @@ func runHere(ctx context.Context, j *Job, spec *job.Spec, out *output, series *n
 	var n *node.Node
 	var deadlock *job.Failure
 	n, err := prepare(ctx, spec, node.Config{
-		CacheDir: j.CacheDir, Cores: j.Cores, Stdin: j.Stdin, Output: out.write, Series: series,
+		CacheDir: j.CacheDir, Cores: j.Cores, Stdin: j.Stdin, Output: out.write, Notify: out.notify, Series: series,
 		// With no other node to hear from, idle is the end of the job, one way or the other.
 		Idle: func() {
 			if n.State().Live > 0 {
@@ -78,7 +89,7 @@ func runHere(ctx context.Context, j *Job, spec *job.Spec, out *output, series *n
 		return nil, nil, err
 	}
 	defer n.Close()
-	defer context.AfterFunc(ctx, n.Stop)()
+	defer context.AfterFunc(ctx, n.Hurry)()
 	report := n.Run()
 	return []job.Report{report}, deadlock, nil
 }

@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -44,19 +45,33 @@ func readTrace(t *testing.T, result *host.Result) (threads map[string][]traceEve
 	}
 	names, byThread, starts := map[int]string{}, map[int][]traceEvent{}, map[int]traceEvent{}
 	threads = map[string][]traceEvent{}
-	around := func(e traceEvent) string {
-		for _, s := range byThread[e.Tid] {
-			if s.start() <= e.start() && e.start() < s.end() {
-				return s.Name + " of " + names[e.Tid]
-			}
+	// Perfetto's flow_tracker.cc binds each end of a flow to the innermost slice around it, and draws the arrow from
+	// whichever of the two began first.
+	bind := func(e traceEvent) (outermost, innermost traceEvent) {
+		around := slices.DeleteFunc(slices.Clone(byThread[e.Tid]), func(s traceEvent) bool { return e.start() < s.start() || s.end() <= e.start() })
+		if len(around) == 0 {
+			t.Fatalf("no slice is around %+v", e)
 		}
-		return "nothing"
+		byStart := func(a, b traceEvent) int { return cmp.Compare(a.start(), b.start()) }
+		return around[0], slices.MaxFunc(around, byStart)
+	}
+	arrow := func(start, end traceEvent) string {
+		from, fromSlice := bind(start)
+		to, toSlice := bind(end)
+		if fromSlice.start() > toSlice.start() {
+			from, to = to, from
+		}
+		return fmt.Sprintf("%s of %s > %s of %s", from.Name, names[from.Tid], to.Name, names[to.Tid])
 	}
 	for _, e := range file.TraceEvents {
 		switch e.Ph {
 		case "M":
 			names[e.Tid] += e.Args.Name
 		case "X":
+			if e.Cat == "arrival" { // a mark within a call
+				byThread[e.Tid] = append(byThread[e.Tid], e)
+				continue
+			}
 			if before := byThread[e.Tid]; e.Cat != "target" && len(before) > 0 && before[len(before)-1].end() > e.start() {
 				t.Errorf("%+v overlaps the slice before it", e)
 			}
@@ -64,7 +79,7 @@ func readTrace(t *testing.T, result *host.Result) (threads map[string][]traceEve
 		case "s":
 			starts[e.ID] = e
 		case "f":
-			arrows = append(arrows, around(starts[e.ID])+" > "+around(e))
+			arrows = append(arrows, arrow(starts[e.ID], e))
 		}
 	}
 	slices.Sort(arrows)

@@ -5,13 +5,13 @@ import (
 	"hash/crc64"
 
 	"wrun/host/internal/job"
-	"wrun/host/internal/report"
 )
 
 // transcript keeps the start of a job's output, and a checksum of all of it.
 type transcript struct {
 	room    int // bytes that may still be kept
-	writes  []report.Printed
+	writes  []job.Printed
+	notices []job.Notice
 	cut     bool
 	sums    map[rankStream]uint64
 	inOrder uint64 // of all ranks' output as it came
@@ -27,13 +27,14 @@ func newTranscript(room int) *transcript {
 	return &transcript{room: room, sums: map[rankStream]uint64{}}
 }
 
-func (t *transcript) add(rank job.Rank, fd int, text []byte) {
+func (t *transcript) add(p job.Printed) {
+	rank, fd, text := p.Rank, p.FD, p.Text
 	const overhead = 48 // of a write that is kept
 	table, s := crc64.MakeTable(crc64.ISO), rankStream{rank, fd}
 	t.sums[s], t.inOrder = crc64.Update(t.sums[s], table, text), crc64.Update(t.inOrder, table, text)
 	kept := text[:min(len(text), t.room)]
 	if t.cut = t.cut || len(kept) < len(text); len(kept) > 0 {
-		t.writes = append(t.writes, report.Printed{Rank: rank, FD: fd, Text: bytes.Clone(kept)})
+		t.writes = append(t.writes, job.Printed{Rank: rank, FD: fd, Text: bytes.Clone(kept), Shared: p.Shared})
 		t.room = max(t.room-len(kept)-overhead, 0)
 	}
 }

@@ -180,8 +180,3 @@ func (inv *invocation) check() error {
 func (inv *invocation) sources() []input {
 	return slices.DeleteFunc(slices.Clone(inv.inputs), func(in input) bool { return in.language == 0 })
 }
-
-// uses reports whether the command or any of its sources is of the language.
-func (inv *invocation) uses(language Language) bool {
-	return inv.language == language || slices.ContainsFunc(inv.inputs, func(in input) bool { return in.language == language })
-}

@@ -27,13 +27,14 @@ func IsSource(program string) bool {
 // Go package is built into the cache, unless it and all that it includes are as
 // they were last time. Any other file is returned as it is.
 func (t Toolchain) Build(ctx context.Context, program string) (string, error) {
+	// This comes first, because a module needs no cache, and so no home folder.
+	if !IsSource(t.path(program)) {
+		return program, nil
+	}
 	t.Stdin, t.Stdout = nil, t.Stderr // the program's own streams are not the compiler's
 	r, err := t.resolved()
 	if err != nil {
 		return "", err
-	}
-	if !IsSource(r.path(program)) {
-		return program, nil
 	}
 	if _, err := os.Stat(r.path(program)); errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("%s: no such file", program)
@@ -54,13 +55,13 @@ func (t *Toolchain) buildSource(ctx context.Context, source input) (string, erro
 		return "", err
 	}
 	// The name as typed is in the key because it is the program's __FILE__.
-	key := []string{t.path(source.arg), source.arg, fmt.Sprint(t.Exact), os.Getenv("CPATH"), os.Getenv("C_INCLUDE_PATH"), os.Getenv("CPLUS_INCLUDE_PATH")}
+	key := []string{t.path(source.arg), source.arg, fmt.Sprint(t.Exact), strings.Join(includePath(), ":")}
 	if found, err := findFlang(); err == nil && source.language == Fortran {
 		key = append(key, found.identity())
 	}
 	dir := d.cacheFolder("program", key...)
 	module := filepath.Join(dir, moduleName(source.arg))
-	return module, cache.Ensure(dir, func(dir string) ([]string, error) {
+	return module, cache.Ensure(dir, func(dir string) (*cache.Inputs, error) {
 		rule := filepath.Join(dir, "inputs.d")
 		inv := &invocation{
 			language: source.language,
@@ -74,7 +75,8 @@ func (t *Toolchain) buildSource(ctx context.Context, source input) (string, erro
 		if err := d.compile(ctx, inv); err != nil {
 			return nil, err
 		}
-		return t.prerequisites(rule)
+		read, err := t.prerequisites(rule)
+		return &cache.Inputs{Read: read, Absent: t.absentHeaders(read)}, err
 	})
 }
 
@@ -95,4 +97,52 @@ func (t *Toolchain) prerequisites(rule string) ([]string, error) {
 		files[i] = t.path(makeEscapes.Replace(word))
 	}
 	return files, nil
+}
+
+// includePath returns the folders that the environment has the compiler search.
+func includePath() []string {
+	var folders []string
+	for _, variable := range []string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"} {
+		folders = append(folders, filepath.SplitList(os.Getenv(variable))...)
+	}
+	return folders
+}
+
+var (
+	directive  = pattern.New(`(?mi)^\W*(?:#|include\b)(?:.*\\\r?\n)*.*`)
+	headerName = pattern.New(`["<']([\w ./+#-]+)[">']`)
+)
+
+// absentHeaders returns the files whose coming could change a build: one that __has_include asks for, or one that would
+// be found before a header of the same name. The compiler lists neither, so these are all the names in any
+// directive, in all the folders that it searches.
+func (t *Toolchain) absentHeaders(read []string) []string {
+	folders := map[string]bool{t.Dir: true}
+	for _, folder := range includePath() {
+		folders[t.path(folder)] = true
+	}
+	names := map[string]bool{}
+	for _, file := range read {
+		folders[filepath.Dir(file)] = true
+		names[filepath.Base(file)] = true
+		text, _ := os.ReadFile(file) // the cache notices a file that has gone
+		for _, line := range directive().FindAll(text, -1) {
+			for _, found := range headerName().FindAllSubmatch(line, -1) {
+				names[string(found[1])] = true
+			}
+		}
+	}
+	var absent []string
+	for name := range names {
+		for folder := range folders {
+			candidate := filepath.Join(folder, name)
+			if filepath.IsAbs(name) {
+				candidate = name
+			}
+			if !exists(candidate) {
+				absent = append(absent, candidate)
+			}
+		}
+	}
+	return absent
 }

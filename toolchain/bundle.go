@@ -11,7 +11,7 @@ import (
 )
 
 // Copy fills a new folder with as much of the installed C and C++ toolchain as compiling needs.
-// HomeVariable may then name it.
+// folders.ToolchainVariable may then name it.
 func Copy(dir string) error {
 	found, err := findTools()
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"wrun/internal/folders"
 	"wrun/toolchain/internal/conda"
 )
 
@@ -27,7 +28,7 @@ type flang struct {
 // findFlang looks only at files: starting flang to ask would slow every build.
 func findFlang() (*flang, error) {
 	const command = "flang-" + flangVersion
-	if home, err := Home(); err == nil {
+	if home, err := folders.Toolchain(); err == nil {
 		if installed := flangEnvironment(home); installed.Complete() {
 			if found := probeFlang(filepath.Join(installed.Prefix, "bin", command)); found != nil {
 				return found, nil

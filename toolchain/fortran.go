@@ -122,7 +122,7 @@ func (f *fortranUnit) build(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	f.inv.openMP = f.inv.openMP || strings.Contains(high, "@_QMomp_lib")
+	f.inv.openMP = f.inv.openMP || strings.Contains(high, "@_QPomp_")
 	if f.bounds {
 		high = hlfir.CheckSubscripts(high)
 	}

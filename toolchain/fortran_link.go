@@ -27,7 +27,7 @@ func (d *driver) fortranModules(ctx context.Context, compiler *flang) (dir strin
 	for _, source := range sources {
 		objects = append(objects, filepath.Join(dir, withExtension(filepath.Base(source), ".o")))
 	}
-	return dir, objects, cache.Ensure(dir, func(dir string) ([]string, error) {
+	return dir, objects, cache.Ensure(dir, func(dir string) (*cache.Inputs, error) {
 		scratch, err := os.MkdirTemp("", "wrun-build-")
 		if err != nil {
 			return nil, err

@@ -7,32 +7,14 @@ import (
 	"path/filepath"
 	"time"
 
+	"wrun/internal/folders"
 	"wrun/toolchain/internal/sysroot"
 	"wrun/toolchain/internal/zig"
 )
 
-const (
-	// HomeVariable is the environment variable that chooses the toolchain's folder.
-	HomeVariable = "WRUN_TOOLCHAIN"
-	// BundleName is the name of the toolchain's folder where it comes with wrun, beside the executable.
-	BundleName = "wrun-toolchain"
-
-	sysrootPrefix = "sysroot-"
-)
+const sysrootPrefix = "sysroot-"
 
 var errNoTools = errors.New("the C and C++ toolchain is not installed: run `wrun setup`")
-
-// Home returns the folder that Setup installs to.
-func Home() (string, error) {
-	if chosen := os.Getenv(HomeVariable); chosen != "" {
-		return filepath.Abs(chosen)
-	}
-	user, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("no folder for the toolchain: set %s (%w)", HomeVariable, err)
-	}
-	return filepath.Abs(filepath.Join(user, ".local", "share", "wrun"))
-}
 
 // tools are the parts of a toolchain's folder that C and C++ need.
 type tools struct {
@@ -55,13 +37,13 @@ func hasTools(dir string) bool {
 
 // findTools looks only at files: starting Zig to ask would slow every build.
 func findTools() (tools, error) {
-	chosen := os.Getenv(HomeVariable) != ""
+	chosen := os.Getenv(folders.ToolchainVariable) != ""
 	if self, err := os.Executable(); err == nil && !chosen {
-		if bundle := BundleOf(self); hasTools(bundle) {
+		if bundle := folders.Bundle(self); hasTools(bundle) {
 			return toolsIn(bundle), nil
 		}
 	}
-	home, err := Home()
+	home, err := folders.Toolchain()
 	switch {
 	case err != nil:
 		return tools{}, err
@@ -69,17 +51,9 @@ func findTools() (tools, error) {
 		noteUse(sysrootIn(home))
 		return toolsIn(home), nil
 	case chosen:
-		return tools{}, fmt.Errorf("%s is %s, where %w", HomeVariable, home, errNoTools)
+		return tools{}, fmt.Errorf("%s is %s, where %w", folders.ToolchainVariable, home, errNoTools)
 	}
 	return tools{}, errNoTools
-}
-
-// BundleOf returns where the toolchain is if it came with the wrun at the given path.
-func BundleOf(wrun string) string {
-	if real, err := filepath.EvalSymlinks(wrun); err == nil {
-		wrun = real
-	}
-	return filepath.Join(filepath.Dir(wrun), BundleName)
 }
 
 // noteUse keeps a sysroot's time of change within a day of its last use, which keeps another wrun from removing it.

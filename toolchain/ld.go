@@ -28,7 +28,7 @@ func (inv *invocation) asksForLinker() bool {
 func (d *driver) printLinker() error {
 	dir := d.cacheFolder("ld")
 	script := filepath.Join(dir, "ld")
-	err := cache.Ensure(dir, func(string) ([]string, error) {
+	err := cache.Ensure(dir, func(string) (*cache.Inputs, error) {
 		return nil, os.WriteFile(script, fmt.Appendf(nil, ldScript, shell.Join(d.zig, "wasm-ld", "-mwasm64")), 0o755)
 	})
 	if err != nil {

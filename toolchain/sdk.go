@@ -47,7 +47,7 @@ func digestFiles(files embed.FS) string {
 // Go module "wrun", as far as guests need it.
 func (t *Toolchain) unpackSDK() (string, error) {
 	dir := cache.Folder(t.CacheDir, "sdk", sdkDigest())
-	return dir, cache.Ensure(dir, func(dir string) ([]string, error) {
+	return dir, cache.Ensure(dir, func(dir string) (*cache.Inputs, error) {
 		sources := filepath.Join(dir, "guest-sdk")
 		if err := os.RemoveAll(sources); err != nil {
 			return nil, err
@@ -122,7 +122,7 @@ func (d *driver) sdkObjects(ctx context.Context, patterns ...string) ([]string, 
 			objects = append(objects, filepath.Join(dir, strings.ReplaceAll(source, "/", "-")+".o"))
 		}
 	}
-	return objects, cache.Ensure(dir, func(string) ([]string, error) {
+	return objects, cache.Ensure(dir, func(string) (*cache.Inputs, error) {
 		var group errgroup.Group
 		group.SetLimit(runtime.NumCPU())
 		for i, source := range sources {

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"wrun/internal/folders"
 	"wrun/internal/progress"
 	"wrun/toolchain/internal/sysroot"
 	"wrun/toolchain/internal/zig"
@@ -24,7 +25,7 @@ const (
 	keepUnused = 30 * 24 * time.Hour
 )
 
-// Setup installs what is missing of a language's toolchain, in Home, and tells Stdout what it does.
+// Setup installs what is missing of a language's toolchain, and tells Stdout what it does.
 // C and C++ share one, and Fortran needs that too. It may be interrupted, and run by several processes at once.
 func (t Toolchain) Setup(ctx context.Context, language Language) error {
 	r, err := t.resolved()
@@ -58,12 +59,12 @@ func (t *Toolchain) say(format string, args ...any) {
 
 // inHome calls install while no other process changes the toolchain's folder.
 func (t *Toolchain) inHome(ctx context.Context, install func(ctx context.Context, home string) error) error {
-	home, err := Home()
+	home, err := folders.Toolchain()
 	if err != nil {
 		return err
 	}
 	if err := errors.Join(os.MkdirAll(home, 0o755), unix.Access(home, unix.W_OK)); err != nil {
-		return fmt.Errorf("cannot write in %s: set %s to another folder", home, HomeVariable)
+		return fmt.Errorf("cannot write in %s: set %s to another folder", home, folders.ToolchainVariable)
 	}
 	// NFS locks only a file that is open for writing.
 	lock, err := os.OpenFile(filepath.Join(home, "setup.lock"), os.O_RDWR|os.O_CREATE, 0o666)
@@ -137,7 +138,7 @@ func (t *Toolchain) removeLeftovers(home string) error {
 			return err
 		}
 		isOlder := strings.HasPrefix(entry.Name(), sysrootPrefix) && path != sysrootIn(home)
-		if isOlder && time.Since(info.ModTime()) > keepUnused && os.Getenv(HomeVariable) == "" {
+		if isOlder && time.Since(info.ModTime()) > keepUnused && os.Getenv(folders.ToolchainVariable) == "" {
 			t.say("Removing %s, which no wrun has used for a month", path)
 			// Half a sysroot must never have a sysroot's name.
 			doomed := filepath.Join(home, partialPrefix+entry.Name())

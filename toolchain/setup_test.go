@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"wrun/internal/folders"
+
 	"golang.org/x/sync/errgroup"
 )
 
@@ -27,8 +29,8 @@ func newUser(t *testing.T) (home, sysroot string) {
 	must(t, err)
 	t.Setenv("PATH", filepath.Dir(found.zig))
 	t.Setenv("HOME", t.TempDir())
-	t.Setenv(HomeVariable, "")
-	home, err = Home()
+	t.Setenv(folders.ToolchainVariable, "")
+	home, err = folders.Toolchain()
 	must(t, err)
 	must(t, os.MkdirAll(home, 0o755))
 	return home, string(found.sysroot)
@@ -107,12 +109,12 @@ func TestOnlySysrootsThatNoOneUsesAreRemoved(t *testing.T) {
 	noteUse(filepath.Join(home, "sysroot-used"))
 	setup := &Toolchain{Stdout: t.Output()}
 
-	t.Setenv(HomeVariable, home)
+	t.Setenv(folders.ToolchainVariable, home)
 	must(t, setup.removeLeftovers(home))
 	if got, want := list(t, home), []string{"flang", ours, "sysroot-unused", "sysroot-used"}; !slices.Equal(got, want) {
 		t.Errorf("a folder that may be shared has %q, want %q", got, want)
 	}
-	t.Setenv(HomeVariable, "")
+	t.Setenv(folders.ToolchainVariable, "")
 	must(t, setup.removeLeftovers(home))
 	if got, want := list(t, home), []string{"flang", ours, "sysroot-used"}; !slices.Equal(got, want) {
 		t.Errorf("the user's own folder has %q, want %q", got, want)

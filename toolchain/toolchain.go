@@ -8,9 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
+
+	"wrun/internal/folders"
 )
 
 // A Language selects the compiler that Compile stands in for.
@@ -48,10 +49,9 @@ type Toolchain struct {
 func (t Toolchain) resolved() (*Toolchain, error) {
 	var err error
 	if t.CacheDir == "" {
-		if t.CacheDir, err = os.UserCacheDir(); err != nil {
+		if t.CacheDir, err = folders.Cache(); err != nil {
 			return nil, fmt.Errorf("no folder for the build cache: %w", err)
 		}
-		t.CacheDir = filepath.Join(t.CacheDir, "wrun")
 	}
 	if t.CacheDir, err = filepath.Abs(filepath.Join(t.CacheDir, "build")); err != nil {
 		return nil, err

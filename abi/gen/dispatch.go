@@ -49,7 +49,7 @@ func dispatch(t *text) {
 		if implemented(c) {
 			run = "func(r *Rank, s []uint64) {\n" + decodeAndCall(c) + "\n}"
 		}
-		t.line("{%q, %q, %q, %t, %s},", "MPI_"+c.Name, params, result, c.Large, run)
+		t.line("{%q, %q, %q, %t, %t, %s},", "MPI_"+c.Name, params, result, c.Large, c.Local, run)
 	}
 	t.line("}")
 }

@@ -68,9 +68,6 @@ func (d *document) checkPath(o *options, others []document) error {
 }
 
 func writeDocuments(documents []document, result *host.Result) (failed error) {
-	if result.TraceIsCut() {
-		fmt.Fprintf(os.Stderr, "wrun: the timeline ends early, at its limit of %d events\n", host.MaxTraceEvents)
-	}
 	for _, d := range documents {
 		if err := errors.Join(d.write(result, d.file), d.file.Close()); err != nil && failed == nil {
 			failed = fmt.Errorf("%s: %w", d.flag, err)

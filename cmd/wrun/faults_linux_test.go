@@ -77,6 +77,24 @@ func testLostNodesEndTheJob(t *testing.T, traffic string) {
 			n.drop(n.hosts[1], "")
 			job.expectLost(n.hosts[1], "2-3")
 		},
+		"MTU dropped on the way": func(_ *testing.T, n *network) {
+			job := n.sixRanks(traffic).running()
+			n.drop(n.hosts[1], "meta length > 1000")
+			job.expect(1, "node lost", "MTU has dropped")
+		},
+		"MTU dropped on a host": func(_ *testing.T, n *network) {
+			job := n.sixRanks("--iface", "10.77.0.0/16", traffic).running()
+			n.ip(n.hosts[1], "link set eth0 mtu 1100")
+			job.expect(1, "node lost", "MTU has dropped")
+		},
+		"MTU too small on the way": func(_ *testing.T, n *network) {
+			n.drop(n.hosts[1], "meta length > 1000")
+			n.sixRanks(traffic).expect(1, "MTU is too small for QUIC")
+		},
+		"MTU too small on a host": func(_ *testing.T, n *network) {
+			n.ip(n.hosts[1], "link set eth0 mtu 1100")
+			n.sixRanks("--iface", "10.77.0.0/16", traffic).expect(1, "MTU is too small for QUIC")
+		},
 		"launcher killed": func(_ *testing.T, n *network) {
 			job := n.sixRanks(traffic).running()
 			n.signal(n.hub, syscall.SIGKILL)
@@ -140,6 +158,10 @@ func testPoorNetworksChangeNoResult(t *testing.T, traffic string) {
 				n.drop(host, "meta nfproto ipv4")
 			}
 			n.sixRanks(traffic).finish("rank 5 of 6 on " + n.hosts[2])
+		},
+		"IPv6's least MTU": func(_ *testing.T, n *network) {
+			n.ip(n.hosts[1], "link set eth0 mtu 1280")
+			n.sixRanks("--iface", "fd77::/16", traffic).finish()
 		},
 		"only some ports": func(_ *testing.T, n *network) {
 			n.drop(n.hosts[0], "udp dport != 50000-50009")

@@ -124,7 +124,7 @@ func (n *network) withSlurm() string {
 		ProctrackType=proctrack/linuxproc
 		TaskPlugin=task/none
 		SelectType=select/cons_tres
-		SchedulerParameters=batch_sched_delay=0,sched_interval=1
+		SchedulerParameters=batch_sched_delay=0,sched_interval=1,bf_interval=1
 		MailProg=/bin/true
 		NodeName=n0 NodeAddr=10.77.0.2 CPUs=3
 		NodeName=n1 NodeAddr=10.77.1.2 CPUs=2
@@ -157,8 +157,29 @@ func testSlurm(t *testing.T, traffic string) {
 	job.expectLost("n1", "3-4")
 	n.expectNoNodes()
 
+	// srun starts wrun once for each task, and that makes one job.
+	slurm := func(args ...string) *launched { return n.launch(append([]string{"env", conf}, args...)...) }
+	once := slurm("srun", "--nodes=2", "--ntasks=5", "wrun", traffic)
+	once.finish("rank 2 of 5 on n0", "rank 4 of 5 on n1")
+	if text := once.output.String(); strings.Count(text, "rank 0 of") != 1 {
+		t.Errorf("the job did not run once:\n%s", text)
+	}
+	allocation := []string{"salloc", "--nodes=2", "--ntasks=5"}
+	self, _ := exec.LookPath("wrun")
+	slurm(append(allocation, "srun", "--nodelist=n1", "--nodes=1", "--ntasks=2", "--export=SLURM_CONF", self, traffic)...).finish("rank 1 of 2 on n1")
+	slurm("srun", "--ntasks=3", "wrun", "-n", "2", traffic).expect(1, "srun starts 3 tasks")
+	slurm("salloc", "--nodelist=n0", "--ntasks=3", ":", "--nodelist=n1", "--ntasks=2", "wrun", traffic).finish("rank 2 of 5 on n0", "rank 4 of 5 on n1")
+
+	// These are meant for the user's own tasks. A node still gets its channel, and all of the job's cores.
+	cores := writeTestFile(t, t.TempDir(), "wrun", fmt.Sprintf("#!/bin/sh\necho $SLURM_CPUS_ON_NODE >$0.$SLURMD_NODENAME\nexec %s \"$@\"\n", self))
+	slurm(append(allocation, "env", "SRUN_CPUS_PER_TASK=1", "SLURM_TRES_PER_TASK=cpu=1", "SLURM_EXACT=1", "SLURM_LABELIO=1",
+		"SLURM_STDINMODE=none", "SLURM_EXPORT_ENV=NONE", "wrun", "--wrun-path", cores, traffic)...).finish("rank 4 of 5 on n1")
+	if got, _ := os.ReadFile(cores + ".n0"); string(got) != "3\n" {
+		t.Errorf("the node on n0 has %q cores of the job's 3", got)
+	}
+
 	log := filepath.Join(t.TempDir(), "log")
-	n.launch("env", conf, "sbatch", "--nodes=2", "--ntasks=5", "--output="+log, "--wrap=wrun "+traffic).expect(0)
+	n.launch("env", conf, "sbatch", "--nodes=2", "--ntasks=5", "--export=SLURM_CONF", "--output="+log, "--wrap="+self+" "+traffic).expect(0)
 	eventually(t, "the batch job's output", func() bool {
 		text, _ := os.ReadFile(log)
 		return strings.Contains(string(text), "rank 4 of 5 on n1") && strings.Contains(string(text), "all correct")

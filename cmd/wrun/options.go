@@ -16,9 +16,11 @@ type options struct {
 	ranks                  int      // for the next program
 	summary, trace, report string
 	sources                []string
-	given                  []string // the flags for the whole job, each as its names and value
-	explore                int      // seeds
-	unseeded               []string // the command line without --seed and --explore
+	listed                 []host.Host  // from --hosts
+	filed                  host.Cluster // from --hostfile
+	given                  []string     // the flags for the whole job, each as its names and value
+	explore                int          // seeds
+	unseeded               []string     // the command line without --seed and --explore
 	workDir                string
 	unconfined             bool
 	direct                 bool // the program was started as ./prog
@@ -57,7 +59,7 @@ func parse(args []string) (*options, error) {
 		}
 		o.job.Programs = append(o.job.Programs, host.Program{Name: rest[0], Args: rest[1:end], Ranks: o.ranks})
 		if end == len(rest) {
-			return o, nil
+			return o, o.chooseHosts()
 		}
 		o.ranks, args = 0, rest[end+1:]
 	}
@@ -72,8 +74,11 @@ func parseDirect(args []string) (*options, error) {
 	if err := o.applyEnvironment(nil); err != nil {
 		return nil, err
 	}
-	o.job.Programs = []host.Program{{Name: args[0], Args: args[1:], Ranks: cmp.Or(o.ranks, 1)}}
-	return o, nil
+	o.job.Programs = []host.Program{{Name: args[0], Args: args[1:], Ranks: o.ranks}}
+	if o.ranks == 0 && !isTask() {
+		o.job.Programs[0].Ranks = 1
+	}
+	return o, o.chooseHosts()
 }
 
 // A setting is a flag as it was typed, with its values.
@@ -100,6 +105,11 @@ func splitFlags(args []string) (settings []setting, rest []string, err error) {
 			return nil, nil, fmt.Errorf("%s takes no value", typed)
 		case hasValue:
 			args = slices.Insert(slices.Clone(args), 0, attached)
+		}
+		if f.name() == "hosts" && !hasValue {
+			if args, err = joinCountedHosts(args); err != nil {
+				return nil, nil, fmt.Errorf("%s: %w", typed, err)
+			}
 		}
 		count := len(strings.Fields(f.values))
 		if count == 2 && len(args) > 0 && strings.Contains(args[0], "=") {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -20,6 +19,7 @@ func mustParse(t *testing.T, line string) *options {
 		t.Fatalf("%s: %v", line, err)
 	}
 	o.unseeded, o.given = nil, nil // the words as typed, which differ with the spelling
+	o.listed, o.filed = nil, host.Cluster{}
 	return o
 }
 
@@ -47,7 +47,8 @@ func TestOtherSpellingsMeanTheSame(t *testing.T) {
 	t.Setenv("A", "1")
 	for ours, others := range map[string][]string{
 		"-n 4":            {"-np 4", "--np 4", "-n=4", "-c 4", "-n 4 --"},
-		"--hosts a:2,b":   {"-H a:2,b", "-hosts a:2,b", "--host a:2 --host b"},
+		"--hosts a:2,b":   {"-H a:2,b", "-hosts a:2,b", "--host a:2 --host b", "-hosts 2 a 2 b"},
+		"-H a,[::1]:3":    {"-hosts 2 a ::1 3"},
 		"--ppn 2":         {"-ppn 2", "-N 2", "-npernode 2", "--map-by ppr:2:node"},
 		"-x A=1":          {"-x A", "-genv A 1", "-genv A=1", "-env A 1", "-genvlist A,NO_SUCH_VARIABLE"},
 		"--timeout 10s":   {"--timeout 10", "--timeout=10000ms"},
@@ -125,6 +126,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"--dir a:b:c p":           "not HOST[:GUEST][:ro]",
 		"-H a:x p":                "the slots of a",
 		"-H n[1-4] p":             "list each host",
+		"-hosts 3 a 1 b 1 -n 2 p": "here 2 of 3 are",
 		"--launcher ' p":          "Unterminated",
 		"--map-by ppr:2:socket p": "by node only",
 
@@ -161,13 +163,27 @@ func TestEverySpellingIsDocumentedOnce(t *testing.T) {
 }
 
 func hostsOf(t *testing.T, text string) ([]host.Host, error) {
-	path := filepath.Join(t.TempDir(), "hosts")
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
+	var cluster host.Cluster
+	err := readHostfile(&cluster, writeTestFile(t, t.TempDir(), "hosts", text))
+	return cluster.Hosts, err
+}
+
+func TestAHostListPicksFromAHostfile(t *testing.T) {
+	file := writeTestFile(t, t.TempDir(), "hosts", "a slots=2 max_slots=3\nme@b slots=4\nc\n")
+	for line, want := range map[string][]host.Host{
+		"-host b":     {{Name: "me@b", Slots: 4}},
+		"-host c,A,c": {{Name: "c"}, {Name: "a", Slots: 2}},
+		"-host a:1":   {{Name: "a", Slots: 1}},
+	} {
+		got := mustParse(t, line+" -hostfile "+file+" p").job.Cluster
+		if !reflect.DeepEqual(got.Hosts, want) || got.MaxSlots["a"] != 3 {
+			t.Errorf("%s gives %+v, want %v", line, got, want)
+		}
 	}
-	var hosts []host.Host
-	err := readHostfile(&hosts, path)
-	return hosts, err
+	_, err := parse([]string{"-hostfile", file, "-host", "d", "p"})
+	if err == nil || !strings.Contains(err.Error(), "d, which is not in the hostfile") {
+		t.Errorf("a host that the file lacks gives %v", err)
+	}
 }
 
 func TestHostfileForms(t *testing.T) {
@@ -187,9 +203,10 @@ func TestHostfileForms(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
-		"# nothing\n":      "names no host",
-		"a\nb slots=two\n": `hosts:2: "two" is not a whole number`,
-		"a b\n":            `hosts:1: "b" is not understood`,
+		"# nothing\n":           "names no host",
+		"a\nb slots=two\n":      `hosts:2: "two" is not a whole number`,
+		"a slots=3 max_slots=2": "more than its max_slots=2",
+		"a b\n":                 `hosts:1: "b" is not understood`,
 	} {
 		if _, err := hostsOf(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

@@ -1,12 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
 
 	"wrun/host"
 	"wrun/toolchain"
@@ -21,10 +27,10 @@ func run(ctx context.Context, o *options) (int, error) {
 	job.Stdin, job.Stdout, job.Stderr = os.Stdin, os.Stdout, os.Stderr
 	job.CacheDir, job.Confine = host.DefaultCacheDir(), !o.unconfined
 	job.Trace = o.trace != "" || o.report != ""
-	if !o.direct { // a native ./prog also stays where it was started
-		if err := useAllocation(ctx, &job.Cluster); err != nil {
-			return 0, err
-		}
+	job.Notices, job.Withheld = true, withheld(job.Env)
+	isLauncher, err := useAllocation(ctx, o, &job)
+	if err != nil || !isLauncher {
+		return 0, err
 	}
 	slots, err := job.Cluster.Slots()
 	if err != nil {
@@ -51,21 +57,63 @@ func run(ctx context.Context, o *options) (int, error) {
 			return 0, fmt.Errorf("--wdir: %w", err)
 		}
 	}
+	// Otherwise a write to a reader that has gone would end wrun before it has written its documents.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	if o.explore > 0 {
 		e, err := host.Explore(ctx, job, o.explore)
-		if err != nil {
+		if e == nil {
 			return 0, err
 		}
-		tellResult(e.Result)
-		tellExploration(o, e)
-		return e.Result.ExitStatus(), writeDocuments(documents, e.Result)
+		return finish(ctx, e.Result, err, documents, func() { tellExploration(o, e) })
 	}
 	result, err := host.Run(ctx, job)
-	if err != nil {
+	if result == nil {
 		return 0, err
 	}
-	tellResult(result)
-	return result.ExitStatus(), writeDocuments(documents, result)
+	return finish(ctx, result, err, documents, func() {})
+}
+
+// withheld returns the names of wrun's own variables that are not among those that the ranks get.
+func withheld(passed []string) (names []string) {
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		if !slices.ContainsFunc(passed, func(other string) bool { return strings.HasPrefix(other, name+"=") }) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// lastWords is how long wrun's messages may wait for a reader once the user wants the job gone.
+const lastWords = 300 * time.Millisecond
+
+// finish writes the documents and tells how the job ended. outputErr says why the job's output could not be written.
+func finish(ctx context.Context, result *host.Result, outputErr error, documents []document, tellMore func()) (int, error) {
+	documentErr := writeDocuments(documents, result)
+	if errors.Is(outputErr, syscall.EPIPE) && result.Verdict == host.Interrupted {
+		return result.ExitStatus(), documentErr // as in `wrun prog | head`, where nothing is wrong
+	}
+	// stderr may be the very pipe that nothing reads.
+	told := make(chan struct{})
+	go func() {
+		defer close(told)
+		tellResult(result)
+		tellMore()
+	}()
+	if result.Verdict != host.Timeout {
+		select {
+		case <-told:
+		case <-ctx.Done():
+		}
+	}
+	select {
+	case <-told:
+	case <-time.After(lastWords):
+	}
+	if result.Verdict == host.Output {
+		outputErr = nil // the message has said it
+	}
+	return result.ExitStatus(), cmp.Or(outputErr, documentErr)
 }
 
 func tellResult(result *host.Result) {
@@ -73,10 +121,12 @@ func tellResult(result *host.Result) {
 		fmt.Fprintln(os.Stderr, "wrun:", result.Message)
 	}
 	for _, f := range result.Findings {
-		// A program that ignores MPI-IO's errors ends well with nothing written. A failure's message names the file already.
-		if f.Kind == "leak" || f.Kind == "denied-mpi-io" && result.Verdict == host.OK {
+		if f.Kind == "leak" {
 			fmt.Fprintln(os.Stderr, "wrun:", f.Message)
 		}
+	}
+	if result.TraceIsCut() {
+		fmt.Fprintf(os.Stderr, "wrun: the timeline ends early, at its limit of %d events\n", host.MaxTraceEvents)
 	}
 }
 

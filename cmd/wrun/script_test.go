@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/testscript"
+	"wrun/internal/folders"
 
-	"wrun/toolchain"
+	"github.com/rogpeppe/go-internal/testscript"
 )
 
 // TestMain puts this test binary on the PATH as wrun, and under the names that wrun answers to.
@@ -77,11 +77,11 @@ func scriptEnv(t *testing.T) []string {
 		t.Fatal(err)
 	}
 	env := []string{"REPO=" + repo, "EXAMPLES=" + filepath.Join(repo, "examples"), "XDG_CACHE_HOME=" + t.TempDir()}
-	home, err := toolchain.Home() // a script has no home folder to find it in
+	home, err := folders.Toolchain() // a script has no home folder to find it in
 	if err != nil {
 		t.Fatal(err)
 	}
-	env = append(env, toolchain.HomeVariable+"="+home)
+	env = append(env, folders.ToolchainVariable+"="+home)
 	names := []string{"GOCACHE", "GOMODCACHE", "GOPATH"}
 	values, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"wrun/grade/exercise"
+	"wrun/internal/folders"
 	"wrun/toolchain"
 )
 
@@ -83,7 +84,7 @@ func add(archive *zip.Writer, name string, mode fs.FileMode, content []byte) err
 }
 
 func addToolchain(ctx context.Context, archive *zip.Writer, wrun string) error {
-	bundle := toolchain.BundleOf(wrun)
+	bundle := folders.Bundle(wrun)
 	if _, err := os.Stat(bundle); err != nil {
 		if runtime.GOOS != "linux" {
 			return fmt.Errorf("there is no %s: unpack the whole release for Linux on amd64, and give --wrun-path its wrun", bundle)
@@ -111,7 +112,7 @@ func addToolchain(ctx context.Context, archive *zip.Writer, wrun string) error {
 		if err != nil {
 			return err
 		}
-		return add(archive, path.Join(toolchain.BundleName, name), info.Mode().Perm(), content)
+		return add(archive, path.Join(folders.BundleName, name), info.Mode().Perm(), content)
 	})
 }
 

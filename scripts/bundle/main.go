@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"wrun/internal/folders"
 	"wrun/toolchain"
 )
 
@@ -31,5 +32,5 @@ func bundle(ctx context.Context, args []string) error {
 	if err := tools.Setup(ctx, toolchain.C); err != nil {
 		return err
 	}
-	return tools.Bundle(ctx, args[0], filepath.Join(args[1], toolchain.BundleName))
+	return tools.Bundle(ctx, args[0], filepath.Join(args[1], folders.BundleName))
 }

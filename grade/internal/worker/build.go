@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"wrun/grade/submission"
+	"wrun/internal/folders"
 	"wrun/toolchain"
 )
 
@@ -62,13 +63,13 @@ func (l Launcher) Build(ctx context.Context, b Build) (module []byte, refused st
 	if err := l.Own(b.Dir); err != nil {
 		return nil, "", err
 	}
-	tools := cmp.Or(b.Toolchain, os.Getenv(toolchain.HomeVariable))
+	tools := cmp.Or(b.Toolchain, os.Getenv(folders.ToolchainVariable))
 	if tools != "" {
 		if tools, err = filepath.Abs(tools); err != nil {
 			return nil, "", err
 		}
 	}
-	reply, err := l.do(ctx, request{Build: &b}, buildPatience*b.Time+buildSlack, toolchain.HomeVariable+"="+tools,
+	reply, err := l.do(ctx, request{Build: &b}, buildPatience*b.Time+buildSlack, folders.ToolchainVariable+"="+tools,
 		"HOME="+os.Getenv("HOME"), "TMPDIR="+b.Dir, "SOURCE_DATE_EPOCH=0", "LC_ALL=C", "CLANG_CRASH_DIAGNOSTICS_DIR="+os.DevNull,
 		"GOCACHE="+b.goCache(), "GOPATH="+b.Dir, "XDG_CONFIG_HOME="+b.Dir, "GOFLAGS=-trimpath", "GOPROXY=off", "GOTOOLCHAIN=local")
 	// The kernel counts in ticks, so a process that it ends may show a little less than its limit.

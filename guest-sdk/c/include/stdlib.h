@@ -6,14 +6,18 @@
 #include <sys/types.h>
 #endif
 
-#if defined(_BSD_SOURCE) || defined(_GNU_SOURCE)
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+char *getenv(const char *) __asm__("wrun_getenv");
+
+#if defined(_BSD_SOURCE) || defined(_GNU_SOURCE)
 unsigned arc4random(void);
 void arc4random_buf(void *, size_t);
 unsigned arc4random_uniform(unsigned);
+#endif
+
 #ifdef __cplusplus
 }
-#endif
 #endif

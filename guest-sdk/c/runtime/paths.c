@@ -127,8 +127,7 @@ SYSCALL2(getdents64, int, fd, struct dirent *, entry) {
   long status = wrun_status(wasi_fd_readdir(wrun_host_descriptor(fd), for_host(&found), sizeof found, d->cookie, for_host(&used)));
   if (status || used == 0) return status;
   d->cookie = found.head.next;
-  /* The host does not tell the inode, and programs take 0 for a deleted entry. */
-  entry->d_ino = found.head.next;
+  entry->d_ino = found.head.inode;
   entry->d_off = found.head.next;
   entry->d_reclen = (offsetof(struct dirent, d_name) + found.head.length + 8) & -8;
   entry->d_type = types[found.head.type & 7];

@@ -73,10 +73,21 @@ SYSCALL0(fstatfs) {
   return -ENOSYS;
 }
 
+/* Opening the file for writing would tell too, but a refusal would then count against the job. */
+static bool is_read_only(int dir, const char *name) {
+  struct wasi_fdstat status = {.inherited = WASI_MAY_WRITE};
+  int fd = openat(dir, name, O_RDONLY);
+  if (fd < 0) return false;
+  wasi_fd_fdstat_get(wrun_host_descriptor(fd), for_host(&status));
+  close(fd);
+  return !(status.inherited & WASI_MAY_WRITE);
+}
+
 SYSCALL3(faccessat, int, dir, const char *, name, int, wanted) {
   struct kstat file;
   long status = status_of(dir, name, 0, &file);
   if (status) return status;
+  if (wanted & W_OK && S_ISREG(file.st_mode) && is_read_only(dir, name)) return -EROFS;
   return wanted & X_OK && !(file.st_mode & S_IXUSR) ? -EACCES : 0;
 }
 

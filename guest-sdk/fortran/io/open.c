@@ -56,6 +56,12 @@ static int open_descriptor(const char *path, int status, enum action *action) {
   if (*action == ACTION_READ && keeps_contents)
     return open(path, O_RDONLY);
 
+  /* The program may mean only to read. Then it must not be refused a write, for which the job would end as denied. */
+  if (!*action && keeps_contents && access(path, W_OK) != 0 && (errno == EROFS || status == STATUS_OLD)) {
+    *action = ACTION_READ;
+    return open(path, O_RDONLY);
+  }
+
   /* Even a unit that only writes must read to backspace. */
   int fd = open(path, O_RDWR | creation, 0666);
   if (fd >= 0 || *action == ACTION_READWRITE)

@@ -51,6 +51,20 @@ func (b *Blocks) At(peer int) datatype.Buffer {
 	return block
 }
 
+// size returns the bytes of all blocks, for so many peers.
+func (b *Blocks) size(peers int) (bytes int) {
+	for _, block := range b.List {
+		bytes += block.Size()
+	}
+	switch {
+	case b.List != nil || b.Count == 0:
+		return bytes
+	case b.Stride == 0:
+		return b.Size()
+	}
+	return peers * b.Size()
+}
+
 // Label is the MPI call that a collective serves. Only calls with the same label match.
 type Label struct {
 	Name string

@@ -49,6 +49,7 @@ func (x *execution) pack(calls []*Call, dests []int, lo int) []byte {
 			out = appendLength(out, block.Size())
 			out = slices.Grow(out, block.Size())[:len(out)+block.Size()]
 			block.Pack(out[len(out)-block.Size():], 0)
+			x.task.Worked(block.Size())
 		}
 	}
 	return out
@@ -80,6 +81,7 @@ func (x *execution) store(slot, source, lo int, data datatype.Buffer) {
 		return
 	}
 	datatype.Copy(block, data, data.Size())
+	x.task.Worked(data.Size())
 }
 
 // gatherOnce serves an allgather of equal blocks on one node with two copies a rank, not one a pair.
@@ -101,6 +103,7 @@ func (x *execution) gatherOnce(from, to span) bool {
 		whole := c.Recv.Buffer
 		whole.Count *= len(sources)
 		whole.Unpack(all, 0)
+		x.task.Worked(len(all))
 	}
 	return true
 }
@@ -114,6 +117,7 @@ func (x *execution) snapshotInPlace() {
 		c.Send = Blocks{List: make([]datatype.Buffer, x.team.split)}
 		for peer := range c.Send.List {
 			c.Send.List[peer] = datatype.Raw(c.Recv.At(peer).Snapshot())
+			x.task.Worked(c.Send.List[peer].Size())
 		}
 	}
 }

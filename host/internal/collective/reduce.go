@@ -21,6 +21,7 @@ func (x *execution) combine(slot int, right, left []byte) {
 	if x.err != nil || len(left) == 0 {
 		return
 	}
+	x.task.Worked(len(left))
 	if !x.team.inter() { // between two groups, the last rank may have given no operation
 		slot = x.slot
 	}
@@ -96,6 +97,7 @@ func (x *execution) storeResult(c *Call, total []byte) {
 		x.fail(mpierr.New(abi.ErrCount, "the ranks disagree on the size of the data: the result has %d bytes, and one expects %d", len(total), c.Offset+size))
 	} else if x.err == nil {
 		c.Recv.Unpack(total[c.Offset:][:size], 0)
+		x.task.Worked(size)
 	}
 }
 

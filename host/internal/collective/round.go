@@ -151,6 +151,20 @@ type Pending struct {
 // Err returns the outcome of a collective that is ready.
 func (p *Pending) Err() error { return p.call.err }
 
+// Footprint estimates what the host holds until the collective is ready. With other nodes to wait for,
+// that is a task and a copy of the rank's data.
+func (p *Pending) Footprint() int {
+	const taskBytes = 8 << 10
+	t, data := p.round.team, &p.call.Send
+	if t.isAlone() {
+		return 0
+	}
+	if p.call.Kind == Alltoall && p.call.InPlace {
+		data = &p.call.Recv
+	}
+	return taskBytes + data.size(t.group.Size())
+}
+
 // Key is the place of a nonblocking or persistent collective among those of its communicator.
 type Key uint64
 
@@ -186,7 +200,7 @@ func (m *Member) Start(key Key, c Call) *Pending {
 	t.mu.Unlock()
 	switch {
 	case !last:
-	case len(t.nodes) == 1 && !t.inter(): // nothing to wait for
+	case t.isAlone():
 		r.perform(m.task, &p.waiter, signature)
 	default:
 		t.hub.net.Scheduler.Go(func(helper *sched.Task) { r.perform(helper, &p.waiter, signature) })

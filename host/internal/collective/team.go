@@ -66,6 +66,9 @@ func (t *team) local() *node { return t.nodes[t.here] }
 
 func (t *team) inter() bool { return t.split < t.group.Size() }
 
+// isAlone reports whether a round has nothing to wait for once the node's ranks have come.
+func (t *team) isAlone() bool { return len(t.nodes) == 1 && !t.inter() }
+
 // sides returns each group with the one that it sends to.
 func (t *team) sides() [][2]span {
 	first, second := span{0, t.split}, span{t.split, t.group.Size()}

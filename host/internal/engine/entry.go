@@ -64,8 +64,6 @@ func (g *Guest) reenter(name string, args ...uint64) uint64 {
 		panic(err)
 	}
 	g.site.Set(site)
-	// The call may go on to wait, or to tell another rank that this one has come so far.
-	g.collectOutput()
 	return result
 }
 
@@ -95,7 +93,11 @@ func (g *Guest) Free(at memory.Ptr) { g.reenter(freeExport, uint64(at)) }
 
 // Callback calls one of the user's functions.
 func (g *Guest) Callback(kind int32, fn memory.Ptr, a [6]uint64) int32 {
-	return int32(g.reenter(callbackExport, uint64(kind), uint64(fn), a[0], a[1], a[2], a[3], a[4], a[5]))
+	code := g.reenter(callbackExport, uint64(kind), uint64(fn), a[0], a[1], a[2], a[3], a[4], a[5])
+	// The call may go on to wait, or to tell another rank that this one has come so far.
+	g.collectOutput()
+	g.process.ShareLines()
+	return int32(code)
 }
 
 // Shortcut returns the address of the SDK's table of mapped targets, or 0 if it has none.
@@ -118,6 +120,5 @@ func (t thread) Outbox() []byte {
 	if at == 0 || !t.memory.Holds(at, sandbox.OutboxSize) {
 		return nil
 	}
-	t.hasOutbox = true
 	return t.memory.Bytes()[at:][:sandbox.OutboxSize]
 }

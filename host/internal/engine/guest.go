@@ -38,14 +38,13 @@ type Guest struct {
 	scheduler *sched.Scheduler
 	seeded    *sched.Seeded // nil in an ordinary run
 	flushing  bool
-	hasOutbox bool
+	process   *sandbox.Process
 	memory    *memory.Linear
 
 	module    *Module
 	limits    job.Limits
 	grew      func(by int) bool
 	task      *sched.Task
-	process   *sandbox.Process
 	instance  api.Module
 	recording *recording // nil unless the rank is checked
 
@@ -189,6 +188,8 @@ func (g *Guest) CountWrite(bytes int64) { g.process.CountWrite(bytes) }
 type thread struct{ *Guest }
 
 func (t thread) Memory() []byte { return t.memory.Bytes() }
+func (t thread) Place() string  { return t.Guest.Place(t.Site()) }
+func (t thread) LeftLineOpen()  { t.rank.CloseShortcut() }
 func (t thread) Yield()         { t.rank.Pause(trace.ForCore, t.waiter().Yield) }
 func (t thread) Sleep(d time.Duration) {
 	task := t.waiter()

@@ -54,8 +54,11 @@ func (f *mpiFunction) Call(ctx context.Context, stack []uint64) {
 	if g.flushing || g.scheduler.Stopped() {
 		panic(sched.ErrStopped)
 	}
-	if g.hasOutbox {
+	if g.process.HasOutput() {
 		g.collectOutput()
+		if !f.Local {
+			g.process.ShareLines()
+		}
 	}
 	if g.seeded == nil {
 		f.Import.Call(g.rank, stack)
@@ -74,8 +77,8 @@ func (m *Module) resolve(module, name string) (api.GoFunction, signature, error)
 		return api.GoFunc(func(ctx context.Context, _ []uint64) { ctx.(*caller).guest.recording.Digest() }), signature{}, nil
 	case module == rewrite.YieldModule:
 		return api.GoFunc(func(ctx context.Context, _ []uint64) { ctx.(*caller).guest.nextTurn() }), signature{}, nil
-	case module == sandbox.ImportModule:
-		if f, ok := sandbox.Lookup(name); ok {
+	case module == sandbox.ImportModule, module == sandbox.ExtraModule:
+		if f, ok := sandbox.Lookup(module, name); ok {
 			return api.GoFunc(func(ctx context.Context, stack []uint64) {
 				f.Call(ctx.(*caller).guest.process, stack)
 			}), signature{f.Params, f.Results}, nil

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"time"
 
 	"wrun/host/internal/job"
 	"wrun/host/internal/sched"
@@ -53,6 +54,7 @@ func (g *Guest) nextTurn() {
 		if g.Need(0); g.recording != nil {
 			g.reportSometimes()
 		}
+		g.process.Linger(turnSteps * time.Nanosecond)
 		g.passTime(0)
 		g.rank.Pause(trace.ForCore, g.task.Yield)
 	}

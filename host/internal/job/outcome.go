@@ -12,6 +12,7 @@ const (
 	MPIError    Verdict = "mpi-error"
 	Deadlock    Verdict = "deadlock"
 	Check       Verdict = "check"
+	Denied      Verdict = "denied"
 	Timeout     Verdict = "timeout"
 	Steps       Verdict = "steps"
 	Memory      Verdict = "memory"

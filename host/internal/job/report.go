@@ -10,7 +10,6 @@ const Stopped Verdict = "stopped"
 type Report struct {
 	Ranks    []RankReport // in rank order
 	Failure  *Failure     // the first failure on this node, or nil
-	Denials  []Denial     // the first few
 	Findings []Finding
 	Trace    *Trace // nil unless the job is traced
 	Fault    string // a fault of wrun's own that ended the job, or ""
@@ -34,13 +33,6 @@ func (r *RankReport) Who() string {
 		return fmt.Sprintf("rank %d", r.Rank)
 	}
 	return fmt.Sprintf("rank %d at %s", r.Rank, r.Place)
-}
-
-// Denial is an attempt to open a file that no grant allows.
-type Denial struct {
-	Rank    Rank
-	Message string // names the rank, the file, and the grant that would allow it
-	ByMPI   bool   // MPI_File_open, whose errors few programs look at
 }
 
 // Finding is a fault or an oddity of the program, for the summary.

@@ -32,6 +32,7 @@ type Spec struct {
 	Placement        []NodeID // by rank
 	Hosts            []string // by node: what MPI_Get_processor_name and gethostname return
 	Env              []string // KEY=VALUE, the same for every rank
+	Withheld         []string // names of variables that the user has set, and the ranks do not get
 	Grants           []Grant
 	Limits           Limits
 	ListCalls        bool

@@ -64,7 +64,7 @@ func (c Command) argv() ([]string, error) {
 		return nil, fmt.Errorf("cannot start a node on %s: %w", c.Host, err)
 	}
 	if c.Executable == "" && (c.through("ssh") || c.through("srun")) {
-		serve = []string{"sh", "-c", `[ -x "$0" ] && exec "$0" node; exec wrun node`, self}
+		serve = []string{"/bin/sh", "-c", `[ -x "$0" ] && exec "$0" node; exec wrun node`, self}
 	}
 	switch {
 	case slices.ContainsFunc(c.Launcher, func(word string) bool { return strings.Contains(word, hostWord) }):
@@ -79,7 +79,7 @@ func (c Command) argv() ([]string, error) {
 		// One task that may use all of the job's cores on the host, and whose output is not held back by line.
 		return slices.Concat(c.Launcher, []string{
 			"--nodelist=" + c.Host, "--nodes=1", "--ntasks=1", "--ntasks-per-node=1",
-			"--whole", "--overlap", "--cpu-bind=none", "--mpi=none", "--unbuffered",
+			"--whole", "--overlap", "--cpu-bind=none", "--mpi=none", "--unbuffered", "--export=ALL",
 		}, serve), nil
 	}
 	return slices.Concat(c.Launcher, []string{c.Host}, serve), nil
@@ -95,4 +95,19 @@ func (c Command) forLauncher(words []string) []string {
 		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
 	return quoted
+}
+
+// slurmAccess are the variables with which srun finds its cluster and its job.
+var slurmAccess = []string{
+	"SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JOB_ID", "SLURM_JOBID", "SLURM_CLUSTER_NAME", "SLURM_WORKING_CLUSTER", "SLURM_JWT",
+}
+
+// srunEnvironment leaves out every other variable of Slurm's. srun takes dozens of them for options, and each release adds
+// more. They describe the user's tasks, and would give a node one task's cores, or label or cut off its channel.
+func srunEnvironment(all []string) []string {
+	return slices.DeleteFunc(all, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		isSlurms := strings.HasPrefix(name, "SLURM_") || strings.HasPrefix(name, "SRUN_")
+		return isSlurms && !slices.Contains(slurmAccess, name)
+	})
 }

@@ -21,7 +21,6 @@ import (
 	"bufio"
 	"encoding/gob"
 	"io"
-	"net/netip"
 	"sync"
 
 	"wrun/host/internal/job"
@@ -34,7 +33,7 @@ const greeting = "wrun node, version "
 // assignment is a node's share of the job.
 type assignment struct {
 	Spec     *job.Spec
-	Identity mesh.Identity
+	Self     job.NodeID
 	Binding  mesh.Binding
 	Dir      string // the launcher's working directory
 	CacheDir string
@@ -44,19 +43,19 @@ type assignment struct {
 }
 
 // ready says that a node has loaded the modules and listens.
-type ready struct{ Addresses []netip.AddrPort }
+type ready struct{ Contact mesh.Contact }
 
 // refusal says why a node cannot run its ranks.
 type refusal struct{ Reason string }
 
-// directory has the addresses of every node.
-type directory struct{ Addresses [][]netip.AddrPort }
+// directory has the addresses and the public key of every node.
+type directory struct{ Contacts []mesh.Contact }
 
-// printed is a rank's output.
+// printed is a rank's output, or a notice about it.
 type printed struct {
-	Rank job.Rank
-	FD   int
-	Text []byte
+	Output *job.Printed
+	Notice *job.Notice
+	After  []count // see order.go
 }
 
 // wantInput asks for one read of the job's stdin.
@@ -92,6 +91,7 @@ type linkLost struct {
 // stop ends a node's ranks.
 type stop struct {
 	Deadlock bool // say what they wait for
+	Hurry    bool // the user will not wait
 }
 
 // farewell is a node's last message.

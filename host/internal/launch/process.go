@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"sync/atomic"
@@ -32,6 +33,7 @@ type process struct {
 	command Command
 	orders  chan any // closing it closes the process's stdin
 	kill    context.CancelFunc
+	order   *outputOrder
 
 	stdout    watched
 	complaint head
@@ -71,6 +73,9 @@ func (p *process) start(cfg *Config, events chan<- event) error {
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = killDelay
 	cmd.Stderr = &p.complaint
+	if p.command.through("srun") {
+		cmd.Env = srunEnvironment(os.Environ())
+	}
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return err
@@ -85,8 +90,8 @@ func (p *process) start(cfg *Config, events chan<- event) error {
 	// A launcher's children may keep the pipe open after it has been killed.
 	context.AfterFunc(ctx, func() { stdout.Close() })
 	p.stdout.from = stdout
-	// At most one order of each kind is ever outstanding, so a frozen node cannot fill this.
-	p.orders = make(chan any, 8)
+	// At most two orders of each kind are ever outstanding, so a frozen node cannot fill this.
+	p.orders = make(chan any, 16)
 	go func() {
 		defer stdin.Close()
 		sendOrders(stdin, p.orders, p.command.needsPulses())
@@ -94,6 +99,7 @@ func (p *process) start(cfg *Config, events chan<- event) error {
 	go func() {
 		defer p.kill()
 		err := p.listen(cfg, events)
+		p.order.end(p.id)
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			defer time.AfterFunc(exitGrace, p.kill).Stop()
 			err = p.explainExit(cmd.Wait())
@@ -118,11 +124,18 @@ func (p *process) listen(cfg *Config, events chan<- event) error {
 	}
 	p.greeted.Store(true)
 	return receive(in, func(message any) {
-		if m, ok := message.(printed); ok && (m.FD == 1 || m.FD == 2) {
-			cfg.Output(m.Rank, m.FD, m.Text)
-		} else {
+		m, ok := message.(printed)
+		if !ok {
 			events <- event{p, message}
+			return
 		}
+		p.order.inTurn(p.id, m.After, func() {
+			if m.Notice != nil {
+				cfg.Notify(*m.Notice)
+			} else if m.Output != nil && (m.Output.FD == 1 || m.Output.FD == 2) {
+				cfg.Output(*m.Output)
+			}
+		})
 	})
 }
 

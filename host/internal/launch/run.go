@@ -3,7 +3,6 @@ package launch
 import (
 	"context"
 	"io"
-	"net/netip"
 	"os"
 	"slices"
 	"time"
@@ -21,7 +20,9 @@ type Config struct {
 	CacheDir string
 	Cores    int // a node; zero shares each machine's among its nodes
 	Stdin    io.Reader
-	Output   func(rank job.Rank, fd int, text []byte) // called concurrently
+	// These two are called concurrently, but in the order that the ranks' communication gives.
+	Output func(job.Printed)
+	Notify func(job.Notice)
 }
 
 // supervisor is the state of Run. One goroutine owns it.
@@ -36,10 +37,11 @@ type supervisor struct {
 	compiler *process
 	held     []event // their assignments
 
-	addresses [][]netip.AddrPort
-	unready   int
-	waves     *waves
-	reprobe   <-chan time.Time
+	order    *outputOrder
+	contacts []mesh.Contact
+	unready  int
+	waves    *waves
+	reprobe  <-chan time.Time
 
 	stopping bool
 	deadlock bool
@@ -53,7 +55,7 @@ func Run(ctx context.Context, spec *job.Spec, cfg Config) ([]job.Report, *job.Fa
 	nodes := len(cfg.Commands)
 	s := &supervisor{
 		spec: spec, cfg: cfg, events: make(chan event), inputs: make(chan event, 1),
-		addresses: make([][]netip.AddrPort, nodes), unready: nodes,
+		order: newOutputOrder(nodes), contacts: make([]mesh.Contact, nodes), unready: nodes,
 		waves: newWaves(nodes),
 	}
 	if s.err = s.start(); s.err == nil {
@@ -67,10 +69,6 @@ func Run(ctx context.Context, spec *job.Spec, cfg Config) ([]job.Report, *job.Fa
 }
 
 func (s *supervisor) start() error {
-	identities, err := mesh.NewIdentities(len(s.cfg.Commands))
-	if err != nil {
-		return err
-	}
 	dir, _ := os.Getwd() // only a grant with a relative path needs it, and the node says so
 	here := 0
 	for _, command := range s.cfg.Commands {
@@ -79,13 +77,13 @@ func (s *supervisor) start() error {
 		}
 	}
 	for id, command := range s.cfg.Commands {
-		p := &process{id: job.NodeID(id), command: command}
+		p := &process{id: job.NodeID(id), command: command, order: s.order}
 		if err := p.start(&s.cfg, s.events); err != nil {
 			return err
 		}
 		s.processes = append(s.processes, p)
 		a := assignment{
-			Spec: s.spec, Identity: identities[id], Binding: s.cfg.Binding,
+			Spec: s.spec, Self: p.id, Binding: s.cfg.Binding,
 			Dir: dir, CacheDir: s.cfg.CacheDir, Cores: s.cfg.Cores, Sharers: here,
 		}
 		if !command.local() {

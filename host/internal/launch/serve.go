@@ -47,8 +47,9 @@ type server struct {
 
 // share is a node with its network, which a job of one node does without.
 type share struct {
-	node *node.Node
-	mesh *mesh.Mesh
+	node  *node.Node
+	mesh  *mesh.Mesh
+	clock *outputClock
 }
 
 // Serve is a node process: it runs the ranks that the launcher at the other end of stdin and stdout
@@ -103,7 +104,10 @@ func (s *server) obey(order any) {
 			s.deadlock.Store(&waits)
 		}
 		s.stop()
-		if s.running.Load() == nil {
+		switch sh := s.running.Load(); {
+		case sh != nil && m.Hurry:
+			sh.node.Hurry()
+		case sh == nil && !m.Hurry:
 			s.out.send(farewell{}) // compiling cannot be interrupted, and there is nothing to report
 		}
 	}
@@ -119,7 +123,7 @@ func (s *server) work(stopped context.Context, a assignment, leave context.Cance
 	s.running.Store(sh)
 	context.AfterFunc(stopped, sh.node.Stop)
 	if sh.mesh != nil {
-		sh.mesh.Start(sh.node.Receive, func(lost *mesh.PeerError) {
+		sh.mesh.Start(sh.clock.receiver(sh.node.Receive), func(lost *mesh.PeerError) {
 			time.AfterFunc(orphanDelay, func() {
 				if stopped.Err() == nil {
 					leave(lost)
@@ -144,30 +148,32 @@ func (s *server) prepare(stopped context.Context, a assignment) (*share, error) 
 	if err := enter(a.Dir, a.Spec.Grants); err != nil {
 		return nil, err
 	}
-	cores := runtime.GOMAXPROCS(0)
+	cores, nodes := runtime.GOMAXPROCS(0), len(a.Spec.Hosts)
+	sh := &share{clock: newOutputClock(a.Self, nodes, s.out)}
 	cfg := node.Config{
 		CacheDir: a.CacheDir, Cores: cmp.Or(a.Cores, max(cores/a.Sharers, 1)), Sharers: a.Sharers,
 		Stdin: remoteInput{s}, Idle: s.noteIdle,
-		Output: func(rank job.Rank, fd int, text []byte) { s.out.send(printed{rank, fd, text}) },
+		Output: func(p job.Printed) { sh.clock.print(printed{Output: &p}) },
+		Notify: func(n job.Notice) { sh.clock.print(printed{Notice: &n}) },
 		Failed: func(f *job.Failure) { s.out.send(*f) },
 	}
 	if a.OwnCache {
 		cfg.CacheDir = s.cacheDir
 	}
-	sh := &share{}
 	var here ready
 	var err error
-	if len(a.Identity.Public) > 1 {
+	if nodes > 1 {
 		sh.mesh, err = mesh.Listen(mesh.Config{
-			Identity: a.Identity, Version: s.version, Binding: a.Binding,
+			Self: a.Self, Nodes: nodes, Version: s.version, Binding: a.Binding,
 			CoreFree: func() bool { return a.Sharers <= cores && s.state().Idle },
 		})
 		if err != nil {
 			return nil, err
 		}
-		cfg.Link, here.Addresses = sh.mesh, sh.mesh.Addresses()
+		sh.clock.Link = sh.mesh
+		cfg.Link, here.Contact = sh.clock, sh.mesh.Contact()
 	}
-	if sh.node, err = node.New(a.Spec, a.Identity.Self, cfg); err != nil {
+	if sh.node, err = node.New(a.Spec, a.Self, cfg); err != nil {
 		return nil, err
 	}
 	// With a processor left over, Go would wake a thread at every step that a packet takes through QUIC,
@@ -176,7 +182,7 @@ func (s *server) prepare(stopped context.Context, a assignment) (*share, error) 
 	s.out.send(here)
 	all := <-s.directory
 	if sh.mesh != nil {
-		err = sh.mesh.Connect(stopped, all.Addresses)
+		err = sh.mesh.Connect(stopped, all.Contacts)
 	}
 	if unreached, ok := errors.AsType[*mesh.PeerError](err); ok {
 		err = fmt.Errorf("cannot reach %s: %w", a.Spec.Hosts[unreached.Peer], unreached.Err)

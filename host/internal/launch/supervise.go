@@ -38,6 +38,7 @@ func (s *supervisor) supervise(ctx context.Context) {
 		case <-cancelled:
 			cancelled = nil
 			s.stop(nil)
+			s.broadcast(stop{Hurry: true})
 		}
 	}
 }
@@ -89,9 +90,9 @@ func (s *supervisor) admit(p *process, r ready) {
 			e.from.orders <- e.message
 		}
 	}
-	s.addresses[p.id] = r.Addresses
+	s.contacts[p.id] = r.Contact
 	if s.unready--; s.unready == 0 {
-		s.broadcast(directory{s.addresses})
+		s.broadcast(directory{s.contacts})
 	}
 }
 

@@ -50,25 +50,34 @@ func quicConfig() *quic.Config {
 		InitialConnectionReceiveWindow: initialWindow,
 		MaxStreamReceiveWindow:         maxWindow,
 		MaxConnectionReceiveWindow:     maxWindow,
+		InitialPacketSize:              smallestPacket, // so that a tunnel with IPv6's least MTU serves
 		MaxIncomingStreams:             1,
 		MaxIncomingUniStreams:          -1,
 	}
 }
 
-// Connect joins this node to all the others, given the Addresses of each. A node that cannot be
+// Connect joins this node to all the others, given the Contact of each. A node that cannot be
 // reached gives a *PeerError. Only the dialling side knows: the other waits until ctx ends.
-func (m *Mesh) Connect(ctx context.Context, addresses [][]netip.AddrPort) error {
+func (m *Mesh) Connect(ctx context.Context, contacts []Contact) (err error) {
+	for _, contact := range contacts {
+		m.identity.public = append(m.identity.public, contact.Key)
+	}
+	// The packets of a node that had the contacts sooner have waited in the socket.
+	if m.listener, err = m.transport.Listen(m.tls, quicConfig()); err != nil {
+		return err
+	}
+	m.goroutines.Go(m.serveEchoes)
 	group, ctx := errgroup.WithContext(ctx)
-	for _, p := range m.peers[:m.identity.Self] {
+	for _, p := range m.peers[:m.identity.self] {
 		group.Go(func() error {
-			if err := m.dial(ctx, p, addresses[p.id]); err != nil {
+			if err := m.dial(ctx, p, contacts[p.id].Addresses); err != nil {
 				return &PeerError{Peer: p.id, Err: err}
 			}
 			return nil
 		})
 	}
 	m.goroutines.Go(m.accept)
-	for _, p := range m.peers[m.identity.Self+1:] {
+	for _, p := range m.peers[m.identity.self+1:] {
 		group.Go(func() error {
 			select {
 			case <-p.connected:
@@ -91,7 +100,7 @@ func (m *Mesh) accept() {
 		m.goroutines.Go(func() {
 			id, _ := m.identity.nodeOf(conn.ConnectionState().TLS) // the handshake has checked it
 			stream, err := conn.AcceptStream(conn.Context())
-			if err != nil || id <= m.identity.Self || confirm(stream) != nil || !m.peers[id].attach(conn, stream) {
+			if err != nil || id <= m.identity.self || confirm(stream) != nil || !m.peers[id].attach(conn, stream) {
 				hangUp(conn)
 			}
 		})
@@ -104,6 +113,9 @@ func (m *Mesh) dial(ctx context.Context, p *peer, addresses []netip.AddrPort) er
 	// While other connections are still being made, silence may only mean an overloaded machine.
 	for errors.Is(err, errBlocked) && m.joinedWithin(silence/2) {
 		conn, err = m.race(ctx, p.id, addresses)
+	}
+	if err != nil && ctx.Err() == nil && m.dropsLargePackets(p, smallestPacket, addresses...) {
+		return errMTUSmall
 	}
 	if err != nil {
 		return err

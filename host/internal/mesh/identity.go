@@ -7,43 +7,36 @@ import (
 	"crypto/x509"
 	"errors"
 	"math/big"
+	"net/netip"
 
 	"wrun/host/internal/job"
 )
 
-// Identity is what one node knows of its job's credentials: its own key, and every node's public key.
+// identity is a node's own key, which never leaves its process, and every node's public key.
 // The keys are all there is to trust: no authority signs them and no clock is consulted.
-type Identity struct {
-	Self    job.NodeID
-	Private ed25519.PrivateKey
-	Public  []ed25519.PublicKey // by node
+type identity struct {
+	self    job.NodeID
+	private ed25519.PrivateKey
+	public  []ed25519.PublicKey // by node, from Connect on
+}
+
+// Contact is what other nodes need to reach a node and to know it.
+type Contact struct {
+	Addresses []netip.AddrPort
+	Key       ed25519.PublicKey
 }
 
 var errStranger = errors.New("the peer is not a node of this job")
 
-// NewIdentities makes fresh credentials for the nodes of one job.
-func NewIdentities(nodes int) ([]Identity, error) {
-	identities := make([]Identity, nodes)
-	public := make([]ed25519.PublicKey, nodes)
-	for i := range identities {
-		var err error
-		identities[i] = Identity{Self: job.NodeID(i), Public: public}
-		if public[i], identities[i].Private, err = ed25519.GenerateKey(nil); err != nil {
-			return nil, err
-		}
-	}
-	return identities, nil
-}
-
 // tlsConfig serves both ends of a connection.
-func (id Identity) tlsConfig(version string) (*tls.Config, error) {
+func (id *identity) tlsConfig(version string) (*tls.Config, error) {
 	template := &x509.Certificate{SerialNumber: big.NewInt(1)}
-	certificate, err := x509.CreateCertificate(rand.Reader, template, template, id.Private.Public(), id.Private)
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, id.private.Public(), id.private)
 	if err != nil {
 		return nil, err
 	}
 	return &tls.Config{
-		Certificates:           []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: id.Private}},
+		Certificates:           []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: id.private}},
 		NextProtos:             []string{"wrun " + version},
 		MinVersion:             tls.VersionTLS13,
 		SessionTicketsDisabled: true,
@@ -57,9 +50,9 @@ func (id Identity) tlsConfig(version string) (*tls.Config, error) {
 }
 
 // nodeOf returns the node whose key the other end of a connection holds.
-func (id Identity) nodeOf(state tls.ConnectionState) (job.NodeID, error) {
+func (id *identity) nodeOf(state tls.ConnectionState) (job.NodeID, error) {
 	if len(state.PeerCertificates) > 0 {
-		for node, key := range id.Public {
+		for node, key := range id.public {
 			if key.Equal(state.PeerCertificates[0].PublicKey) {
 				return job.NodeID(node), nil
 			}

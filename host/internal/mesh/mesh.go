@@ -5,13 +5,16 @@
 //
 //	one byte, 0x01        this is the connection to use, of those that the dialler tried
 //	any number of frames  a 4-byte little-endian length, at most job.MaxRecord, then the record
+//	among them, pulses    the length 0xfffffffe alone, once a second
 //	4 bytes, all 0xff     goodbye: no record follows
 //	end of stream         the other side's goodbye has been read, so closing loses nothing
 package mesh
 
 import (
 	"context"
+	"crypto/ed25519"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"net/netip"
 	"sync"
@@ -25,9 +28,10 @@ import (
 
 // Config describes one node's end of a mesh.
 type Config struct {
-	Identity Identity
-	Version  string // nodes whose versions differ refuse each other
-	Binding  Binding
+	Self    job.NodeID
+	Nodes   int
+	Version string // nodes whose versions differ refuse each other
+	Binding Binding
 	// CoreFree reports whether the node has a core to spare for watching the socket. Nil means never.
 	CoreFree func() bool
 }
@@ -49,7 +53,7 @@ type Counts struct{ Sent, Received uint64 }
 
 // Mesh is one node's connections to all the others.
 type Mesh struct {
-	identity  Identity
+	identity  identity
 	tls       *tls.Config
 	socket    *socket
 	addresses []netip.Prefix
@@ -65,14 +69,17 @@ type Mesh struct {
 
 // Listen opens the node's socket. Records sent before Connect wait in their queues.
 func Listen(cfg Config) (*Mesh, error) {
-	m := &Mesh{identity: cfg.Identity, peers: make([]*peer, len(cfg.Identity.Public))}
+	_, private, err := ed25519.GenerateKey(nil)
+	if err != nil {
+		return nil, err
+	}
+	m := &Mesh{identity: identity{self: cfg.Self, private: private}, peers: make([]*peer, cfg.Nodes)}
 	for id := range m.peers {
-		if job.NodeID(id) != cfg.Identity.Self {
+		if job.NodeID(id) != cfg.Self {
 			m.peers[id] = newPeer(job.NodeID(id))
 		}
 	}
-	var err error
-	if m.tls, err = cfg.Identity.tlsConfig(cfg.Version); err != nil {
+	if m.tls, err = m.identity.tlsConfig(cfg.Version); err != nil {
 		return nil, err
 	}
 	if m.socket, m.addresses, err = cfg.Binding.open(); err != nil {
@@ -82,21 +89,17 @@ func Listen(cfg Config) (*Mesh, error) {
 		m.socket.coreFree = func() bool { return false }
 	}
 	m.transport = &quic.Transport{Conn: m.socket}
-	if m.listener, err = m.transport.Listen(m.tls, quicConfig()); err != nil {
-		m.socket.Close()
-		return nil, err
-	}
 	m.closing, m.beginClosing = context.WithCancel(context.Background())
 	return m, nil
 }
 
-// Addresses lists where other nodes may be able to reach this one.
-func (m *Mesh) Addresses() []netip.AddrPort {
-	list := make([]netip.AddrPort, len(m.addresses))
-	for i, prefix := range m.addresses {
-		list[i] = netip.AddrPortFrom(prefix.Addr(), m.socket.port())
+// Contact returns the node's public key, and where others may be able to reach it.
+func (m *Mesh) Contact() Contact {
+	contact := Contact{Key: m.identity.private.Public().(ed25519.PublicKey)}
+	for _, prefix := range m.addresses {
+		contact.Addresses = append(contact.Addresses, netip.AddrPortFrom(prefix.Addr(), m.socket.port()))
 	}
-	return list
+	return contact
 }
 
 // Start begins to carry records, after Connect. It calls lost, at most once for each node,
@@ -107,20 +110,25 @@ func (m *Mesh) Start(receive job.Receiver, lost func(*PeerError)) {
 		if p == nil {
 			continue
 		}
+		p.pulse()
 		m.goroutines.Go(p.write)
 		m.goroutines.Go(func() {
 			err := p.read(func(record []byte) error {
 				defer m.received.Add(1)
 				return receive(p.id, record)
 			})
-			if err != nil && m.closing.Err() == nil {
+			switch {
+			case err == nil || m.closing.Err() != nil:
+			case p.mtuDropped.Load(), errors.Is(err, errSilent) && m.hasLostMTU(p):
+				lost(&PeerError{Peer: p.id, Err: errMTUDropped})
+			default:
 				lost(&PeerError{Peer: p.id, Err: err, Alone: m.alone()})
 			}
 		})
 	}
 }
 
-// countSilence notes for how long each node has sent no packet.
+// countSilence sends the pulses, and notes for how long each node has sent no packet, and its stream no byte.
 func (m *Mesh) countSilence() {
 	ticker := time.NewTicker(keepAlive)
 	defer ticker.Stop()
@@ -139,6 +147,16 @@ func (m *Mesh) countSilence() {
 			if now := p.conn.ConnectionStats().PacketsReceived; now != packets[id] {
 				packets[id] = now
 				p.silent.Store(0)
+			}
+			p.pulse()
+			// Small packets keep a connection alive while its stream waits for ever for a large one.
+			if stalled := p.incoming.tick(keepAlive); stalled > 0 && stalled%silence == 0 {
+				m.goroutines.Go(func() {
+					if m.hasLostMTU(p) && p.incoming.tick(0) > 0 {
+						p.mtuDropped.Store(true)
+						p.stream.CancelRead(0)
+					}
+				})
 			}
 		}
 	}
@@ -183,7 +201,9 @@ func (m *Mesh) Close(ctx context.Context) {
 			p.close(ctx)
 		}
 	}
-	m.listener.Close()
+	if m.listener != nil {
+		m.listener.Close()
+	}
 	m.socket.Close() // first: the transport would end the reader with a deadline, which poll uses too
 	m.transport.Close()
 	m.goroutines.Wait()

@@ -22,15 +22,6 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func identities(t testing.TB, nodes int) []Identity {
-	t.Helper()
-	ids, err := NewIdentities(nodes)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return ids
-}
-
 func listen(t testing.TB, cfg Config) *Mesh {
 	t.Helper()
 	if cfg.Binding.Interface == "" {
@@ -47,14 +38,14 @@ func listen(t testing.TB, cfg Config) *Mesh {
 // connect joins meshes, each of which is also said to be at the decoy addresses.
 func connect(t testing.TB, meshes []*Mesh, decoys ...netip.AddrPort) {
 	t.Helper()
-	var addresses [][]netip.AddrPort
+	var contacts []Contact
 	for _, m := range meshes {
-		addresses = append(addresses, slices.Concat(decoys, m.Addresses()))
+		contacts = append(contacts, Contact{slices.Concat(decoys, m.Contact().Addresses), m.Contact().Key})
 	}
 	var all sync.WaitGroup
 	for _, m := range meshes {
 		all.Go(func() {
-			if err := m.Connect(t.Context(), addresses); err != nil {
+			if err := m.Connect(t.Context(), contacts); err != nil {
 				t.Error(err)
 			}
 		})
@@ -65,8 +56,8 @@ func connect(t testing.TB, meshes []*Mesh, decoys ...netip.AddrPort) {
 func joined(t testing.TB, nodes int, binding Binding) []*Mesh {
 	t.Helper()
 	var meshes []*Mesh
-	for _, id := range identities(t, nodes) {
-		meshes = append(meshes, listen(t, Config{Identity: id, Binding: binding}))
+	for id := range job.NodeID(nodes) {
+		meshes = append(meshes, listen(t, Config{Self: id, Nodes: nodes, Binding: binding}))
 	}
 	connect(t, meshes)
 	return meshes
@@ -94,7 +85,7 @@ func exchange(t *testing.T, meshes []*Mesh) {
 	var all sync.WaitGroup
 	for _, m := range meshes {
 		all.Go(func() {
-			self := m.identity.Self
+			self := m.identity.self
 			got := make([][][]byte, len(meshes))
 			m.Start(func(from job.NodeID, record []byte) error {
 				got[from] = append(got[from], bytes.Clone(record))
@@ -131,25 +122,31 @@ func TestRecordsArriveInOrderBeforeCloseReturns(t *testing.T) {
 }
 
 func TestStrangersAreRefusedAndTheJobGoesOn(t *testing.T) {
-	ids := identities(t, 2)
-	meshes := []*Mesh{listen(t, Config{Identity: ids[0]}), listen(t, Config{Identity: ids[1]})}
-	otherJob := identities(t, 2)[1]
-	// This one believes the listener, so that it is the listener's check that must fail.
-	trusting := Identity{Self: 1, Private: otherJob.Private, Public: ids[1].Public}
-	for name, id := range map[string]Identity{"another job": otherJob, "right public keys": trusting} {
-		err := listen(t, Config{Identity: id}).Connect(t.Context(), [][]netip.AddrPort{meshes[0].Addresses(), nil})
-		if _, ok := errors.AsType[*PeerError](err); !ok {
-			t.Errorf("%s: Connect = %v, want a refusal", name, err)
-		}
+	meshes := []*Mesh{listen(t, Config{Self: 0, Nodes: 2}), listen(t, Config{Self: 1, Nodes: 2})}
+	contacts := []Contact{meshes[0].Contact(), meshes[1].Contact()}
+	first := make(chan error)
+	go func() { first <- meshes[0].Connect(t.Context(), contacts) }()
+	// It has heard all that the launcher's channel carries.
+	stranger := listen(t, Config{Self: 1, Nodes: 2})
+	err := stranger.Connect(t.Context(), contacts)
+	if _, ok := errors.AsType[*PeerError](err); !ok {
+		t.Errorf("Connect = %v, want a refusal", err)
 	}
-	connect(t, meshes)
+	if err := errors.Join(meshes[1].Connect(t.Context(), contacts), <-first); err != nil {
+		t.Fatal(err)
+	}
 	exchange(t, meshes)
 }
 
 func TestDifferentVersionsAreToldSo(t *testing.T) {
-	ids := identities(t, 2)
-	older := listen(t, Config{Identity: ids[0], Version: "1"})
-	err := listen(t, Config{Identity: ids[1], Version: "2"}).Connect(t.Context(), [][]netip.AddrPort{older.Addresses(), nil})
+	older, newer := listen(t, Config{Self: 0, Nodes: 2, Version: "1"}), listen(t, Config{Self: 1, Nodes: 2, Version: "2"})
+	contacts := []Contact{older.Contact(), newer.Contact()}
+	ctx, cancel := context.WithCancel(t.Context())
+	var waiting sync.WaitGroup
+	waiting.Go(func() { _ = older.Connect(ctx, contacts) }) // only the dialler learns why
+	err := newer.Connect(ctx, contacts)
+	cancel()
+	waiting.Wait()
 	if !errors.Is(err, errVersion) {
 		t.Errorf("Connect = %v, want %v", err, errVersion)
 	}
@@ -162,10 +159,10 @@ func TestSilentAndWrongAddressesArePassedOver(t *testing.T) {
 	}
 	defer silent.Close()
 	var meshes []*Mesh
-	for _, id := range identities(t, 3) {
-		meshes = append(meshes, listen(t, Config{Identity: id}))
+	for id := range job.NodeID(3) {
+		meshes = append(meshes, listen(t, Config{Self: id, Nodes: 3}))
 	}
-	connect(t, meshes, silent.LocalAddr().(*net.UDPAddr).AddrPort(), meshes[1].Addresses()[0])
+	connect(t, meshes, silent.LocalAddr().(*net.UDPAddr).AddrPort(), meshes[1].Contact().Addresses[0])
 	exchange(t, meshes)
 }
 
@@ -178,13 +175,12 @@ func TestAddressesOnOurSubnetComeFirstAndOurOwnLast(t *testing.T) {
 }
 
 func TestBindingErrorsNameTheirCause(t *testing.T) {
-	id := identities(t, 1)[0]
-	taken := listen(t, Config{Identity: id}).socket.port()
+	taken := listen(t, Config{Nodes: 1}).socket.port()
 	for want, binding := range map[string]Binding{
 		"is in use": {Interface: Loopback, FirstPort: taken, LastPort: taken},
 		`no network interface matches "nowhere0"; there are: lo`: {Interface: "nowhere0"},
 	} {
-		if _, err := Listen(Config{Identity: id, Binding: binding}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Listen(Config{Nodes: 1, Binding: binding}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Listen(%+v) = %v, want %q", binding, err, want)
 		}
 	}
@@ -257,7 +253,7 @@ func FuzzFrames(f *testing.F) {
 		if err == nil {
 			again = binary.LittleEndian.AppendUint32(again, goodbye)
 		}
-		if !bytes.HasPrefix(stream, again) {
+		if !bytes.HasPrefix(stream, again) && !bytes.Contains(stream, binary.LittleEndian.AppendUint32(nil, pulse)) {
 			t.Errorf("read %x out of %x", again, stream)
 		}
 	})

@@ -18,7 +18,9 @@ import (
 
 const (
 	lengthSize = 4
-	goodbye    = 1<<32 - 1 // in place of a length
+	// These stand in place of a length.
+	goodbye = 1<<32 - 1
+	pulse   = 1<<32 - 2
 
 	// queueBound is where Room says no. The writer holds as much again, and QUIC its window.
 	queueBound = 512 << 10
@@ -35,12 +37,43 @@ type peer struct {
 	queued    chan struct{} // wakes the writer
 	heardLast chan struct{} // closed when the other node has said goodbye
 	silent    atomic.Int64  // a time.Duration since its last packet
+	incoming  watchedStream
+
+	largestEcho atomic.Int32 // see echo.go
+	mtuDropped  atomic.Bool
 
 	mu       sync.Mutex
 	queue    []byte
 	drained  bool // the writer has nothing left, and must be woken
 	finished bool // the goodbye is queued
 	waiters  []func()
+}
+
+var errSilent = fmt.Errorf("no answer over the network for %v", silence)
+
+// watchedStream is a stream whose reader knows how long it has been waiting.
+type watchedStream struct {
+	stream io.Reader
+	begun  bool // until then, the other node may still be connecting to the rest
+	waits  atomic.Bool
+	waited atomic.Int64
+}
+
+func (w *watchedStream) Read(b []byte) (int, error) {
+	w.waits.Store(w.begun)
+	n, err := w.stream.Read(b)
+	w.begun = true
+	w.waits.Store(false)
+	w.waited.Store(0)
+	return n, err
+}
+
+// tick counts some time, and returns how long the reader has now been waiting.
+func (w *watchedStream) tick(d time.Duration) time.Duration {
+	if !w.waits.Load() {
+		return 0
+	}
+	return time.Duration(w.waited.Add(int64(d)))
 }
 
 func newPeer(id job.NodeID) *peer {
@@ -77,6 +110,16 @@ func (p *peer) send(head, body []byte) {
 	p.queue = binary.LittleEndian.AppendUint32(p.queue, uint32(len(head)+len(body)))
 	p.queue = append(append(p.queue, head...), body...)
 	p.wakeWriter()
+}
+
+// pulse makes sure that something is on its way, so that the other node can tell a stalled stream from a quiet one.
+func (p *peer) pulse() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.queue) == 0 && !p.finished {
+		p.queue = binary.LittleEndian.AppendUint32(p.queue, pulse)
+		p.wakeWriter()
+	}
 }
 
 func (p *peer) sayGoodbye() {
@@ -145,9 +188,10 @@ func (p *peer) write() {
 
 // read delivers records until the other node's goodbye, and returns nil if there was one.
 func (p *peer) read(deliver func(record []byte) error) error {
-	if err := readFrames(p.stream, deliver); err != nil {
+	p.incoming.stream = p.stream
+	if err := readFrames(&p.incoming, deliver); err != nil {
 		if _, silent := errors.AsType[*quic.IdleTimeoutError](err); silent {
-			return fmt.Errorf("no answer over the network for %v", silence)
+			return errSilent
 		}
 		if closed, ok := errors.AsType[*quic.ApplicationError](err); ok && closed.Remote {
 			return errors.New("it closed the connection")
@@ -173,6 +217,10 @@ func readFrames(stream io.Reader, deliver func(record []byte) error) error {
 		length := binary.LittleEndian.Uint32(frame)
 		if length == goodbye {
 			return nil
+		}
+		if length == pulse {
+			_, _ = in.Discard(lengthSize) // cannot fail after Peek
+			continue
 		}
 		if length > job.MaxRecord {
 			return fmt.Errorf("it sent a record of %d bytes; the limit is %d", length, job.MaxRecord)

@@ -13,6 +13,7 @@ type bufferPool struct {
 	address  memory.Ptr
 	size     int
 	used     int
+	swept    int // what was used after the last look at which copies have left
 	pending  batch
 }
 
@@ -46,12 +47,13 @@ func (b *bufferedSend) cancel(r *Rank) {
 // send starts a copy of t, and returns it.
 func (p *bufferPool) send(r *Rank, t transfer) *transfer {
 	size, limited := t.Buffer.Size(), p.address != abi.BufferAutomatic
-	if len(p.pending) == cap(p.pending) || limited && p.used+size > p.size {
+	if len(p.pending) == cap(p.pending) || p.used > 2*p.swept+checkBytes || limited && p.used+size > p.size {
 		p.pending = slices.DeleteFunc(p.pending, (*transfer).Ready)
 		p.pending, p.used = slices.Grow(p.pending, len(p.pending)), 0
 		for _, t := range p.pending {
 			p.used += t.Size
 		}
+		p.swept = p.used
 	}
 	if !p.attached {
 		r.fail(abi.ErrBuffer, "no buffer is attached: call MPI_Buffer_attach first")
@@ -60,6 +62,7 @@ func (p *bufferPool) send(r *Rank, t transfer) *transfer {
 	}
 	p.pending, p.used = append(p.pending, r.copyAside(&t)), p.used+size
 	r.startSend(&t, buffered)
+	r.holdUntil(&t, objectBytes+size)
 	return &t
 }
 

@@ -13,7 +13,7 @@ import (
 // entry is a line of the generated dispatch table.
 type entry struct {
 	name, params, result string
-	large                bool
+	large, local         bool
 	run                  func(r *Rank, stack []uint64)
 }
 
@@ -27,6 +27,7 @@ type call struct {
 // i for i32, I for i64, F for f64.
 type Import struct {
 	Params, Results string
+	Local           bool // see abi.Call
 	call            *call
 }
 
@@ -38,7 +39,7 @@ func Lookup(layout abi.Layout, name string) (Import, bool) {
 	for i := range calls {
 		if e := &calls[i]; e.name == name {
 			c := &call{collective.NewLabel(name), *e}
-			return Import{layout.Types(e.params), e.result, c}, true
+			return Import{layout.Types(e.params), e.result, e.local, c}, true
 		}
 	}
 	return Import{}, false

@@ -59,6 +59,9 @@ func (r *Rank) starter(c *comm, p plan) func() operation {
 			started.report = r.seen.arriving(c, uint64(key)<<1|1, &call)
 		}
 		started.Pending = c.member.Start(key, call)
+		if bytes := started.Footprint(); bytes > 0 {
+			r.holdUntil(started.Pending, bytes)
+		}
 		return started
 	}
 }

@@ -3,2208 +3,2208 @@
 package mpi
 
 var calls = [...]entry{
-	{"MPI_Abi_get_fortran_booleans", "ippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Abi_get_fortran_booleans", "ippp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiAbiGetFortranBooleans(int(int32(s[0])), r.ptr(s[1]), r.ptr(s[2]), r.out(r.ptr(s[3]), 4, "is_set"))
 	}},
-	{"MPI_Abi_get_fortran_info", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Abi_get_fortran_info", "p", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiAbiGetFortranInfo(r.out(r.ptr(s[0]), r.pointerSize, "info"))
 	}},
-	{"MPI_Abi_get_info", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Abi_get_info", "p", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiAbiGetInfo(r.out(r.ptr(s[0]), r.pointerSize, "info"))
 	}},
-	{"MPI_Abi_get_version", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Abi_get_version", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiAbiGetVersion(r.out(r.ptr(s[0]), 4, "abi_major"), r.out(r.ptr(s[1]), 4, "abi_minor"))
 	}},
-	{"MPI_Abi_set_fortran_booleans", "ipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Abi_set_fortran_booleans", "ipp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiAbiSetFortranBooleans(int(int32(s[0])), r.ptr(s[1]), r.ptr(s[2]))
 	}},
-	{"MPI_Abi_set_fortran_info", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Abi_set_fortran_info", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiAbiSetFortranInfo(r.handle(s[0]))
 	}},
-	{"MPI_Abort", "pi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Abort", "pi", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiAbort(r.handle(s[0]), int(int32(s[1])))
 	}},
-	{"MPI_Finalize", "", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Finalize", "", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiFinalize()
 	}},
-	{"MPI_Finalized", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Finalized", "p", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiFinalized(r.out(r.ptr(s[0]), 4, "flag"))
 	}},
-	{"MPI_Get_hw_resource_info", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Get_hw_resource_info", "p", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGetHwResourceInfo(r.out(r.ptr(s[0]), r.pointerSize, "hw_info"))
 	}},
-	{"MPI_Get_library_version", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Get_library_version", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGetLibraryVersion(r.ptr(s[0]), r.out(r.ptr(s[1]), 4, "resultlen"))
 	}},
-	{"MPI_Get_processor_name", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Get_processor_name", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGetProcessorName(r.ptr(s[0]), r.out(r.ptr(s[1]), 4, "resultlen"))
 	}},
-	{"MPI_Get_version", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Get_version", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGetVersion(r.out(r.ptr(s[0]), 4, "version"), r.out(r.ptr(s[1]), 4, "subversion"))
 	}},
-	{"MPI_Init", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Init", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiInit(r.ptr(s[0]), r.ptr(s[1]))
 	}},
-	{"MPI_Init_thread", "ppip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Init_thread", "ppip", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiInitThread(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.out(r.ptr(s[3]), 4, "provided"))
 	}},
-	{"MPI_Initialized", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Initialized", "p", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiInitialized(r.out(r.ptr(s[0]), 4, "flag"))
 	}},
-	{"MPI_Is_thread_main", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Is_thread_main", "p", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiIsThreadMain(r.out(r.ptr(s[0]), 4, "flag"))
 	}},
-	{"MPI_Query_thread", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Query_thread", "p", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiQueryThread(r.out(r.ptr(s[0]), 4, "provided"))
 	}},
-	{"MPI_Wtick", "", "F", false, func(r *Rank, s []uint64) {
+	{"MPI_Wtick", "", "F", false, true, func(r *Rank, s []uint64) {
 		s[0] = float(r.mpiWtick())
 	}},
-	{"MPI_Wtime", "", "F", false, func(r *Rank, s []uint64) {
+	{"MPI_Wtime", "", "F", false, true, func(r *Rank, s []uint64) {
 		s[0] = float(r.mpiWtime())
 	}},
-	{"MPI_Add_error_class", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Add_error_class", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiAddErrorClass(r.out(r.ptr(s[0]), 4, "errorclass"))
 	}},
-	{"MPI_Add_error_code", "ip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Add_error_code", "ip", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiAddErrorCode(int(int32(s[0])), r.out(r.ptr(s[1]), 4, "errorcode"))
 	}},
-	{"MPI_Add_error_string", "ip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Add_error_string", "ip", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiAddErrorString(int(int32(s[0])), r.cString(r.ptr(s[1]), "string"))
 	}},
-	{"MPI_Comm_call_errhandler", "pi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_call_errhandler", "pi", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommCallErrhandler(owner, int(int32(s[1])))
 	}},
-	{"MPI_Comm_create_errhandler", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_create_errhandler", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiCommCreateErrhandler(r.ptr(s[0]), r.out(r.ptr(s[1]), r.pointerSize, "errhandler"))
 	}},
-	{"MPI_Comm_get_errhandler", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_get_errhandler", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommGetErrhandler(owner, r.out(r.ptr(s[1]), r.pointerSize, "errhandler"))
 	}},
-	{"MPI_Comm_set_errhandler", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_set_errhandler", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommSetErrhandler(owner, r.handle(s[1]))
 	}},
-	{"MPI_Errhandler_free", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Errhandler_free", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiErrhandlerFree(r.out(r.ptr(s[0]), r.pointerSize, "errhandler"))
 	}},
-	{"MPI_Error_class", "ip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Error_class", "ip", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiErrorClass(int(int32(s[0])), r.out(r.ptr(s[1]), 4, "errorclass"))
 	}},
-	{"MPI_Error_string", "ipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Error_string", "ipp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiErrorString(int(int32(s[0])), r.ptr(s[1]), r.out(r.ptr(s[2]), 4, "resultlen"))
 	}},
-	{"MPI_Remove_error_class", "i", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Remove_error_class", "i", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiRemoveErrorClass(int(int32(s[0])))
 	}},
-	{"MPI_Remove_error_code", "i", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Remove_error_code", "i", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiRemoveErrorCode(int(int32(s[0])))
 	}},
-	{"MPI_Remove_error_string", "i", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Remove_error_string", "i", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiRemoveErrorString(int(int32(s[0])))
 	}},
-	{"MPI_Win_call_errhandler", "pi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_call_errhandler", "pi", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinCallErrhandler(owner, int(int32(s[1])))
 	}},
-	{"MPI_Win_create_errhandler", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_create_errhandler", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiWinCreateErrhandler(r.ptr(s[0]), r.out(r.ptr(s[1]), r.pointerSize, "errhandler"))
 	}},
-	{"MPI_Win_get_errhandler", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_get_errhandler", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinGetErrhandler(owner, r.out(r.ptr(s[1]), r.pointerSize, "errhandler"))
 	}},
-	{"MPI_Win_set_errhandler", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_set_errhandler", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinSetErrhandler(owner, r.handle(s[1]))
 	}},
-	{"MPI_Info_create", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Info_create", "p", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiInfoCreate(r.out(r.ptr(s[0]), r.pointerSize, "info"))
 	}},
-	{"MPI_Info_create_env", "ipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Info_create_env", "ipp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiInfoCreateEnv(int(int32(s[0])), r.ptr(s[1]), r.out(r.ptr(s[2]), r.pointerSize, "info"))
 	}},
-	{"MPI_Info_delete", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Info_delete", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiInfoDelete(r.handle(s[0]), r.cString(r.ptr(s[1]), "key"))
 	}},
-	{"MPI_Info_dup", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Info_dup", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiInfoDup(r.handle(s[0]), r.out(r.ptr(s[1]), r.pointerSize, "newinfo"))
 	}},
-	{"MPI_Info_free", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Info_free", "p", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiInfoFree(r.out(r.ptr(s[0]), r.pointerSize, "info"))
 	}},
-	{"MPI_Info_get", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Info_get", "ppipp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiInfoGet(r.handle(s[0]), r.cString(r.ptr(s[1]), "key"), int(int32(s[2])), r.ptr(s[3]), r.out(r.ptr(s[4]), 4, "flag"))
 	}},
-	{"MPI_Info_get_nkeys", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Info_get_nkeys", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiInfoGetNkeys(r.handle(s[0]), r.out(r.ptr(s[1]), 4, "nkeys"))
 	}},
-	{"MPI_Info_get_nthkey", "pip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Info_get_nthkey", "pip", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiInfoGetNthkey(r.handle(s[0]), int(int32(s[1])), r.ptr(s[2]))
 	}},
-	{"MPI_Info_get_string", "ppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Info_get_string", "ppppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiInfoGetString(r.handle(s[0]), r.cString(r.ptr(s[1]), "key"), r.out(r.ptr(s[2]), 4, "buflen"), r.ptr(s[3]), r.out(r.ptr(s[4]), 4, "flag"))
 	}},
-	{"MPI_Info_get_valuelen", "pppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Info_get_valuelen", "pppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiInfoGetValuelen(r.handle(s[0]), r.cString(r.ptr(s[1]), "key"), r.out(r.ptr(s[2]), 4, "valuelen"), r.out(r.ptr(s[3]), 4, "flag"))
 	}},
-	{"MPI_Info_set", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Info_set", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiInfoSet(r.handle(s[0]), r.cString(r.ptr(s[1]), "key"), r.cString(r.ptr(s[2]), "value"))
 	}},
-	{"MPI_Group_compare", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Group_compare", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGroupCompare(r.handle(s[0]), r.handle(s[1]), r.out(r.ptr(s[2]), 4, "result"))
 	}},
-	{"MPI_Group_difference", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Group_difference", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGroupDifference(r.handle(s[0]), r.handle(s[1]), r.out(r.ptr(s[2]), r.pointerSize, "newgroup"))
 	}},
-	{"MPI_Group_excl", "pipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Group_excl", "pipp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGroupExcl(r.handle(s[0]), int(int32(s[1])), array{r.ptr(s[2]), 4, "ranks"}, r.out(r.ptr(s[3]), r.pointerSize, "newgroup"))
 	}},
-	{"MPI_Group_free", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Group_free", "p", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGroupFree(r.out(r.ptr(s[0]), r.pointerSize, "group"))
 	}},
-	{"MPI_Group_incl", "pipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Group_incl", "pipp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGroupIncl(r.handle(s[0]), int(int32(s[1])), array{r.ptr(s[2]), 4, "ranks"}, r.out(r.ptr(s[3]), r.pointerSize, "newgroup"))
 	}},
-	{"MPI_Group_intersection", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Group_intersection", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGroupIntersection(r.handle(s[0]), r.handle(s[1]), r.out(r.ptr(s[2]), r.pointerSize, "newgroup"))
 	}},
-	{"MPI_Group_range_excl", "pipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Group_range_excl", "pipp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGroupRangeExcl(r.handle(s[0]), int(int32(s[1])), array{r.ptr(s[2]), 4, "ranges"}, r.out(r.ptr(s[3]), r.pointerSize, "newgroup"))
 	}},
-	{"MPI_Group_range_incl", "pipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Group_range_incl", "pipp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGroupRangeIncl(r.handle(s[0]), int(int32(s[1])), array{r.ptr(s[2]), 4, "ranges"}, r.out(r.ptr(s[3]), r.pointerSize, "newgroup"))
 	}},
-	{"MPI_Group_rank", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Group_rank", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGroupRank(r.handle(s[0]), r.out(r.ptr(s[1]), 4, "rank"))
 	}},
-	{"MPI_Group_size", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Group_size", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGroupSize(r.handle(s[0]), r.out(r.ptr(s[1]), 4, "size"))
 	}},
-	{"MPI_Group_translate_ranks", "pippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Group_translate_ranks", "pippp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGroupTranslateRanks(r.handle(s[0]), int(int32(s[1])), array{r.ptr(s[2]), 4, "ranks1"}, r.handle(s[3]), array{r.ptr(s[4]), 4, "ranks2"})
 	}},
-	{"MPI_Group_union", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Group_union", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGroupUnion(r.handle(s[0]), r.handle(s[1]), r.out(r.ptr(s[2]), r.pointerSize, "newgroup"))
 	}},
-	{"MPI_Comm_compare", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_compare", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommCompare(owner, r.handle(s[1]), r.out(r.ptr(s[2]), 4, "result"))
 	}},
-	{"MPI_Comm_create", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_create", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommCreate(owner, r.handle(s[1]), r.out(r.ptr(s[2]), r.pointerSize, "newcomm"))
 	}},
-	{"MPI_Comm_create_from_group", "ppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_create_from_group", "ppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.futureHandler(r.handle(s[3]))
 		r.mpiCommCreateFromGroup(r.handle(s[0]), r.cString(r.ptr(s[1]), "stringtag"), r.handle(s[2]), owner, r.out(r.ptr(s[4]), r.pointerSize, "newcomm"))
 	}},
-	{"MPI_Comm_create_group", "ppip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_create_group", "ppip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommCreateGroup(owner, r.handle(s[1]), int(int32(s[2])), r.out(r.ptr(s[3]), r.pointerSize, "newcomm"))
 	}},
-	{"MPI_Comm_disconnect", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_disconnect", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiCommDisconnect(r.out(r.ptr(s[0]), r.pointerSize, "comm"))
 	}},
-	{"MPI_Comm_dup", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_dup", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommDup(owner, r.out(r.ptr(s[1]), r.pointerSize, "newcomm"))
 	}},
-	{"MPI_Comm_dup_with_info", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_dup_with_info", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommDupWithInfo(owner, r.handle(s[1]), r.out(r.ptr(s[2]), r.pointerSize, "newcomm"))
 	}},
-	{"MPI_Comm_free", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_free", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiCommFree(r.out(r.ptr(s[0]), r.pointerSize, "comm"))
 	}},
-	{"MPI_Comm_get_info", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_get_info", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommGetInfo(owner, r.out(r.ptr(s[1]), r.pointerSize, "info_used"))
 	}},
-	{"MPI_Comm_get_name", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_get_name", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiCommGetName(r.handle(s[0]), r.ptr(s[1]), r.out(r.ptr(s[2]), 4, "resultlen"))
 	}},
-	{"MPI_Comm_get_parent", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_get_parent", "p", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiCommGetParent(r.out(r.ptr(s[0]), r.pointerSize, "parent"))
 	}},
-	{"MPI_Comm_group", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_group", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommGroup(owner, r.out(r.ptr(s[1]), r.pointerSize, "group"))
 	}},
-	{"MPI_Comm_idup", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_idup", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommIdup(owner, r.out(r.ptr(s[1]), r.pointerSize, "newcomm"), r.out(r.ptr(s[2]), r.pointerSize, "request"))
 	}},
-	{"MPI_Comm_idup_with_info", "pppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_idup_with_info", "pppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommIdupWithInfo(owner, r.handle(s[1]), r.out(r.ptr(s[2]), r.pointerSize, "newcomm"), r.out(r.ptr(s[3]), r.pointerSize, "request"))
 	}},
-	{"MPI_Comm_rank", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_rank", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommRank(owner, r.out(r.ptr(s[1]), 4, "rank"))
 	}},
-	{"MPI_Comm_remote_group", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_remote_group", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommRemoteGroup(owner, r.out(r.ptr(s[1]), r.pointerSize, "group"))
 	}},
-	{"MPI_Comm_remote_size", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_remote_size", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommRemoteSize(owner, r.out(r.ptr(s[1]), 4, "size"))
 	}},
-	{"MPI_Comm_set_info", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_set_info", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommSetInfo(owner, r.handle(s[1]))
 	}},
-	{"MPI_Comm_set_name", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_set_name", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommSetName(owner, r.cString(r.ptr(s[1]), "comm_name"))
 	}},
-	{"MPI_Comm_size", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_size", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommSize(owner, r.out(r.ptr(s[1]), 4, "size"))
 	}},
-	{"MPI_Comm_split", "piip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_split", "piip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommSplit(owner, int(int32(s[1])), int(int32(s[2])), r.out(r.ptr(s[3]), r.pointerSize, "newcomm"))
 	}},
-	{"MPI_Comm_split_type", "piipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_split_type", "piipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommSplitType(owner, int(int32(s[1])), int(int32(s[2])), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "newcomm"))
 	}},
-	{"MPI_Comm_test_inter", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_test_inter", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommTestInter(owner, r.out(r.ptr(s[1]), 4, "flag"))
 	}},
-	{"MPI_Intercomm_create", "pipiip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Intercomm_create", "pipiip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiIntercommCreate(owner, int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), r.out(r.ptr(s[5]), r.pointerSize, "newintercomm"))
 	}},
-	{"MPI_Intercomm_create_from_groups", "pipipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Intercomm_create_from_groups", "pipipppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.futureHandler(r.handle(s[6]))
 		r.mpiIntercommCreateFromGroups(r.handle(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), r.cString(r.ptr(s[4]), "stringtag"), r.handle(s[5]), owner, r.out(r.ptr(s[7]), r.pointerSize, "newintercomm"))
 	}},
-	{"MPI_Intercomm_merge", "pip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Intercomm_merge", "pip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiIntercommMerge(owner, int32(s[1]) != 0, r.out(r.ptr(s[2]), r.pointerSize, "newintracomm"))
 	}},
-	{"MPI_Cart_coords", "piip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Cart_coords", "piip", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCartCoords(owner, int(int32(s[1])), int(int32(s[2])), array{r.ptr(s[3]), 4, "coords"})
 	}},
-	{"MPI_Cart_create", "pippip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Cart_create", "pippip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCartCreate(owner, int(int32(s[1])), array{r.ptr(s[2]), 4, "dims"}, array{r.ptr(s[3]), 4, "periods"}, int32(s[4]) != 0, r.out(r.ptr(s[5]), r.pointerSize, "comm_cart"))
 	}},
-	{"MPI_Cart_get", "pippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Cart_get", "pippp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCartGet(owner, int(int32(s[1])), array{r.ptr(s[2]), 4, "dims"}, array{r.ptr(s[3]), 4, "periods"}, array{r.ptr(s[4]), 4, "coords"})
 	}},
-	{"MPI_Cart_map", "pippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Cart_map", "pippp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCartMap(owner, int(int32(s[1])), array{r.ptr(s[2]), 4, "dims"}, array{r.ptr(s[3]), 4, "periods"}, r.out(r.ptr(s[4]), 4, "newrank"))
 	}},
-	{"MPI_Cart_rank", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Cart_rank", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCartRank(owner, array{r.ptr(s[1]), 4, "coords"}, r.out(r.ptr(s[2]), 4, "rank"))
 	}},
-	{"MPI_Cart_shift", "piipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Cart_shift", "piipp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCartShift(owner, int(int32(s[1])), int(int32(s[2])), r.out(r.ptr(s[3]), 4, "rank_source"), r.out(r.ptr(s[4]), 4, "rank_dest"))
 	}},
-	{"MPI_Cart_sub", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Cart_sub", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCartSub(owner, array{r.ptr(s[1]), 4, "remain_dims"}, r.out(r.ptr(s[2]), r.pointerSize, "newcomm"))
 	}},
-	{"MPI_Cartdim_get", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Cartdim_get", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCartdimGet(owner, r.out(r.ptr(s[1]), 4, "ndims"))
 	}},
-	{"MPI_Dims_create", "iip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Dims_create", "iip", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiDimsCreate(int(int32(s[0])), int(int32(s[1])), array{r.ptr(s[2]), 4, "dims"})
 	}},
-	{"MPI_Dist_graph_create", "pipppppip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Dist_graph_create", "pipppppip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiDistGraphCreate(owner, int(int32(s[1])), array{r.ptr(s[2]), 4, "sources"}, array{r.ptr(s[3]), 4, "degrees"}, array{r.ptr(s[4]), 4, "destinations"}, array{r.ptr(s[5]), 4, "weights"}, r.handle(s[6]), int32(s[7]) != 0, r.out(r.ptr(s[8]), r.pointerSize, "comm_dist_graph"))
 	}},
-	{"MPI_Dist_graph_create_adjacent", "pippipppip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Dist_graph_create_adjacent", "pippipppip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiDistGraphCreateAdjacent(owner, int(int32(s[1])), array{r.ptr(s[2]), 4, "sources"}, array{r.ptr(s[3]), 4, "sourceweights"}, int(int32(s[4])), array{r.ptr(s[5]), 4, "destinations"}, array{r.ptr(s[6]), 4, "destweights"}, r.handle(s[7]), int32(s[8]) != 0, r.out(r.ptr(s[9]), r.pointerSize, "comm_dist_graph"))
 	}},
-	{"MPI_Dist_graph_neighbors", "pippipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Dist_graph_neighbors", "pippipp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiDistGraphNeighbors(owner, int(int32(s[1])), array{r.ptr(s[2]), 4, "sources"}, array{r.ptr(s[3]), 4, "sourceweights"}, int(int32(s[4])), array{r.ptr(s[5]), 4, "destinations"}, array{r.ptr(s[6]), 4, "destweights"})
 	}},
-	{"MPI_Dist_graph_neighbors_count", "pppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Dist_graph_neighbors_count", "pppp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiDistGraphNeighborsCount(owner, r.out(r.ptr(s[1]), 4, "indegree"), r.out(r.ptr(s[2]), 4, "outdegree"), r.out(r.ptr(s[3]), 4, "weighted"))
 	}},
-	{"MPI_Graph_create", "pippip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Graph_create", "pippip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiGraphCreate(owner, int(int32(s[1])), array{r.ptr(s[2]), 4, "index"}, array{r.ptr(s[3]), 4, "edges"}, int32(s[4]) != 0, r.out(r.ptr(s[5]), r.pointerSize, "comm_graph"))
 	}},
-	{"MPI_Graph_get", "piipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Graph_get", "piipp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiGraphGet(owner, int(int32(s[1])), int(int32(s[2])), array{r.ptr(s[3]), 4, "index"}, array{r.ptr(s[4]), 4, "edges"})
 	}},
-	{"MPI_Graph_map", "pippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Graph_map", "pippp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiGraphMap(owner, int(int32(s[1])), array{r.ptr(s[2]), 4, "index"}, array{r.ptr(s[3]), 4, "edges"}, r.out(r.ptr(s[4]), 4, "newrank"))
 	}},
-	{"MPI_Graph_neighbors", "piip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Graph_neighbors", "piip", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiGraphNeighbors(owner, int(int32(s[1])), int(int32(s[2])), array{r.ptr(s[3]), 4, "neighbors"})
 	}},
-	{"MPI_Graph_neighbors_count", "pip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Graph_neighbors_count", "pip", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiGraphNeighborsCount(owner, int(int32(s[1])), r.out(r.ptr(s[2]), 4, "nneighbors"))
 	}},
-	{"MPI_Graphdims_get", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Graphdims_get", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiGraphdimsGet(owner, r.out(r.ptr(s[1]), 4, "nnodes"), r.out(r.ptr(s[2]), 4, "nedges"))
 	}},
-	{"MPI_Topo_test", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Topo_test", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiTopoTest(owner, r.out(r.ptr(s[1]), 4, "status"))
 	}},
-	{"MPI_Attr_delete", "pi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Attr_delete", "pi", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommDeleteAttr(owner, int(int32(s[1])))
 	}},
-	{"MPI_Attr_get", "pipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Attr_get", "pipp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommGetAttr(owner, int(int32(s[1])), r.out(r.ptr(s[2]), r.pointerSize, "attribute_val"), r.out(r.ptr(s[3]), 4, "flag"))
 	}},
-	{"MPI_Attr_put", "pip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Attr_put", "pip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommSetAttr(owner, int(int32(s[1])), r.ptr(s[2]))
 	}},
-	{"MPI_Comm_create_keyval", "pppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_create_keyval", "pppp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiCommCreateKeyval(r.ptr(s[0]), r.ptr(s[1]), r.out(r.ptr(s[2]), 4, "comm_keyval"), r.ptr(s[3]))
 	}},
-	{"MPI_Comm_delete_attr", "pi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_delete_attr", "pi", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommDeleteAttr(owner, int(int32(s[1])))
 	}},
-	{"MPI_Comm_free_keyval", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_free_keyval", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiCommFreeKeyval(r.out(r.ptr(s[0]), 4, "comm_keyval"))
 	}},
-	{"MPI_Comm_get_attr", "pipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_get_attr", "pipp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommGetAttr(owner, int(int32(s[1])), r.out(r.ptr(s[2]), r.pointerSize, "attribute_val"), r.out(r.ptr(s[3]), 4, "flag"))
 	}},
-	{"MPI_Comm_set_attr", "pip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_set_attr", "pip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommSetAttr(owner, int(int32(s[1])), r.ptr(s[2]))
 	}},
-	{"MPI_Keyval_create", "pppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Keyval_create", "pppp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiCommCreateKeyval(r.ptr(s[0]), r.ptr(s[1]), r.out(r.ptr(s[2]), 4, "keyval"), r.ptr(s[3]))
 	}},
-	{"MPI_Keyval_free", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Keyval_free", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiCommFreeKeyval(r.out(r.ptr(s[0]), 4, "keyval"))
 	}},
-	{"MPI_Type_create_keyval", "pppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_keyval", "pppp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateKeyval(r.ptr(s[0]), r.ptr(s[1]), r.out(r.ptr(s[2]), 4, "type_keyval"), r.ptr(s[3]))
 	}},
-	{"MPI_Type_delete_attr", "pi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_delete_attr", "pi", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiTypeDeleteAttr(r.handle(s[0]), int(int32(s[1])))
 	}},
-	{"MPI_Type_free_keyval", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_free_keyval", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiTypeFreeKeyval(r.out(r.ptr(s[0]), 4, "type_keyval"))
 	}},
-	{"MPI_Type_get_attr", "pipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_get_attr", "pipp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeGetAttr(r.handle(s[0]), int(int32(s[1])), r.out(r.ptr(s[2]), r.pointerSize, "attribute_val"), r.out(r.ptr(s[3]), 4, "flag"))
 	}},
-	{"MPI_Type_set_attr", "pip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_set_attr", "pip", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiTypeSetAttr(r.handle(s[0]), int(int32(s[1])), r.ptr(s[2]))
 	}},
-	{"MPI_Win_create_keyval", "pppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_create_keyval", "pppp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiWinCreateKeyval(r.ptr(s[0]), r.ptr(s[1]), r.out(r.ptr(s[2]), 4, "win_keyval"), r.ptr(s[3]))
 	}},
-	{"MPI_Win_delete_attr", "pi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_delete_attr", "pi", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinDeleteAttr(owner, int(int32(s[1])))
 	}},
-	{"MPI_Win_free_keyval", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_free_keyval", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiWinFreeKeyval(r.out(r.ptr(s[0]), 4, "win_keyval"))
 	}},
-	{"MPI_Win_get_attr", "pipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_get_attr", "pipp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinGetAttr(owner, int(int32(s[1])), r.out(r.ptr(s[2]), r.pointerSize, "attribute_val"), r.out(r.ptr(s[3]), 4, "flag"))
 	}},
-	{"MPI_Win_set_attr", "pip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_set_attr", "pip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinSetAttr(owner, int(int32(s[1])), r.ptr(s[2]))
 	}},
-	{"MPI_Get_count", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Get_count", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGetCount(r.status(r.ptr(s[0])), r.handle(s[1]), r.out(r.ptr(s[2]), 4, "count"))
 	}},
-	{"MPI_Get_count_c", "ppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Get_count_c", "ppp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiGetCount(r.status(r.ptr(s[0])), r.handle(s[1]), r.out(r.ptr(s[2]), 8, "count"))
 	}},
-	{"MPI_Get_elements", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Get_elements", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGetElements(r.status(r.ptr(s[0])), r.handle(s[1]), r.out(r.ptr(s[2]), 4, "count"))
 	}},
-	{"MPI_Get_elements_c", "ppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Get_elements_c", "ppp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiGetElements(r.status(r.ptr(s[0])), r.handle(s[1]), r.out(r.ptr(s[2]), 8, "count"))
 	}},
-	{"MPI_Get_elements_x", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Get_elements_x", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiGetElements(r.status(r.ptr(s[0])), r.handle(s[1]), r.out(r.ptr(s[2]), 8, "count"))
 	}},
-	{"MPI_Pack", "pippipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Pack", "pippipp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.mpiPack(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.out(r.ptr(s[5]), 4, "position"), owner)
 	}},
-	{"MPI_Pack_c", "pIppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Pack_c", "pIppIpp", "i", true, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.mpiPack(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.out(r.ptr(s[5]), 8, "position"), owner)
 	}},
-	{"MPI_Pack_external", "ppipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Pack_external", "ppipppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiPackExternal(r.cString(r.ptr(s[0]), "datarep"), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.ptr(s[4]), r.aint(s[5]), r.out(r.ptr(s[6]), r.pointerSize, "position"))
 	}},
-	{"MPI_Pack_external_c", "ppIppIp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Pack_external_c", "ppIppIp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiPackExternal(r.cString(r.ptr(s[0]), "datarep"), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.ptr(s[4]), int(s[5]), r.out(r.ptr(s[6]), 8, "position"))
 	}},
-	{"MPI_Pack_external_size", "pipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Pack_external_size", "pipp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiPackExternalSize(r.cString(r.ptr(s[0]), "datarep"), int(int32(s[1])), r.handle(s[2]), r.out(r.ptr(s[3]), r.pointerSize, "size"))
 	}},
-	{"MPI_Pack_external_size_c", "pIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Pack_external_size_c", "pIpp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiPackExternalSize(r.cString(r.ptr(s[0]), "datarep"), int(s[1]), r.handle(s[2]), r.out(r.ptr(s[3]), 8, "size"))
 	}},
-	{"MPI_Pack_size", "ippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Pack_size", "ippp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[2]))
 		r.mpiPackSize(int(int32(s[0])), r.handle(s[1]), owner, r.out(r.ptr(s[3]), 4, "size"))
 	}},
-	{"MPI_Pack_size_c", "Ippp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Pack_size_c", "Ippp", "i", true, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[2]))
 		r.mpiPackSize(int(s[0]), r.handle(s[1]), owner, r.out(r.ptr(s[3]), 8, "size"))
 	}},
-	{"MPI_Type_commit", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_commit", "p", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCommit(r.out(r.ptr(s[0]), r.pointerSize, "datatype"))
 	}},
-	{"MPI_Type_contiguous", "ipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_contiguous", "ipp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeContiguous(int(int32(s[0])), r.handle(s[1]), r.out(r.ptr(s[2]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_contiguous_c", "Ipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Type_contiguous_c", "Ipp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiTypeContiguous(int(s[0]), r.handle(s[1]), r.out(r.ptr(s[2]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_darray", "iiippppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_darray", "iiippppipp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateDarray(int(int32(s[0])), int(int32(s[1])), int(int32(s[2])), array{r.ptr(s[3]), 4, "gsizes"}, array{r.ptr(s[4]), 4, "distribs"}, array{r.ptr(s[5]), 4, "dargs"}, array{r.ptr(s[6]), 4, "psizes"}, int(int32(s[7])), r.handle(s[8]), r.out(r.ptr(s[9]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_darray_c", "iiippppipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_darray_c", "iiippppipp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateDarray(int(int32(s[0])), int(int32(s[1])), int(int32(s[2])), array{r.ptr(s[3]), 8, "gsizes"}, array{r.ptr(s[4]), 4, "distribs"}, array{r.ptr(s[5]), 4, "dargs"}, array{r.ptr(s[6]), 4, "psizes"}, int(int32(s[7])), r.handle(s[8]), r.out(r.ptr(s[9]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_f90_complex", "iip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_f90_complex", "iip", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateF90Complex(int(int32(s[0])), int(int32(s[1])), r.out(r.ptr(s[2]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_f90_integer", "ip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_f90_integer", "ip", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateF90Integer(int(int32(s[0])), r.out(r.ptr(s[1]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_f90_real", "iip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_f90_real", "iip", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateF90Real(int(int32(s[0])), int(int32(s[1])), r.out(r.ptr(s[2]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_hindexed", "ipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_hindexed", "ipppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateHindexed(int(int32(s[0])), array{r.ptr(s[1]), 4, "blocklengths"}, array{r.ptr(s[2]), r.pointerSize, "displacements"}, r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_hindexed_c", "Ipppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_hindexed_c", "Ipppp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateHindexed(int(s[0]), array{r.ptr(s[1]), 8, "blocklengths"}, array{r.ptr(s[2]), 8, "displacements"}, r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_hindexed_block", "iippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_hindexed_block", "iippp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateHindexedBlock(int(int32(s[0])), int(int32(s[1])), array{r.ptr(s[2]), r.pointerSize, "displacements"}, r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_hindexed_block_c", "IIppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_hindexed_block_c", "IIppp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateHindexedBlock(int(s[0]), int(s[1]), array{r.ptr(s[2]), 8, "displacements"}, r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_hvector", "iippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_hvector", "iippp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateHvector(int(int32(s[0])), int(int32(s[1])), r.aint(s[2]), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_hvector_c", "IIIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_hvector_c", "IIIpp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateHvector(int(s[0]), int(s[1]), int(s[2]), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_indexed_block", "iippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_indexed_block", "iippp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateIndexedBlock(int(int32(s[0])), int(int32(s[1])), array{r.ptr(s[2]), 4, "displacements"}, r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_indexed_block_c", "IIppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_indexed_block_c", "IIppp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateIndexedBlock(int(s[0]), int(s[1]), array{r.ptr(s[2]), 8, "displacements"}, r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_resized", "pppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_resized", "pppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateResized(r.handle(s[0]), r.aint(s[1]), r.aint(s[2]), r.out(r.ptr(s[3]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_resized_c", "pIIp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_resized_c", "pIIp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateResized(r.handle(s[0]), int(s[1]), int(s[2]), r.out(r.ptr(s[3]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_struct", "ipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_struct", "ipppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateStruct(int(int32(s[0])), array{r.ptr(s[1]), 4, "blocklengths"}, array{r.ptr(s[2]), r.pointerSize, "displacements"}, array{r.ptr(s[3]), r.pointerSize, "types"}, r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_struct_c", "Ipppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_struct_c", "Ipppp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateStruct(int(s[0]), array{r.ptr(s[1]), 8, "blocklengths"}, array{r.ptr(s[2]), 8, "displacements"}, array{r.ptr(s[3]), r.pointerSize, "types"}, r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_subarray", "ipppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_subarray", "ipppipp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateSubarray(int(int32(s[0])), array{r.ptr(s[1]), 4, "sizes"}, array{r.ptr(s[2]), 4, "subsizes"}, array{r.ptr(s[3]), 4, "starts"}, int(int32(s[4])), r.handle(s[5]), r.out(r.ptr(s[6]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_create_subarray_c", "ipppipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Type_create_subarray_c", "ipppipp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateSubarray(int(int32(s[0])), array{r.ptr(s[1]), 8, "sizes"}, array{r.ptr(s[2]), 8, "subsizes"}, array{r.ptr(s[3]), 8, "starts"}, int(int32(s[4])), r.handle(s[5]), r.out(r.ptr(s[6]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_dup", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_dup", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiTypeDup(r.handle(s[0]), r.out(r.ptr(s[1]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_free", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_free", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiTypeFree(r.out(r.ptr(s[0]), r.pointerSize, "datatype"))
 	}},
-	{"MPI_Type_get_contents", "piiippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_get_contents", "piiippp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeGetContents(r.handle(s[0]), int(int32(s[1])), int(int32(s[2])), int(int32(s[3])), array{r.ptr(s[4]), 4, "integers"}, array{r.ptr(s[5]), r.pointerSize, "addresses"}, array{r.ptr(s[6]), r.pointerSize, "datatypes"})
 	}},
-	{"MPI_Type_get_contents_c", "pIIIIpppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Type_get_contents_c", "pIIIIpppp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiTypeGetContentsC(r.handle(s[0]), int(s[1]), int(s[2]), int(s[3]), int(s[4]), array{r.ptr(s[5]), 4, "integers"}, array{r.ptr(s[6]), r.pointerSize, "addresses"}, array{r.ptr(s[7]), 8, "large_counts"}, array{r.ptr(s[8]), r.pointerSize, "datatypes"})
 	}},
-	{"MPI_Type_get_envelope", "ppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_get_envelope", "ppppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeGetEnvelope(r.handle(s[0]), r.out(r.ptr(s[1]), 4, "num_integers"), r.out(r.ptr(s[2]), 4, "num_addresses"), r.out(r.ptr(s[3]), 4, "num_datatypes"), r.out(r.ptr(s[4]), 4, "combiner"))
 	}},
-	{"MPI_Type_get_envelope_c", "pppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Type_get_envelope_c", "pppppp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiTypeGetEnvelopeC(r.handle(s[0]), r.out(r.ptr(s[1]), 8, "num_integers"), r.out(r.ptr(s[2]), 8, "num_addresses"), r.out(r.ptr(s[3]), 8, "num_large_counts"), r.out(r.ptr(s[4]), 8, "num_datatypes"), r.out(r.ptr(s[5]), 4, "combiner"))
 	}},
-	{"MPI_Type_get_extent", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_get_extent", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeGetExtent(r.handle(s[0]), r.out(r.ptr(s[1]), r.pointerSize, "lb"), r.out(r.ptr(s[2]), r.pointerSize, "extent"))
 	}},
-	{"MPI_Type_get_extent_c", "ppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Type_get_extent_c", "ppp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiTypeGetExtent(r.handle(s[0]), r.out(r.ptr(s[1]), 8, "lb"), r.out(r.ptr(s[2]), 8, "extent"))
 	}},
-	{"MPI_Type_get_extent_x", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_get_extent_x", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeGetExtent(r.handle(s[0]), r.out(r.ptr(s[1]), 8, "lb"), r.out(r.ptr(s[2]), 8, "extent"))
 	}},
-	{"MPI_Type_get_name", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_get_name", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeGetName(r.handle(s[0]), r.ptr(s[1]), r.out(r.ptr(s[2]), 4, "resultlen"))
 	}},
-	{"MPI_Type_get_true_extent", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_get_true_extent", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeGetTrueExtent(r.handle(s[0]), r.out(r.ptr(s[1]), r.pointerSize, "true_lb"), r.out(r.ptr(s[2]), r.pointerSize, "true_extent"))
 	}},
-	{"MPI_Type_get_true_extent_c", "ppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Type_get_true_extent_c", "ppp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiTypeGetTrueExtent(r.handle(s[0]), r.out(r.ptr(s[1]), 8, "true_lb"), r.out(r.ptr(s[2]), 8, "true_extent"))
 	}},
-	{"MPI_Type_get_true_extent_x", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_get_true_extent_x", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeGetTrueExtent(r.handle(s[0]), r.out(r.ptr(s[1]), 8, "true_lb"), r.out(r.ptr(s[2]), 8, "true_extent"))
 	}},
-	{"MPI_Type_get_value_index", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_get_value_index", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeGetValueIndex(r.handle(s[0]), r.handle(s[1]), r.out(r.ptr(s[2]), r.pointerSize, "pair_type"))
 	}},
-	{"MPI_Type_indexed", "ipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_indexed", "ipppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeIndexed(int(int32(s[0])), array{r.ptr(s[1]), 4, "blocklengths"}, array{r.ptr(s[2]), 4, "displacements"}, r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_indexed_c", "Ipppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Type_indexed_c", "Ipppp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiTypeIndexed(int(s[0]), array{r.ptr(s[1]), 8, "blocklengths"}, array{r.ptr(s[2]), 8, "displacements"}, r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_match_size", "iip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_match_size", "iip", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeMatchSize(int(int32(s[0])), int(int32(s[1])), r.out(r.ptr(s[2]), r.pointerSize, "datatype"))
 	}},
-	{"MPI_Type_set_name", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_set_name", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeSetName(r.handle(s[0]), r.cString(r.ptr(s[1]), "type_name"))
 	}},
-	{"MPI_Type_size", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_size", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeSize(r.handle(s[0]), r.out(r.ptr(s[1]), 4, "size"))
 	}},
-	{"MPI_Type_size_c", "pp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Type_size_c", "pp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiTypeSize(r.handle(s[0]), r.out(r.ptr(s[1]), 8, "size"))
 	}},
-	{"MPI_Type_size_x", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_size_x", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeSize(r.handle(s[0]), r.out(r.ptr(s[1]), 8, "size"))
 	}},
-	{"MPI_Type_vector", "iiipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_vector", "iiipp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeVector(int(int32(s[0])), int(int32(s[1])), int(int32(s[2])), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_vector_c", "IIIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Type_vector_c", "IIIpp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiTypeVector(int(s[0]), int(s[1]), int(s[2]), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Unpack", "pippipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Unpack", "pippipp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.mpiUnpack(r.ptr(s[0]), int(int32(s[1])), r.out(r.ptr(s[2]), 4, "position"), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), owner)
 	}},
-	{"MPI_Unpack_c", "pIppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Unpack_c", "pIppIpp", "i", true, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.mpiUnpack(r.ptr(s[0]), int(s[1]), r.out(r.ptr(s[2]), 8, "position"), r.ptr(s[3]), int(s[4]), r.handle(s[5]), owner)
 	}},
-	{"MPI_Unpack_external", "pppppip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Unpack_external", "pppppip", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiUnpackExternal(r.cString(r.ptr(s[0]), "datarep"), r.ptr(s[1]), r.aint(s[2]), r.out(r.ptr(s[3]), r.pointerSize, "position"), r.ptr(s[4]), int(int32(s[5])), r.handle(s[6]))
 	}},
-	{"MPI_Unpack_external_c", "ppIppIp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Unpack_external_c", "ppIppIp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiUnpackExternal(r.cString(r.ptr(s[0]), "datarep"), r.ptr(s[1]), int(s[2]), r.out(r.ptr(s[3]), 8, "position"), r.ptr(s[4]), int(s[5]), r.handle(s[6]))
 	}},
-	{"MPI_Bsend", "pipiip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Bsend", "pipiip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiBsend(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner)
 	}},
-	{"MPI_Bsend_c", "pIpiip", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Bsend_c", "pIpiip", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiBsend(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner)
 	}},
-	{"MPI_Bsend_init", "pipiipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Bsend_init", "pipiipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiBsendInit(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Bsend_init_c", "pIpiipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Bsend_init_c", "pIpiipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiBsendInit(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Buffer_attach", "pi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Buffer_attach", "pi", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiBufferAttach(r.ptr(s[0]), int(int32(s[1])))
 	}},
-	{"MPI_Buffer_attach_c", "pI", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Buffer_attach_c", "pI", "i", true, false, func(r *Rank, s []uint64) {
 		r.mpiBufferAttach(r.ptr(s[0]), int(s[1]))
 	}},
-	{"MPI_Buffer_detach", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Buffer_detach", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiBufferDetach(r.out(r.ptr(s[0]), r.pointerSize, "buffer_addr"), r.out(r.ptr(s[1]), 4, "size"))
 	}},
-	{"MPI_Buffer_detach_c", "pp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Buffer_detach_c", "pp", "i", true, false, func(r *Rank, s []uint64) {
 		r.mpiBufferDetach(r.out(r.ptr(s[0]), r.pointerSize, "buffer_addr"), r.out(r.ptr(s[1]), 8, "size"))
 	}},
-	{"MPI_Buffer_flush", "", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Buffer_flush", "", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiBufferFlush()
 	}},
-	{"MPI_Buffer_iflush", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Buffer_iflush", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiBufferIflush(r.out(r.ptr(s[0]), r.pointerSize, "request"))
 	}},
-	{"MPI_Comm_attach_buffer", "ppi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_attach_buffer", "ppi", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommAttachBuffer(owner, r.ptr(s[1]), int(int32(s[2])))
 	}},
-	{"MPI_Comm_attach_buffer_c", "ppI", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Comm_attach_buffer_c", "ppI", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommAttachBuffer(owner, r.ptr(s[1]), int(s[2]))
 	}},
-	{"MPI_Comm_detach_buffer", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_detach_buffer", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommDetachBuffer(owner, r.out(r.ptr(s[1]), r.pointerSize, "buffer_addr"), r.out(r.ptr(s[2]), 4, "size"))
 	}},
-	{"MPI_Comm_detach_buffer_c", "ppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Comm_detach_buffer_c", "ppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommDetachBuffer(owner, r.out(r.ptr(s[1]), r.pointerSize, "buffer_addr"), r.out(r.ptr(s[2]), 8, "size"))
 	}},
-	{"MPI_Comm_flush_buffer", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_flush_buffer", "p", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommFlushBuffer(owner)
 	}},
-	{"MPI_Comm_iflush_buffer", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Comm_iflush_buffer", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommIflushBuffer(owner, r.out(r.ptr(s[1]), r.pointerSize, "request"))
 	}},
-	{"MPI_Ibsend", "pipiipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Ibsend", "pipiipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiIbsend(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Ibsend_c", "pIpiipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Ibsend_c", "pIpiipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiIbsend(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Improbe", "iipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Improbe", "iipppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[2]))
 		r.mpiImprobe(int(int32(s[0])), int(int32(s[1])), owner, r.out(r.ptr(s[3]), 4, "flag"), r.out(r.ptr(s[4]), r.pointerSize, "message"), r.optionalStatus(r.ptr(s[5])))
 	}},
-	{"MPI_Imrecv", "pippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Imrecv", "pippp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiImrecv(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.out(r.ptr(s[3]), r.pointerSize, "message"), r.out(r.ptr(s[4]), r.pointerSize, "request"))
 	}},
-	{"MPI_Imrecv_c", "pIppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Imrecv_c", "pIppp", "i", true, false, func(r *Rank, s []uint64) {
 		r.mpiImrecv(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.out(r.ptr(s[3]), r.pointerSize, "message"), r.out(r.ptr(s[4]), r.pointerSize, "request"))
 	}},
-	{"MPI_Iprobe", "iippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Iprobe", "iippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[2]))
 		r.mpiIprobe(int(int32(s[0])), int(int32(s[1])), owner, r.out(r.ptr(s[3]), 4, "flag"), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_Irecv", "pipiipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Irecv", "pipiipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiIrecv(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Irecv_c", "pIpiipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Irecv_c", "pIpiipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiIrecv(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Irsend", "pipiipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Irsend", "pipiipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiIrsend(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Irsend_c", "pIpiipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Irsend_c", "pIpiipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiIrsend(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Isend", "pipiipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Isend", "pipiipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiIsend(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Isend_c", "pIpiipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Isend_c", "pIpiipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiIsend(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Isendrecv", "pipiipipiipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Isendrecv", "pipiipipiipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[10]))
 		r.mpiIsendrecv(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), r.ptr(s[5]), int(int32(s[6])), r.handle(s[7]), int(int32(s[8])), int(int32(s[9])), owner, r.out(r.ptr(s[11]), r.pointerSize, "request"))
 	}},
-	{"MPI_Isendrecv_c", "pIpiipIpiipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Isendrecv_c", "pIpiipIpiipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[10]))
 		r.mpiIsendrecv(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), r.ptr(s[5]), int(s[6]), r.handle(s[7]), int(int32(s[8])), int(int32(s[9])), owner, r.out(r.ptr(s[11]), r.pointerSize, "request"))
 	}},
-	{"MPI_Isendrecv_replace", "pipiiiipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Isendrecv_replace", "pipiiiipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.mpiIsendrecvReplace(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), int(int32(s[5])), int(int32(s[6])), owner, r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Isendrecv_replace_c", "pIpiiiipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Isendrecv_replace_c", "pIpiiiipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.mpiIsendrecvReplace(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), int(int32(s[5])), int(int32(s[6])), owner, r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Issend", "pipiipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Issend", "pipiipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiIssend(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Issend_c", "pIpiipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Issend_c", "pIpiipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiIssend(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Mprobe", "iippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Mprobe", "iippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[2]))
 		r.mpiMprobe(int(int32(s[0])), int(int32(s[1])), owner, r.out(r.ptr(s[3]), r.pointerSize, "message"), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_Mrecv", "pippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Mrecv", "pippp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiMrecv(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.out(r.ptr(s[3]), r.pointerSize, "message"), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_Mrecv_c", "pIppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Mrecv_c", "pIppp", "i", true, false, func(r *Rank, s []uint64) {
 		r.mpiMrecv(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.out(r.ptr(s[3]), r.pointerSize, "message"), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_Parrived", "pip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Parrived", "pip", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiParrived(r.handle(s[0]), int(int32(s[1])), r.out(r.ptr(s[2]), 4, "flag"))
 	}},
-	{"MPI_Pready", "ip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Pready", "ip", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiPready(int(int32(s[0])), r.handle(s[1]))
 	}},
-	{"MPI_Pready_list", "ipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Pready_list", "ipp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiPreadyList(int(int32(s[0])), array{r.ptr(s[1]), 4, "partitions"}, r.handle(s[2]))
 	}},
-	{"MPI_Pready_range", "iip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Pready_range", "iip", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiPreadyRange(int(int32(s[0])), int(int32(s[1])), r.handle(s[2]))
 	}},
-	{"MPI_Precv_init", "piipiippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Precv_init", "piipiippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.mpiPrecvInit(r.ptr(s[0]), int(int32(s[1])), int(int32(s[2])), r.handle(s[3]), int(int32(s[4])), int(int32(s[5])), owner, r.handle(s[7]), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Precv_init_c", "piIpiippp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Precv_init_c", "piIpiippp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.mpiPrecvInit(r.ptr(s[0]), int(int32(s[1])), int(s[2]), r.handle(s[3]), int(int32(s[4])), int(int32(s[5])), owner, r.handle(s[7]), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Probe", "iipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Probe", "iipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[2]))
 		r.mpiProbe(int(int32(s[0])), int(int32(s[1])), owner, r.optionalStatus(r.ptr(s[3])))
 	}},
-	{"MPI_Psend_init", "piipiippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Psend_init", "piipiippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.mpiPsendInit(r.ptr(s[0]), int(int32(s[1])), int(int32(s[2])), r.handle(s[3]), int(int32(s[4])), int(int32(s[5])), owner, r.handle(s[7]), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Psend_init_c", "piIpiippp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Psend_init_c", "piIpiippp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.mpiPsendInit(r.ptr(s[0]), int(int32(s[1])), int(s[2]), r.handle(s[3]), int(int32(s[4])), int(int32(s[5])), owner, r.handle(s[7]), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Recv", "pipiipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Recv", "pipiipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiRecv(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.optionalStatus(r.ptr(s[6])))
 	}},
-	{"MPI_Recv_c", "pIpiipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Recv_c", "pIpiipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiRecv(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.optionalStatus(r.ptr(s[6])))
 	}},
-	{"MPI_Recv_init", "pipiipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Recv_init", "pipiipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiRecvInit(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Recv_init_c", "pIpiipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Recv_init_c", "pIpiipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiRecvInit(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Rsend", "pipiip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Rsend", "pipiip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiRsend(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner)
 	}},
-	{"MPI_Rsend_c", "pIpiip", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Rsend_c", "pIpiip", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiRsend(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner)
 	}},
-	{"MPI_Rsend_init", "pipiipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Rsend_init", "pipiipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiRsendInit(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Rsend_init_c", "pIpiipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Rsend_init_c", "pIpiipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiRsendInit(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Send", "pipiip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Send", "pipiip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiSend(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner)
 	}},
-	{"MPI_Send_c", "pIpiip", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Send_c", "pIpiip", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiSend(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner)
 	}},
-	{"MPI_Send_init", "pipiipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Send_init", "pipiipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiSendInit(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Send_init_c", "pIpiipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Send_init_c", "pIpiipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiSendInit(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Sendrecv", "pipiipipiipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Sendrecv", "pipiipipiipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[10]))
 		r.mpiSendrecv(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), r.ptr(s[5]), int(int32(s[6])), r.handle(s[7]), int(int32(s[8])), int(int32(s[9])), owner, r.optionalStatus(r.ptr(s[11])))
 	}},
-	{"MPI_Sendrecv_c", "pIpiipIpiipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Sendrecv_c", "pIpiipIpiipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[10]))
 		r.mpiSendrecv(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), r.ptr(s[5]), int(s[6]), r.handle(s[7]), int(int32(s[8])), int(int32(s[9])), owner, r.optionalStatus(r.ptr(s[11])))
 	}},
-	{"MPI_Sendrecv_replace", "pipiiiipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Sendrecv_replace", "pipiiiipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.mpiSendrecvReplace(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), int(int32(s[5])), int(int32(s[6])), owner, r.optionalStatus(r.ptr(s[8])))
 	}},
-	{"MPI_Sendrecv_replace_c", "pIpiiiipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Sendrecv_replace_c", "pIpiiiipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.mpiSendrecvReplace(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), int(int32(s[5])), int(int32(s[6])), owner, r.optionalStatus(r.ptr(s[8])))
 	}},
-	{"MPI_Ssend", "pipiip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Ssend", "pipiip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiSsend(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner)
 	}},
-	{"MPI_Ssend_c", "pIpiip", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Ssend_c", "pIpiip", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiSsend(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner)
 	}},
-	{"MPI_Ssend_init", "pipiipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Ssend_init", "pipiipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiSsendInit(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Ssend_init_c", "pIpiipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Ssend_init_c", "pIpiipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.mpiSsendInit(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), int(int32(s[4])), owner, r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Cancel", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Cancel", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiCancel(r.out(r.ptr(s[0]), r.pointerSize, "request"))
 	}},
-	{"MPI_Grequest_complete", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Grequest_complete", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiGrequestComplete(r.handle(s[0]))
 	}},
-	{"MPI_Grequest_start", "ppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Grequest_start", "ppppp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiGrequestStart(r.ptr(s[0]), r.ptr(s[1]), r.ptr(s[2]), r.ptr(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "request"))
 	}},
-	{"MPI_Request_free", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Request_free", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiRequestFree(r.out(r.ptr(s[0]), r.pointerSize, "request"))
 	}},
-	{"MPI_Request_get_status", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Request_get_status", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiRequestGetStatus(r.handle(s[0]), r.out(r.ptr(s[1]), 4, "flag"), r.optionalStatus(r.ptr(s[2])))
 	}},
-	{"MPI_Request_get_status_all", "ippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Request_get_status_all", "ippp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiRequestGetStatusAll(int(int32(s[0])), array{r.ptr(s[1]), r.pointerSize, "requests"}, r.out(r.ptr(s[2]), 4, "flag"), r.ptr(s[3]))
 	}},
-	{"MPI_Request_get_status_any", "ipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Request_get_status_any", "ipppp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiRequestGetStatusAny(int(int32(s[0])), array{r.ptr(s[1]), r.pointerSize, "requests"}, r.out(r.ptr(s[2]), 4, "index"), r.out(r.ptr(s[3]), 4, "flag"), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_Request_get_status_some", "ipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Request_get_status_some", "ipppp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiRequestGetStatusSome(int(int32(s[0])), array{r.ptr(s[1]), r.pointerSize, "requests"}, r.out(r.ptr(s[2]), 4, "outcount"), array{r.ptr(s[3]), 4, "indices"}, r.ptr(s[4]))
 	}},
-	{"MPI_Start", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Start", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiStart(r.out(r.ptr(s[0]), r.pointerSize, "request"))
 	}},
-	{"MPI_Startall", "ip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Startall", "ip", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiStartall(int(int32(s[0])), array{r.ptr(s[1]), r.pointerSize, "requests"})
 	}},
-	{"MPI_Status_get_error", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Status_get_error", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiStatusGetError(r.status(r.ptr(s[0])), r.out(r.ptr(s[1]), 4, "error"))
 	}},
-	{"MPI_Status_get_source", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Status_get_source", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiStatusGetSource(r.status(r.ptr(s[0])), r.out(r.ptr(s[1]), 4, "source"))
 	}},
-	{"MPI_Status_get_tag", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Status_get_tag", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiStatusGetTag(r.status(r.ptr(s[0])), r.out(r.ptr(s[1]), 4, "tag"))
 	}},
-	{"MPI_Status_set_cancelled", "pi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Status_set_cancelled", "pi", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiStatusSetCancelled(r.status(r.ptr(s[0])), int32(s[1]) != 0)
 	}},
-	{"MPI_Status_set_elements", "ppi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Status_set_elements", "ppi", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiStatusSetElements(r.status(r.ptr(s[0])), r.handle(s[1]), int(int32(s[2])))
 	}},
-	{"MPI_Status_set_elements_c", "ppI", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Status_set_elements_c", "ppI", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiStatusSetElements(r.status(r.ptr(s[0])), r.handle(s[1]), int(s[2]))
 	}},
-	{"MPI_Status_set_elements_x", "ppI", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Status_set_elements_x", "ppI", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiStatusSetElements(r.status(r.ptr(s[0])), r.handle(s[1]), int(s[2]))
 	}},
-	{"MPI_Status_set_error", "pi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Status_set_error", "pi", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiStatusSetError(r.status(r.ptr(s[0])), int(int32(s[1])))
 	}},
-	{"MPI_Status_set_source", "pi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Status_set_source", "pi", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiStatusSetSource(r.status(r.ptr(s[0])), int(int32(s[1])))
 	}},
-	{"MPI_Status_set_tag", "pi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Status_set_tag", "pi", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiStatusSetTag(r.status(r.ptr(s[0])), int(int32(s[1])))
 	}},
-	{"MPI_Test", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Test", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiTest(r.out(r.ptr(s[0]), r.pointerSize, "request"), r.out(r.ptr(s[1]), 4, "flag"), r.optionalStatus(r.ptr(s[2])))
 	}},
-	{"MPI_Test_cancelled", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Test_cancelled", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTestCancelled(r.status(r.ptr(s[0])), r.out(r.ptr(s[1]), 4, "flag"))
 	}},
-	{"MPI_Testall", "ippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Testall", "ippp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiTestall(int(int32(s[0])), array{r.ptr(s[1]), r.pointerSize, "requests"}, r.out(r.ptr(s[2]), 4, "flag"), r.ptr(s[3]))
 	}},
-	{"MPI_Testany", "ipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Testany", "ipppp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiTestany(int(int32(s[0])), array{r.ptr(s[1]), r.pointerSize, "requests"}, r.out(r.ptr(s[2]), 4, "index"), r.out(r.ptr(s[3]), 4, "flag"), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_Testsome", "ipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Testsome", "ipppp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiTestsome(int(int32(s[0])), array{r.ptr(s[1]), r.pointerSize, "requests"}, r.out(r.ptr(s[2]), 4, "outcount"), array{r.ptr(s[3]), 4, "indices"}, r.ptr(s[4]))
 	}},
-	{"MPI_Wait", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Wait", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiWait(r.out(r.ptr(s[0]), r.pointerSize, "request"), r.optionalStatus(r.ptr(s[1])))
 	}},
-	{"MPI_Waitall", "ipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Waitall", "ipp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiWaitall(int(int32(s[0])), array{r.ptr(s[1]), r.pointerSize, "requests"}, r.ptr(s[2]))
 	}},
-	{"MPI_Waitany", "ippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Waitany", "ippp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiWaitany(int(int32(s[0])), array{r.ptr(s[1]), r.pointerSize, "requests"}, r.out(r.ptr(s[2]), 4, "index"), r.optionalStatus(r.ptr(s[3])))
 	}},
-	{"MPI_Waitsome", "ipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Waitsome", "ipppp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiWaitsome(int(int32(s[0])), array{r.ptr(s[1]), r.pointerSize, "requests"}, r.out(r.ptr(s[2]), 4, "outcount"), array{r.ptr(s[3]), 4, "indices"}, r.ptr(s[4]))
 	}},
-	{"MPI_Allgather", "pippipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Allgather", "pippipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.runCollective(owner, r.mpiAllgather(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), owner))
 	}},
-	{"MPI_Iallgather", "pippippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Iallgather", "pippippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.startCollective(owner, r.mpiAllgather(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), owner), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Allgather_init", "pippipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Allgather_init", "pippipppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.initCollective(owner, r.mpiAllgather(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), owner), r.handle(s[7]), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Allgather_c", "pIppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Allgather_c", "pIppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.runCollective(owner, r.mpiAllgather(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), owner))
 	}},
-	{"MPI_Iallgather_c", "pIppIppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Iallgather_c", "pIppIppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.startCollective(owner, r.mpiAllgather(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), owner), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Allgather_init_c", "pIppIpppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Allgather_init_c", "pIppIpppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.initCollective(owner, r.mpiAllgather(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), owner), r.handle(s[7]), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Allgatherv", "pipppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Allgatherv", "pipppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.runCollective(owner, r.mpiAllgatherv(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 4, "recvcounts"}, array{r.ptr(s[5]), 4, "displs"}, r.handle(s[6]), owner))
 	}},
-	{"MPI_Iallgatherv", "pippppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Iallgatherv", "pippppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.startCollective(owner, r.mpiAllgatherv(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 4, "recvcounts"}, array{r.ptr(s[5]), 4, "displs"}, r.handle(s[6]), owner), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Allgatherv_init", "pipppppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Allgatherv_init", "pipppppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.initCollective(owner, r.mpiAllgatherv(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 4, "recvcounts"}, array{r.ptr(s[5]), 4, "displs"}, r.handle(s[6]), owner), r.handle(s[8]), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Allgatherv_c", "pIpppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Allgatherv_c", "pIpppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.runCollective(owner, r.mpiAllgatherv(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 8, "recvcounts"}, array{r.ptr(s[5]), r.pointerSize, "displs"}, r.handle(s[6]), owner))
 	}},
-	{"MPI_Iallgatherv_c", "pIppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Iallgatherv_c", "pIppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.startCollective(owner, r.mpiAllgatherv(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 8, "recvcounts"}, array{r.ptr(s[5]), r.pointerSize, "displs"}, r.handle(s[6]), owner), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Allgatherv_init_c", "pIpppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Allgatherv_init_c", "pIpppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.initCollective(owner, r.mpiAllgatherv(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 8, "recvcounts"}, array{r.ptr(s[5]), r.pointerSize, "displs"}, r.handle(s[6]), owner), r.handle(s[8]), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Allreduce", "ppippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Allreduce", "ppippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.runCollective(owner, r.mpiAllreduce(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.handle(s[4]), owner))
 	}},
-	{"MPI_Iallreduce", "ppipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Iallreduce", "ppipppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.startCollective(owner, r.mpiAllreduce(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.handle(s[4]), owner), r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Allreduce_init", "ppippppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Allreduce_init", "ppippppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.initCollective(owner, r.mpiAllreduce(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.handle(s[4]), owner), r.handle(s[6]), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Allreduce_c", "ppIppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Allreduce_c", "ppIppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.runCollective(owner, r.mpiAllreduce(r.ptr(s[0]), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.handle(s[4]), owner))
 	}},
-	{"MPI_Iallreduce_c", "ppIpppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Iallreduce_c", "ppIpppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.startCollective(owner, r.mpiAllreduce(r.ptr(s[0]), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.handle(s[4]), owner), r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Allreduce_init_c", "ppIppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Allreduce_init_c", "ppIppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.initCollective(owner, r.mpiAllreduce(r.ptr(s[0]), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.handle(s[4]), owner), r.handle(s[6]), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Alltoall", "pippipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Alltoall", "pippipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.runCollective(owner, r.mpiAlltoall(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), owner))
 	}},
-	{"MPI_Ialltoall", "pippippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Ialltoall", "pippippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.startCollective(owner, r.mpiAlltoall(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), owner), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Alltoall_init", "pippipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Alltoall_init", "pippipppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.initCollective(owner, r.mpiAlltoall(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), owner), r.handle(s[7]), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Alltoall_c", "pIppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Alltoall_c", "pIppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.runCollective(owner, r.mpiAlltoall(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), owner))
 	}},
-	{"MPI_Ialltoall_c", "pIppIppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Ialltoall_c", "pIppIppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.startCollective(owner, r.mpiAlltoall(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), owner), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Alltoall_init_c", "pIppIpppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Alltoall_init_c", "pIppIpppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.initCollective(owner, r.mpiAlltoall(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), owner), r.handle(s[7]), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Alltoallv", "ppppppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Alltoallv", "ppppppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.runCollective(owner, r.mpiAlltoallv(r.ptr(s[0]), array{r.ptr(s[1]), 4, "sendcounts"}, array{r.ptr(s[2]), 4, "sdispls"}, r.handle(s[3]), r.ptr(s[4]), array{r.ptr(s[5]), 4, "recvcounts"}, array{r.ptr(s[6]), 4, "rdispls"}, r.handle(s[7]), owner))
 	}},
-	{"MPI_Ialltoallv", "pppppppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Ialltoallv", "pppppppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.startCollective(owner, r.mpiAlltoallv(r.ptr(s[0]), array{r.ptr(s[1]), 4, "sendcounts"}, array{r.ptr(s[2]), 4, "sdispls"}, r.handle(s[3]), r.ptr(s[4]), array{r.ptr(s[5]), 4, "recvcounts"}, array{r.ptr(s[6]), 4, "rdispls"}, r.handle(s[7]), owner), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Alltoallv_init", "ppppppppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Alltoallv_init", "ppppppppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.initCollective(owner, r.mpiAlltoallv(r.ptr(s[0]), array{r.ptr(s[1]), 4, "sendcounts"}, array{r.ptr(s[2]), 4, "sdispls"}, r.handle(s[3]), r.ptr(s[4]), array{r.ptr(s[5]), 4, "recvcounts"}, array{r.ptr(s[6]), 4, "rdispls"}, r.handle(s[7]), owner), r.handle(s[9]), r.out(r.ptr(s[10]), r.pointerSize, "request"))
 	}},
-	{"MPI_Alltoallv_c", "ppppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Alltoallv_c", "ppppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.runCollective(owner, r.mpiAlltoallv(r.ptr(s[0]), array{r.ptr(s[1]), 8, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "sdispls"}, r.handle(s[3]), r.ptr(s[4]), array{r.ptr(s[5]), 8, "recvcounts"}, array{r.ptr(s[6]), r.pointerSize, "rdispls"}, r.handle(s[7]), owner))
 	}},
-	{"MPI_Ialltoallv_c", "pppppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Ialltoallv_c", "pppppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.startCollective(owner, r.mpiAlltoallv(r.ptr(s[0]), array{r.ptr(s[1]), 8, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "sdispls"}, r.handle(s[3]), r.ptr(s[4]), array{r.ptr(s[5]), 8, "recvcounts"}, array{r.ptr(s[6]), r.pointerSize, "rdispls"}, r.handle(s[7]), owner), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Alltoallv_init_c", "ppppppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Alltoallv_init_c", "ppppppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.initCollective(owner, r.mpiAlltoallv(r.ptr(s[0]), array{r.ptr(s[1]), 8, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "sdispls"}, r.handle(s[3]), r.ptr(s[4]), array{r.ptr(s[5]), 8, "recvcounts"}, array{r.ptr(s[6]), r.pointerSize, "rdispls"}, r.handle(s[7]), owner), r.handle(s[9]), r.out(r.ptr(s[10]), r.pointerSize, "request"))
 	}},
-	{"MPI_Alltoallw", "ppppppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Alltoallw", "ppppppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.runCollective(owner, r.mpiAlltoallw(r.ptr(s[0]), array{r.ptr(s[1]), 4, "sendcounts"}, array{r.ptr(s[2]), 4, "sdispls"}, array{r.ptr(s[3]), r.pointerSize, "sendtypes"}, r.ptr(s[4]), array{r.ptr(s[5]), 4, "recvcounts"}, array{r.ptr(s[6]), 4, "rdispls"}, array{r.ptr(s[7]), r.pointerSize, "recvtypes"}, owner))
 	}},
-	{"MPI_Ialltoallw", "pppppppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Ialltoallw", "pppppppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.startCollective(owner, r.mpiAlltoallw(r.ptr(s[0]), array{r.ptr(s[1]), 4, "sendcounts"}, array{r.ptr(s[2]), 4, "sdispls"}, array{r.ptr(s[3]), r.pointerSize, "sendtypes"}, r.ptr(s[4]), array{r.ptr(s[5]), 4, "recvcounts"}, array{r.ptr(s[6]), 4, "rdispls"}, array{r.ptr(s[7]), r.pointerSize, "recvtypes"}, owner), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Alltoallw_init", "ppppppppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Alltoallw_init", "ppppppppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.initCollective(owner, r.mpiAlltoallw(r.ptr(s[0]), array{r.ptr(s[1]), 4, "sendcounts"}, array{r.ptr(s[2]), 4, "sdispls"}, array{r.ptr(s[3]), r.pointerSize, "sendtypes"}, r.ptr(s[4]), array{r.ptr(s[5]), 4, "recvcounts"}, array{r.ptr(s[6]), 4, "rdispls"}, array{r.ptr(s[7]), r.pointerSize, "recvtypes"}, owner), r.handle(s[9]), r.out(r.ptr(s[10]), r.pointerSize, "request"))
 	}},
-	{"MPI_Alltoallw_c", "ppppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Alltoallw_c", "ppppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.runCollective(owner, r.mpiAlltoallw(r.ptr(s[0]), array{r.ptr(s[1]), 8, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "sdispls"}, array{r.ptr(s[3]), r.pointerSize, "sendtypes"}, r.ptr(s[4]), array{r.ptr(s[5]), 8, "recvcounts"}, array{r.ptr(s[6]), r.pointerSize, "rdispls"}, array{r.ptr(s[7]), r.pointerSize, "recvtypes"}, owner))
 	}},
-	{"MPI_Ialltoallw_c", "pppppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Ialltoallw_c", "pppppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.startCollective(owner, r.mpiAlltoallw(r.ptr(s[0]), array{r.ptr(s[1]), 8, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "sdispls"}, array{r.ptr(s[3]), r.pointerSize, "sendtypes"}, r.ptr(s[4]), array{r.ptr(s[5]), 8, "recvcounts"}, array{r.ptr(s[6]), r.pointerSize, "rdispls"}, array{r.ptr(s[7]), r.pointerSize, "recvtypes"}, owner), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Alltoallw_init_c", "ppppppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Alltoallw_init_c", "ppppppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.initCollective(owner, r.mpiAlltoallw(r.ptr(s[0]), array{r.ptr(s[1]), 8, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "sdispls"}, array{r.ptr(s[3]), r.pointerSize, "sendtypes"}, r.ptr(s[4]), array{r.ptr(s[5]), 8, "recvcounts"}, array{r.ptr(s[6]), r.pointerSize, "rdispls"}, array{r.ptr(s[7]), r.pointerSize, "recvtypes"}, owner), r.handle(s[9]), r.out(r.ptr(s[10]), r.pointerSize, "request"))
 	}},
-	{"MPI_Barrier", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Barrier", "p", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.runCollective(owner, r.mpiBarrier(owner))
 	}},
-	{"MPI_Ibarrier", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Ibarrier", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.startCollective(owner, r.mpiBarrier(owner), r.out(r.ptr(s[1]), r.pointerSize, "request"))
 	}},
-	{"MPI_Barrier_init", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Barrier_init", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.initCollective(owner, r.mpiBarrier(owner), r.handle(s[1]), r.out(r.ptr(s[2]), r.pointerSize, "request"))
 	}},
-	{"MPI_Bcast", "pipip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Bcast", "pipip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[4]))
 		r.runCollective(owner, r.mpiBcast(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), owner))
 	}},
-	{"MPI_Ibcast", "pipipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Ibcast", "pipipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[4]))
 		r.startCollective(owner, r.mpiBcast(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), owner), r.out(r.ptr(s[5]), r.pointerSize, "request"))
 	}},
-	{"MPI_Bcast_init", "pipippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Bcast_init", "pipippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[4]))
 		r.initCollective(owner, r.mpiBcast(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), owner), r.handle(s[5]), r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Bcast_c", "pIpip", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Bcast_c", "pIpip", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[4]))
 		r.runCollective(owner, r.mpiBcast(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), owner))
 	}},
-	{"MPI_Ibcast_c", "pIpipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Ibcast_c", "pIpipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[4]))
 		r.startCollective(owner, r.mpiBcast(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), owner), r.out(r.ptr(s[5]), r.pointerSize, "request"))
 	}},
-	{"MPI_Bcast_init_c", "pIpippp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Bcast_init_c", "pIpippp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[4]))
 		r.initCollective(owner, r.mpiBcast(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), owner), r.handle(s[5]), r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Exscan", "ppippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Exscan", "ppippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.runCollective(owner, r.mpiExscan(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.handle(s[4]), owner))
 	}},
-	{"MPI_Iexscan", "ppipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Iexscan", "ppipppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.startCollective(owner, r.mpiExscan(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.handle(s[4]), owner), r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Exscan_init", "ppippppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Exscan_init", "ppippppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.initCollective(owner, r.mpiExscan(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.handle(s[4]), owner), r.handle(s[6]), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Exscan_c", "ppIppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Exscan_c", "ppIppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.runCollective(owner, r.mpiExscan(r.ptr(s[0]), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.handle(s[4]), owner))
 	}},
-	{"MPI_Iexscan_c", "ppIpppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Iexscan_c", "ppIpppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.startCollective(owner, r.mpiExscan(r.ptr(s[0]), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.handle(s[4]), owner), r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Exscan_init_c", "ppIppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Exscan_init_c", "ppIppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.initCollective(owner, r.mpiExscan(r.ptr(s[0]), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.handle(s[4]), owner), r.handle(s[6]), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Gather", "pippipip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Gather", "pippipip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.runCollective(owner, r.mpiGather(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), int(int32(s[6])), owner))
 	}},
-	{"MPI_Igather", "pippipipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Igather", "pippipipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.startCollective(owner, r.mpiGather(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), int(int32(s[6])), owner), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Gather_init", "pippipippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Gather_init", "pippipippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.initCollective(owner, r.mpiGather(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), int(int32(s[6])), owner), r.handle(s[8]), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Gather_c", "pIppIpip", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Gather_c", "pIppIpip", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.runCollective(owner, r.mpiGather(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), int(int32(s[6])), owner))
 	}},
-	{"MPI_Igather_c", "pIppIpipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Igather_c", "pIppIpipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.startCollective(owner, r.mpiGather(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), int(int32(s[6])), owner), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Gather_init_c", "pIppIpippp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Gather_init_c", "pIppIpippp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.initCollective(owner, r.mpiGather(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), int(int32(s[6])), owner), r.handle(s[8]), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Gatherv", "pipppppip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Gatherv", "pipppppip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.runCollective(owner, r.mpiGatherv(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 4, "recvcounts"}, array{r.ptr(s[5]), 4, "displs"}, r.handle(s[6]), int(int32(s[7])), owner))
 	}},
-	{"MPI_Igatherv", "pipppppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Igatherv", "pipppppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.startCollective(owner, r.mpiGatherv(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 4, "recvcounts"}, array{r.ptr(s[5]), 4, "displs"}, r.handle(s[6]), int(int32(s[7])), owner), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Gatherv_init", "pipppppippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Gatherv_init", "pipppppippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.initCollective(owner, r.mpiGatherv(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 4, "recvcounts"}, array{r.ptr(s[5]), 4, "displs"}, r.handle(s[6]), int(int32(s[7])), owner), r.handle(s[9]), r.out(r.ptr(s[10]), r.pointerSize, "request"))
 	}},
-	{"MPI_Gatherv_c", "pIpppppip", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Gatherv_c", "pIpppppip", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.runCollective(owner, r.mpiGatherv(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 8, "recvcounts"}, array{r.ptr(s[5]), r.pointerSize, "displs"}, r.handle(s[6]), int(int32(s[7])), owner))
 	}},
-	{"MPI_Igatherv_c", "pIpppppipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Igatherv_c", "pIpppppipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.startCollective(owner, r.mpiGatherv(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 8, "recvcounts"}, array{r.ptr(s[5]), r.pointerSize, "displs"}, r.handle(s[6]), int(int32(s[7])), owner), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Gatherv_init_c", "pIpppppippp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Gatherv_init_c", "pIpppppippp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.initCollective(owner, r.mpiGatherv(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 8, "recvcounts"}, array{r.ptr(s[5]), r.pointerSize, "displs"}, r.handle(s[6]), int(int32(s[7])), owner), r.handle(s[9]), r.out(r.ptr(s[10]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_allgather", "pippipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_allgather", "pippipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.runCollective(owner, r.mpiNeighborAllgather(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), owner))
 	}},
-	{"MPI_Ineighbor_allgather", "pippippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Ineighbor_allgather", "pippippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.startCollective(owner, r.mpiNeighborAllgather(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), owner), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_allgather_init", "pippipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_allgather_init", "pippipppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.initCollective(owner, r.mpiNeighborAllgather(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), owner), r.handle(s[7]), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_allgather_c", "pIppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_allgather_c", "pIppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.runCollective(owner, r.mpiNeighborAllgather(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), owner))
 	}},
-	{"MPI_Ineighbor_allgather_c", "pIppIppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Ineighbor_allgather_c", "pIppIppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.startCollective(owner, r.mpiNeighborAllgather(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), owner), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_allgather_init_c", "pIppIpppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_allgather_init_c", "pIppIpppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.initCollective(owner, r.mpiNeighborAllgather(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), owner), r.handle(s[7]), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_allgatherv", "pipppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_allgatherv", "pipppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.runCollective(owner, r.mpiNeighborAllgatherv(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 4, "recvcounts"}, array{r.ptr(s[5]), 4, "displs"}, r.handle(s[6]), owner))
 	}},
-	{"MPI_Ineighbor_allgatherv", "pippppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Ineighbor_allgatherv", "pippppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.startCollective(owner, r.mpiNeighborAllgatherv(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 4, "recvcounts"}, array{r.ptr(s[5]), 4, "displs"}, r.handle(s[6]), owner), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_allgatherv_init", "pipppppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_allgatherv_init", "pipppppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.initCollective(owner, r.mpiNeighborAllgatherv(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 4, "recvcounts"}, array{r.ptr(s[5]), 4, "displs"}, r.handle(s[6]), owner), r.handle(s[8]), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_allgatherv_c", "pIpppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_allgatherv_c", "pIpppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.runCollective(owner, r.mpiNeighborAllgatherv(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 8, "recvcounts"}, array{r.ptr(s[5]), r.pointerSize, "displs"}, r.handle(s[6]), owner))
 	}},
-	{"MPI_Ineighbor_allgatherv_c", "pIppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Ineighbor_allgatherv_c", "pIppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.startCollective(owner, r.mpiNeighborAllgatherv(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 8, "recvcounts"}, array{r.ptr(s[5]), r.pointerSize, "displs"}, r.handle(s[6]), owner), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_allgatherv_init_c", "pIpppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_allgatherv_init_c", "pIpppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.initCollective(owner, r.mpiNeighborAllgatherv(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), array{r.ptr(s[4]), 8, "recvcounts"}, array{r.ptr(s[5]), r.pointerSize, "displs"}, r.handle(s[6]), owner), r.handle(s[8]), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_alltoall", "pippipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_alltoall", "pippipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.runCollective(owner, r.mpiNeighborAlltoall(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), owner))
 	}},
-	{"MPI_Ineighbor_alltoall", "pippippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Ineighbor_alltoall", "pippippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.startCollective(owner, r.mpiNeighborAlltoall(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), owner), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_alltoall_init", "pippipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_alltoall_init", "pippipppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.initCollective(owner, r.mpiNeighborAlltoall(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), owner), r.handle(s[7]), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_alltoall_c", "pIppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_alltoall_c", "pIppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.runCollective(owner, r.mpiNeighborAlltoall(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), owner))
 	}},
-	{"MPI_Ineighbor_alltoall_c", "pIppIppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Ineighbor_alltoall_c", "pIppIppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.startCollective(owner, r.mpiNeighborAlltoall(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), owner), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_alltoall_init_c", "pIppIpppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_alltoall_init_c", "pIppIpppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.initCollective(owner, r.mpiNeighborAlltoall(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), owner), r.handle(s[7]), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_alltoallv", "ppppppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_alltoallv", "ppppppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.runCollective(owner, r.mpiNeighborAlltoallv(r.ptr(s[0]), array{r.ptr(s[1]), 4, "sendcounts"}, array{r.ptr(s[2]), 4, "sdispls"}, r.handle(s[3]), r.ptr(s[4]), array{r.ptr(s[5]), 4, "recvcounts"}, array{r.ptr(s[6]), 4, "rdispls"}, r.handle(s[7]), owner))
 	}},
-	{"MPI_Ineighbor_alltoallv", "pppppppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Ineighbor_alltoallv", "pppppppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.startCollective(owner, r.mpiNeighborAlltoallv(r.ptr(s[0]), array{r.ptr(s[1]), 4, "sendcounts"}, array{r.ptr(s[2]), 4, "sdispls"}, r.handle(s[3]), r.ptr(s[4]), array{r.ptr(s[5]), 4, "recvcounts"}, array{r.ptr(s[6]), 4, "rdispls"}, r.handle(s[7]), owner), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_alltoallv_init", "ppppppppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_alltoallv_init", "ppppppppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.initCollective(owner, r.mpiNeighborAlltoallv(r.ptr(s[0]), array{r.ptr(s[1]), 4, "sendcounts"}, array{r.ptr(s[2]), 4, "sdispls"}, r.handle(s[3]), r.ptr(s[4]), array{r.ptr(s[5]), 4, "recvcounts"}, array{r.ptr(s[6]), 4, "rdispls"}, r.handle(s[7]), owner), r.handle(s[9]), r.out(r.ptr(s[10]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_alltoallv_c", "ppppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_alltoallv_c", "ppppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.runCollective(owner, r.mpiNeighborAlltoallv(r.ptr(s[0]), array{r.ptr(s[1]), 8, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "sdispls"}, r.handle(s[3]), r.ptr(s[4]), array{r.ptr(s[5]), 8, "recvcounts"}, array{r.ptr(s[6]), r.pointerSize, "rdispls"}, r.handle(s[7]), owner))
 	}},
-	{"MPI_Ineighbor_alltoallv_c", "pppppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Ineighbor_alltoallv_c", "pppppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.startCollective(owner, r.mpiNeighborAlltoallv(r.ptr(s[0]), array{r.ptr(s[1]), 8, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "sdispls"}, r.handle(s[3]), r.ptr(s[4]), array{r.ptr(s[5]), 8, "recvcounts"}, array{r.ptr(s[6]), r.pointerSize, "rdispls"}, r.handle(s[7]), owner), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_alltoallv_init_c", "ppppppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_alltoallv_init_c", "ppppppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.initCollective(owner, r.mpiNeighborAlltoallv(r.ptr(s[0]), array{r.ptr(s[1]), 8, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "sdispls"}, r.handle(s[3]), r.ptr(s[4]), array{r.ptr(s[5]), 8, "recvcounts"}, array{r.ptr(s[6]), r.pointerSize, "rdispls"}, r.handle(s[7]), owner), r.handle(s[9]), r.out(r.ptr(s[10]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_alltoallw", "ppppppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_alltoallw", "ppppppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.runCollective(owner, r.mpiNeighborAlltoallw(r.ptr(s[0]), array{r.ptr(s[1]), 4, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "sdispls"}, array{r.ptr(s[3]), r.pointerSize, "sendtypes"}, r.ptr(s[4]), array{r.ptr(s[5]), 4, "recvcounts"}, array{r.ptr(s[6]), r.pointerSize, "rdispls"}, array{r.ptr(s[7]), r.pointerSize, "recvtypes"}, owner))
 	}},
-	{"MPI_Ineighbor_alltoallw", "pppppppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Ineighbor_alltoallw", "pppppppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.startCollective(owner, r.mpiNeighborAlltoallw(r.ptr(s[0]), array{r.ptr(s[1]), 4, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "sdispls"}, array{r.ptr(s[3]), r.pointerSize, "sendtypes"}, r.ptr(s[4]), array{r.ptr(s[5]), 4, "recvcounts"}, array{r.ptr(s[6]), r.pointerSize, "rdispls"}, array{r.ptr(s[7]), r.pointerSize, "recvtypes"}, owner), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_alltoallw_init", "ppppppppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_alltoallw_init", "ppppppppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.initCollective(owner, r.mpiNeighborAlltoallw(r.ptr(s[0]), array{r.ptr(s[1]), 4, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "sdispls"}, array{r.ptr(s[3]), r.pointerSize, "sendtypes"}, r.ptr(s[4]), array{r.ptr(s[5]), 4, "recvcounts"}, array{r.ptr(s[6]), r.pointerSize, "rdispls"}, array{r.ptr(s[7]), r.pointerSize, "recvtypes"}, owner), r.handle(s[9]), r.out(r.ptr(s[10]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_alltoallw_c", "ppppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_alltoallw_c", "ppppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.runCollective(owner, r.mpiNeighborAlltoallw(r.ptr(s[0]), array{r.ptr(s[1]), 8, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "sdispls"}, array{r.ptr(s[3]), r.pointerSize, "sendtypes"}, r.ptr(s[4]), array{r.ptr(s[5]), 8, "recvcounts"}, array{r.ptr(s[6]), r.pointerSize, "rdispls"}, array{r.ptr(s[7]), r.pointerSize, "recvtypes"}, owner))
 	}},
-	{"MPI_Ineighbor_alltoallw_c", "pppppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Ineighbor_alltoallw_c", "pppppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.startCollective(owner, r.mpiNeighborAlltoallw(r.ptr(s[0]), array{r.ptr(s[1]), 8, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "sdispls"}, array{r.ptr(s[3]), r.pointerSize, "sendtypes"}, r.ptr(s[4]), array{r.ptr(s[5]), 8, "recvcounts"}, array{r.ptr(s[6]), r.pointerSize, "rdispls"}, array{r.ptr(s[7]), r.pointerSize, "recvtypes"}, owner), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Neighbor_alltoallw_init_c", "ppppppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Neighbor_alltoallw_init_c", "ppppppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.initCollective(owner, r.mpiNeighborAlltoallw(r.ptr(s[0]), array{r.ptr(s[1]), 8, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "sdispls"}, array{r.ptr(s[3]), r.pointerSize, "sendtypes"}, r.ptr(s[4]), array{r.ptr(s[5]), 8, "recvcounts"}, array{r.ptr(s[6]), r.pointerSize, "rdispls"}, array{r.ptr(s[7]), r.pointerSize, "recvtypes"}, owner), r.handle(s[9]), r.out(r.ptr(s[10]), r.pointerSize, "request"))
 	}},
-	{"MPI_Op_commutative", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Op_commutative", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiOpCommutative(r.handle(s[0]), r.out(r.ptr(s[1]), 4, "commute"))
 	}},
-	{"MPI_Op_create", "pip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Op_create", "pip", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiOpCreate(r.ptr(s[0]), int32(s[1]) != 0, r.out(r.ptr(s[2]), r.pointerSize, "op"))
 	}},
-	{"MPI_Op_create_c", "pip", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Op_create_c", "pip", "i", true, false, func(r *Rank, s []uint64) {
 		r.mpiOpCreate(r.ptr(s[0]), int32(s[1]) != 0, r.out(r.ptr(s[2]), r.pointerSize, "op"))
 	}},
-	{"MPI_Op_free", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Op_free", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiOpFree(r.out(r.ptr(s[0]), r.pointerSize, "op"))
 	}},
-	{"MPI_Reduce", "ppippip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Reduce", "ppippip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.runCollective(owner, r.mpiReduce(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.handle(s[4]), int(int32(s[5])), owner))
 	}},
-	{"MPI_Ireduce", "ppippipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Ireduce", "ppippipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.startCollective(owner, r.mpiReduce(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.handle(s[4]), int(int32(s[5])), owner), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Reduce_init", "ppippippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Reduce_init", "ppippippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.initCollective(owner, r.mpiReduce(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.handle(s[4]), int(int32(s[5])), owner), r.handle(s[7]), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Reduce_c", "ppIppip", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Reduce_c", "ppIppip", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.runCollective(owner, r.mpiReduce(r.ptr(s[0]), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.handle(s[4]), int(int32(s[5])), owner))
 	}},
-	{"MPI_Ireduce_c", "ppIppipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Ireduce_c", "ppIppipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.startCollective(owner, r.mpiReduce(r.ptr(s[0]), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.handle(s[4]), int(int32(s[5])), owner), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Reduce_init_c", "ppIppippp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Reduce_init_c", "ppIppippp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[6]))
 		r.initCollective(owner, r.mpiReduce(r.ptr(s[0]), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.handle(s[4]), int(int32(s[5])), owner), r.handle(s[7]), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Reduce_local", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Reduce_local", "ppipp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiReduceLocal(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.handle(s[4]))
 	}},
-	{"MPI_Reduce_local_c", "ppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Reduce_local_c", "ppIpp", "i", true, true, func(r *Rank, s []uint64) {
 		r.mpiReduceLocal(r.ptr(s[0]), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.handle(s[4]))
 	}},
-	{"MPI_Reduce_scatter", "pppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Reduce_scatter", "pppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.runCollective(owner, r.mpiReduceScatter(r.ptr(s[0]), r.ptr(s[1]), array{r.ptr(s[2]), 4, "recvcounts"}, r.handle(s[3]), r.handle(s[4]), owner))
 	}},
-	{"MPI_Ireduce_scatter", "ppppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Ireduce_scatter", "ppppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.startCollective(owner, r.mpiReduceScatter(r.ptr(s[0]), r.ptr(s[1]), array{r.ptr(s[2]), 4, "recvcounts"}, r.handle(s[3]), r.handle(s[4]), owner), r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Reduce_scatter_init", "pppppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Reduce_scatter_init", "pppppppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.initCollective(owner, r.mpiReduceScatter(r.ptr(s[0]), r.ptr(s[1]), array{r.ptr(s[2]), 4, "recvcounts"}, r.handle(s[3]), r.handle(s[4]), owner), r.handle(s[6]), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Reduce_scatter_c", "pppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Reduce_scatter_c", "pppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.runCollective(owner, r.mpiReduceScatter(r.ptr(s[0]), r.ptr(s[1]), array{r.ptr(s[2]), 8, "recvcounts"}, r.handle(s[3]), r.handle(s[4]), owner))
 	}},
-	{"MPI_Ireduce_scatter_c", "ppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Ireduce_scatter_c", "ppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.startCollective(owner, r.mpiReduceScatter(r.ptr(s[0]), r.ptr(s[1]), array{r.ptr(s[2]), 8, "recvcounts"}, r.handle(s[3]), r.handle(s[4]), owner), r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Reduce_scatter_init_c", "pppppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Reduce_scatter_init_c", "pppppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.initCollective(owner, r.mpiReduceScatter(r.ptr(s[0]), r.ptr(s[1]), array{r.ptr(s[2]), 8, "recvcounts"}, r.handle(s[3]), r.handle(s[4]), owner), r.handle(s[6]), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Reduce_scatter_block", "ppippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Reduce_scatter_block", "ppippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.runCollective(owner, r.mpiReduceScatterBlock(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.handle(s[4]), owner))
 	}},
-	{"MPI_Ireduce_scatter_block", "ppipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Ireduce_scatter_block", "ppipppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.startCollective(owner, r.mpiReduceScatterBlock(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.handle(s[4]), owner), r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Reduce_scatter_block_init", "ppippppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Reduce_scatter_block_init", "ppippppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.initCollective(owner, r.mpiReduceScatterBlock(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.handle(s[4]), owner), r.handle(s[6]), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Reduce_scatter_block_c", "ppIppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Reduce_scatter_block_c", "ppIppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.runCollective(owner, r.mpiReduceScatterBlock(r.ptr(s[0]), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.handle(s[4]), owner))
 	}},
-	{"MPI_Ireduce_scatter_block_c", "ppIpppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Ireduce_scatter_block_c", "ppIpppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.startCollective(owner, r.mpiReduceScatterBlock(r.ptr(s[0]), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.handle(s[4]), owner), r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Reduce_scatter_block_init_c", "ppIppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Reduce_scatter_block_init_c", "ppIppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.initCollective(owner, r.mpiReduceScatterBlock(r.ptr(s[0]), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.handle(s[4]), owner), r.handle(s[6]), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Scan", "ppippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Scan", "ppippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.runCollective(owner, r.mpiScan(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.handle(s[4]), owner))
 	}},
-	{"MPI_Iscan", "ppipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Iscan", "ppipppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.startCollective(owner, r.mpiScan(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.handle(s[4]), owner), r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Scan_init", "ppippppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Scan_init", "ppippppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.initCollective(owner, r.mpiScan(r.ptr(s[0]), r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.handle(s[4]), owner), r.handle(s[6]), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Scan_c", "ppIppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Scan_c", "ppIppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.runCollective(owner, r.mpiScan(r.ptr(s[0]), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.handle(s[4]), owner))
 	}},
-	{"MPI_Iscan_c", "ppIpppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Iscan_c", "ppIpppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.startCollective(owner, r.mpiScan(r.ptr(s[0]), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.handle(s[4]), owner), r.out(r.ptr(s[6]), r.pointerSize, "request"))
 	}},
-	{"MPI_Scan_init_c", "ppIppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Scan_init_c", "ppIppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[5]))
 		r.initCollective(owner, r.mpiScan(r.ptr(s[0]), r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.handle(s[4]), owner), r.handle(s[6]), r.out(r.ptr(s[7]), r.pointerSize, "request"))
 	}},
-	{"MPI_Scatter", "pippipip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Scatter", "pippipip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.runCollective(owner, r.mpiScatter(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), int(int32(s[6])), owner))
 	}},
-	{"MPI_Iscatter", "pippipipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Iscatter", "pippipipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.startCollective(owner, r.mpiScatter(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), int(int32(s[6])), owner), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Scatter_init", "pippipippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Scatter_init", "pippipippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.initCollective(owner, r.mpiScatter(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), int(int32(s[6])), owner), r.handle(s[8]), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Scatter_c", "pIppIpip", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Scatter_c", "pIppIpip", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.runCollective(owner, r.mpiScatter(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), int(int32(s[6])), owner))
 	}},
-	{"MPI_Iscatter_c", "pIppIpipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Iscatter_c", "pIppIpipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.startCollective(owner, r.mpiScatter(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), int(int32(s[6])), owner), r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Scatter_init_c", "pIppIpippp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Scatter_init_c", "pIppIpippp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[7]))
 		r.initCollective(owner, r.mpiScatter(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), int(int32(s[6])), owner), r.handle(s[8]), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Scatterv", "pppppipip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Scatterv", "pppppipip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.runCollective(owner, r.mpiScatterv(r.ptr(s[0]), array{r.ptr(s[1]), 4, "sendcounts"}, array{r.ptr(s[2]), 4, "displs"}, r.handle(s[3]), r.ptr(s[4]), int(int32(s[5])), r.handle(s[6]), int(int32(s[7])), owner))
 	}},
-	{"MPI_Iscatterv", "pppppipipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Iscatterv", "pppppipipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.startCollective(owner, r.mpiScatterv(r.ptr(s[0]), array{r.ptr(s[1]), 4, "sendcounts"}, array{r.ptr(s[2]), 4, "displs"}, r.handle(s[3]), r.ptr(s[4]), int(int32(s[5])), r.handle(s[6]), int(int32(s[7])), owner), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Scatterv_init", "pppppipippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Scatterv_init", "pppppipippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.initCollective(owner, r.mpiScatterv(r.ptr(s[0]), array{r.ptr(s[1]), 4, "sendcounts"}, array{r.ptr(s[2]), 4, "displs"}, r.handle(s[3]), r.ptr(s[4]), int(int32(s[5])), r.handle(s[6]), int(int32(s[7])), owner), r.handle(s[9]), r.out(r.ptr(s[10]), r.pointerSize, "request"))
 	}},
-	{"MPI_Scatterv_c", "pppppIpip", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Scatterv_c", "pppppIpip", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.runCollective(owner, r.mpiScatterv(r.ptr(s[0]), array{r.ptr(s[1]), 8, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "displs"}, r.handle(s[3]), r.ptr(s[4]), int(s[5]), r.handle(s[6]), int(int32(s[7])), owner))
 	}},
-	{"MPI_Iscatterv_c", "pppppIpipp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Iscatterv_c", "pppppIpipp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.startCollective(owner, r.mpiScatterv(r.ptr(s[0]), array{r.ptr(s[1]), 8, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "displs"}, r.handle(s[3]), r.ptr(s[4]), int(s[5]), r.handle(s[6]), int(int32(s[7])), owner), r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Scatterv_init_c", "pppppIpippp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Scatterv_init_c", "pppppIpippp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[8]))
 		r.initCollective(owner, r.mpiScatterv(r.ptr(s[0]), array{r.ptr(s[1]), 8, "sendcounts"}, array{r.ptr(s[2]), r.pointerSize, "displs"}, r.handle(s[3]), r.ptr(s[4]), int(s[5]), r.handle(s[6]), int(int32(s[7])), owner), r.handle(s[9]), r.out(r.ptr(s[10]), r.pointerSize, "request"))
 	}},
-	{"MPI_Accumulate", "pipipippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Accumulate", "pipipippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[8]))
 		r.mpiAccumulate(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), r.aint(s[4]), int(int32(s[5])), r.handle(s[6]), r.handle(s[7]), owner)
 	}},
-	{"MPI_Accumulate_c", "pIpipIppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Accumulate_c", "pIpipIppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[8]))
 		r.mpiAccumulate(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), r.aint(s[4]), int(s[5]), r.handle(s[6]), r.handle(s[7]), owner)
 	}},
-	{"MPI_Alloc_mem", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Alloc_mem", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiAllocMem(r.aint(s[0]), r.handle(s[1]), r.out(r.ptr(s[2]), r.pointerSize, "baseptr"))
 	}},
-	{"MPI_Compare_and_swap", "ppppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Compare_and_swap", "ppppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[6]))
 		r.mpiCompareAndSwap(r.ptr(s[0]), r.ptr(s[1]), r.ptr(s[2]), r.handle(s[3]), int(int32(s[4])), r.aint(s[5]), owner)
 	}},
-	{"MPI_Fetch_and_op", "pppippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Fetch_and_op", "pppippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[6]))
 		r.mpiFetchAndOp(r.ptr(s[0]), r.ptr(s[1]), r.handle(s[2]), int(int32(s[3])), r.aint(s[4]), r.handle(s[5]), owner)
 	}},
-	{"MPI_Free_mem", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Free_mem", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiFreeMem(r.ptr(s[0]))
 	}},
-	{"MPI_Get", "pipipipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Get", "pipipipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[7]))
 		r.mpiGet(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), r.aint(s[4]), int(int32(s[5])), r.handle(s[6]), owner)
 	}},
-	{"MPI_Get_c", "pIpipIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Get_c", "pIpipIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[7]))
 		r.mpiGet(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), r.aint(s[4]), int(s[5]), r.handle(s[6]), owner)
 	}},
-	{"MPI_Get_accumulate", "pippipipippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Get_accumulate", "pippipipippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[11]))
 		r.mpiGetAccumulate(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), int(int32(s[6])), r.aint(s[7]), int(int32(s[8])), r.handle(s[9]), r.handle(s[10]), owner)
 	}},
-	{"MPI_Get_accumulate_c", "pIppIpipIppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Get_accumulate_c", "pIppIpipIppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[11]))
 		r.mpiGetAccumulate(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), int(int32(s[6])), r.aint(s[7]), int(s[8]), r.handle(s[9]), r.handle(s[10]), owner)
 	}},
-	{"MPI_Put", "pipipipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Put", "pipipipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[7]))
 		r.mpiPut(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), r.aint(s[4]), int(int32(s[5])), r.handle(s[6]), owner)
 	}},
-	{"MPI_Put_c", "pIpipIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Put_c", "pIpipIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[7]))
 		r.mpiPut(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), r.aint(s[4]), int(s[5]), r.handle(s[6]), owner)
 	}},
-	{"MPI_Raccumulate", "pipipipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Raccumulate", "pipipipppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[8]))
 		r.mpiRaccumulate(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), r.aint(s[4]), int(int32(s[5])), r.handle(s[6]), r.handle(s[7]), owner, r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Raccumulate_c", "pIpipIpppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Raccumulate_c", "pIpipIpppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[8]))
 		r.mpiRaccumulate(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), r.aint(s[4]), int(s[5]), r.handle(s[6]), r.handle(s[7]), owner, r.out(r.ptr(s[9]), r.pointerSize, "request"))
 	}},
-	{"MPI_Rget", "pipipippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Rget", "pipipippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[7]))
 		r.mpiRget(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), r.aint(s[4]), int(int32(s[5])), r.handle(s[6]), owner, r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Rget_c", "pIpipIppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Rget_c", "pIpipIppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[7]))
 		r.mpiRget(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), r.aint(s[4]), int(s[5]), r.handle(s[6]), owner, r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Rget_accumulate", "pippipipipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Rget_accumulate", "pippipipipppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[11]))
 		r.mpiRgetAccumulate(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), r.ptr(s[3]), int(int32(s[4])), r.handle(s[5]), int(int32(s[6])), r.aint(s[7]), int(int32(s[8])), r.handle(s[9]), r.handle(s[10]), owner, r.out(r.ptr(s[12]), r.pointerSize, "request"))
 	}},
-	{"MPI_Rget_accumulate_c", "pIppIpipIpppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Rget_accumulate_c", "pIppIpipIpppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[11]))
 		r.mpiRgetAccumulate(r.ptr(s[0]), int(s[1]), r.handle(s[2]), r.ptr(s[3]), int(s[4]), r.handle(s[5]), int(int32(s[6])), r.aint(s[7]), int(s[8]), r.handle(s[9]), r.handle(s[10]), owner, r.out(r.ptr(s[12]), r.pointerSize, "request"))
 	}},
-	{"MPI_Rput", "pipipippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Rput", "pipipippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[7]))
 		r.mpiRput(r.ptr(s[0]), int(int32(s[1])), r.handle(s[2]), int(int32(s[3])), r.aint(s[4]), int(int32(s[5])), r.handle(s[6]), owner, r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Rput_c", "pIpipIppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Rput_c", "pIpipIppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[7]))
 		r.mpiRput(r.ptr(s[0]), int(s[1]), r.handle(s[2]), int(int32(s[3])), r.aint(s[4]), int(s[5]), r.handle(s[6]), owner, r.out(r.ptr(s[8]), r.pointerSize, "request"))
 	}},
-	{"MPI_Win_allocate", "pipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_allocate", "pipppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[3]))
 		r.mpiWinAllocate(r.aint(s[0]), int(int32(s[1])), r.handle(s[2]), owner, r.out(r.ptr(s[4]), r.pointerSize, "baseptr"), r.out(r.ptr(s[5]), r.pointerSize, "win"))
 	}},
-	{"MPI_Win_allocate_c", "pppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Win_allocate_c", "pppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[3]))
 		r.mpiWinAllocate(r.aint(s[0]), r.aint(s[1]), r.handle(s[2]), owner, r.out(r.ptr(s[4]), r.pointerSize, "baseptr"), r.out(r.ptr(s[5]), r.pointerSize, "win"))
 	}},
-	{"MPI_Win_allocate_shared", "pipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_allocate_shared", "pipppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[3]))
 		r.mpiWinAllocateShared(r.aint(s[0]), int(int32(s[1])), r.handle(s[2]), owner, r.out(r.ptr(s[4]), r.pointerSize, "baseptr"), r.out(r.ptr(s[5]), r.pointerSize, "win"))
 	}},
-	{"MPI_Win_allocate_shared_c", "pppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Win_allocate_shared_c", "pppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[3]))
 		r.mpiWinAllocateShared(r.aint(s[0]), r.aint(s[1]), r.handle(s[2]), owner, r.out(r.ptr(s[4]), r.pointerSize, "baseptr"), r.out(r.ptr(s[5]), r.pointerSize, "win"))
 	}},
-	{"MPI_Win_attach", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_attach", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinAttach(owner, r.ptr(s[1]), r.aint(s[2]))
 	}},
-	{"MPI_Win_complete", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_complete", "p", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinComplete(owner)
 	}},
-	{"MPI_Win_create", "ppippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_create", "ppippp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[4]))
 		r.mpiWinCreate(r.ptr(s[0]), r.aint(s[1]), int(int32(s[2])), r.handle(s[3]), owner, r.out(r.ptr(s[5]), r.pointerSize, "win"))
 	}},
-	{"MPI_Win_create_c", "pppppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Win_create_c", "pppppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[4]))
 		r.mpiWinCreate(r.ptr(s[0]), r.aint(s[1]), r.aint(s[2]), r.handle(s[3]), owner, r.out(r.ptr(s[5]), r.pointerSize, "win"))
 	}},
-	{"MPI_Win_create_dynamic", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_create_dynamic", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[1]))
 		r.mpiWinCreateDynamic(r.handle(s[0]), owner, r.out(r.ptr(s[2]), r.pointerSize, "win"))
 	}},
-	{"MPI_Win_detach", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_detach", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinDetach(owner, r.ptr(s[1]))
 	}},
-	{"MPI_Win_fence", "ip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_fence", "ip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[1]))
 		r.mpiWinFence(int(int32(s[0])), owner)
 	}},
-	{"MPI_Win_flush", "ip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_flush", "ip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[1]))
 		r.mpiWinFlush(int(int32(s[0])), owner)
 	}},
-	{"MPI_Win_flush_all", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_flush_all", "p", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinFlushAll(owner)
 	}},
-	{"MPI_Win_flush_local", "ip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_flush_local", "ip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[1]))
 		r.mpiWinFlushLocal(int(int32(s[0])), owner)
 	}},
-	{"MPI_Win_flush_local_all", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_flush_local_all", "p", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinFlushLocalAll(owner)
 	}},
-	{"MPI_Win_free", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_free", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiWinFree(r.out(r.ptr(s[0]), r.pointerSize, "win"))
 	}},
-	{"MPI_Win_get_group", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_get_group", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinGetGroup(owner, r.out(r.ptr(s[1]), r.pointerSize, "group"))
 	}},
-	{"MPI_Win_get_info", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_get_info", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinGetInfo(owner, r.out(r.ptr(s[1]), r.pointerSize, "info_used"))
 	}},
-	{"MPI_Win_get_name", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_get_name", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiWinGetName(r.handle(s[0]), r.ptr(s[1]), r.out(r.ptr(s[2]), 4, "resultlen"))
 	}},
-	{"MPI_Win_lock", "iiip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_lock", "iiip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[3]))
 		r.mpiWinLock(int(int32(s[0])), int(int32(s[1])), int(int32(s[2])), owner)
 	}},
-	{"MPI_Win_lock_all", "ip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_lock_all", "ip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[1]))
 		r.mpiWinLockAll(int(int32(s[0])), owner)
 	}},
-	{"MPI_Win_post", "pip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_post", "pip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[2]))
 		r.mpiWinPost(r.handle(s[0]), int(int32(s[1])), owner)
 	}},
-	{"MPI_Win_set_info", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_set_info", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinSetInfo(owner, r.handle(s[1]))
 	}},
-	{"MPI_Win_set_name", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_set_name", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinSetName(owner, r.cString(r.ptr(s[1]), "win_name"))
 	}},
-	{"MPI_Win_shared_query", "pippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_shared_query", "pippp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinSharedQuery(owner, int(int32(s[1])), r.out(r.ptr(s[2]), r.pointerSize, "size"), r.out(r.ptr(s[3]), 4, "disp_unit"), r.out(r.ptr(s[4]), r.pointerSize, "baseptr"))
 	}},
-	{"MPI_Win_shared_query_c", "pippp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Win_shared_query_c", "pippp", "i", true, true, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinSharedQuery(owner, int(int32(s[1])), r.out(r.ptr(s[2]), r.pointerSize, "size"), r.out(r.ptr(s[3]), r.pointerSize, "disp_unit"), r.out(r.ptr(s[4]), r.pointerSize, "baseptr"))
 	}},
-	{"MPI_Win_start", "pip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_start", "pip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[2]))
 		r.mpiWinStart(r.handle(s[0]), int(int32(s[1])), owner)
 	}},
-	{"MPI_Win_sync", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_sync", "p", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinSync(owner)
 	}},
-	{"MPI_Win_test", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_test", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinTest(owner, r.out(r.ptr(s[1]), 4, "flag"))
 	}},
-	{"MPI_Win_unlock", "ip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_unlock", "ip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[1]))
 		r.mpiWinUnlock(int(int32(s[0])), owner)
 	}},
-	{"MPI_Win_unlock_all", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_unlock_all", "p", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinUnlockAll(owner)
 	}},
-	{"MPI_Win_wait", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Win_wait", "p", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.win(r.handle(s[0]))
 		r.mpiWinWait(owner)
 	}},
-	{"MPI_File_call_errhandler", "pi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_call_errhandler", "pi", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiFileCallErrhandler(r.handle(s[0]), int(int32(s[1])))
 	}},
-	{"MPI_File_close", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_close", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiFileClose(r.out(r.ptr(s[0]), r.pointerSize, "fh"))
 	}},
-	{"MPI_File_create_errhandler", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_create_errhandler", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiFileCreateErrhandler(r.ptr(s[0]), r.out(r.ptr(s[1]), r.pointerSize, "errhandler"))
 	}},
-	{"MPI_File_delete", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_delete", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiFileDelete(r.cString(r.ptr(s[0]), "filename"), r.handle(s[1]))
 	}},
-	{"MPI_File_get_amode", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_get_amode", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileGetAmode(owner, r.out(r.ptr(s[1]), 4, "amode"))
 	}},
-	{"MPI_File_get_atomicity", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_get_atomicity", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileGetAtomicity(owner, r.out(r.ptr(s[1]), 4, "flag"))
 	}},
-	{"MPI_File_get_byte_offset", "pIp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_get_byte_offset", "pIp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileGetByteOffset(owner, int(s[1]), r.out(r.ptr(s[2]), 8, "disp"))
 	}},
-	{"MPI_File_get_errhandler", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_get_errhandler", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiFileGetErrhandler(r.handle(s[0]), r.out(r.ptr(s[1]), r.pointerSize, "errhandler"))
 	}},
-	{"MPI_File_get_group", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_get_group", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileGetGroup(owner, r.out(r.ptr(s[1]), r.pointerSize, "group"))
 	}},
-	{"MPI_File_get_info", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_get_info", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileGetInfo(owner, r.out(r.ptr(s[1]), r.pointerSize, "info_used"))
 	}},
-	{"MPI_File_get_position", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_get_position", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileGetPosition(owner, r.out(r.ptr(s[1]), 8, "offset"))
 	}},
-	{"MPI_File_get_position_shared", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_get_position_shared", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileGetPositionShared(owner, r.out(r.ptr(s[1]), 8, "offset"))
 	}},
-	{"MPI_File_get_size", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_get_size", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileGetSize(owner, r.out(r.ptr(s[1]), 8, "size"))
 	}},
-	{"MPI_File_get_type_extent", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_get_type_extent", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileGetTypeExtent(owner, r.handle(s[1]), r.out(r.ptr(s[2]), r.pointerSize, "extent"))
 	}},
-	{"MPI_File_get_type_extent_c", "ppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_get_type_extent_c", "ppp", "i", true, true, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileGetTypeExtent(owner, r.handle(s[1]), r.out(r.ptr(s[2]), 8, "extent"))
 	}},
-	{"MPI_File_get_view", "ppppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_get_view", "ppppp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileGetView(owner, r.out(r.ptr(s[1]), 8, "disp"), r.out(r.ptr(s[2]), r.pointerSize, "etype"), r.out(r.ptr(s[3]), r.pointerSize, "filetype"), r.ptr(s[4]))
 	}},
-	{"MPI_File_iread", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_iread", "ppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIread(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iread_c", "ppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_iread_c", "ppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIread(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iread_all", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_iread_all", "ppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIread(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iread_all_c", "ppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_iread_all_c", "ppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIread(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iread_at", "pIpipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_iread_at", "pIpipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIreadAt(owner, int(s[1]), r.ptr(s[2]), int(int32(s[3])), r.handle(s[4]), r.out(r.ptr(s[5]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iread_at_c", "pIpIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_iread_at_c", "pIpIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIreadAt(owner, int(s[1]), r.ptr(s[2]), int(s[3]), r.handle(s[4]), r.out(r.ptr(s[5]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iread_at_all", "pIpipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_iread_at_all", "pIpipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIreadAt(owner, int(s[1]), r.ptr(s[2]), int(int32(s[3])), r.handle(s[4]), r.out(r.ptr(s[5]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iread_at_all_c", "pIpIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_iread_at_all_c", "pIpIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIreadAt(owner, int(s[1]), r.ptr(s[2]), int(s[3]), r.handle(s[4]), r.out(r.ptr(s[5]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iread_shared", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_iread_shared", "ppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIreadShared(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iread_shared_c", "ppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_iread_shared_c", "ppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIreadShared(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iwrite", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_iwrite", "ppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIwrite(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iwrite_c", "ppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_iwrite_c", "ppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIwrite(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iwrite_all", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_iwrite_all", "ppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIwrite(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iwrite_all_c", "ppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_iwrite_all_c", "ppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIwrite(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iwrite_at", "pIpipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_iwrite_at", "pIpipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIwriteAt(owner, int(s[1]), r.ptr(s[2]), int(int32(s[3])), r.handle(s[4]), r.out(r.ptr(s[5]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iwrite_at_c", "pIpIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_iwrite_at_c", "pIpIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIwriteAt(owner, int(s[1]), r.ptr(s[2]), int(s[3]), r.handle(s[4]), r.out(r.ptr(s[5]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iwrite_at_all", "pIpipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_iwrite_at_all", "pIpipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIwriteAt(owner, int(s[1]), r.ptr(s[2]), int(int32(s[3])), r.handle(s[4]), r.out(r.ptr(s[5]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iwrite_at_all_c", "pIpIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_iwrite_at_all_c", "pIpIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIwriteAt(owner, int(s[1]), r.ptr(s[2]), int(s[3]), r.handle(s[4]), r.out(r.ptr(s[5]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iwrite_shared", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_iwrite_shared", "ppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIwriteShared(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_iwrite_shared_c", "ppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_iwrite_shared_c", "ppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileIwriteShared(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "request"))
 	}},
-	{"MPI_File_open", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_open", "ppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiFileOpen(owner, r.cString(r.ptr(s[1]), "filename"), int(int32(s[2])), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "fh"))
 	}},
-	{"MPI_File_preallocate", "pI", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_preallocate", "pI", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFilePreallocate(owner, int(s[1]))
 	}},
-	{"MPI_File_read", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_read", "ppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileRead(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_File_read_c", "ppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_read_c", "ppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileRead(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_File_read_all", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_read_all", "ppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileRead(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_File_read_all_c", "ppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_read_all_c", "ppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileRead(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_File_read_all_begin", "ppip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_read_all_begin", "ppip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadAllBegin(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]))
 	}},
-	{"MPI_File_read_all_begin_c", "ppIp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_read_all_begin_c", "ppIp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadAllBegin(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]))
 	}},
-	{"MPI_File_read_all_end", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_read_all_end", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadAllEnd(owner, r.ptr(s[1]), r.optionalStatus(r.ptr(s[2])))
 	}},
-	{"MPI_File_read_at", "pIpipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_read_at", "pIpipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadAt(owner, int(s[1]), r.ptr(s[2]), int(int32(s[3])), r.handle(s[4]), r.optionalStatus(r.ptr(s[5])))
 	}},
-	{"MPI_File_read_at_c", "pIpIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_read_at_c", "pIpIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadAt(owner, int(s[1]), r.ptr(s[2]), int(s[3]), r.handle(s[4]), r.optionalStatus(r.ptr(s[5])))
 	}},
-	{"MPI_File_read_at_all", "pIpipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_read_at_all", "pIpipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadAt(owner, int(s[1]), r.ptr(s[2]), int(int32(s[3])), r.handle(s[4]), r.optionalStatus(r.ptr(s[5])))
 	}},
-	{"MPI_File_read_at_all_c", "pIpIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_read_at_all_c", "pIpIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadAt(owner, int(s[1]), r.ptr(s[2]), int(s[3]), r.handle(s[4]), r.optionalStatus(r.ptr(s[5])))
 	}},
-	{"MPI_File_read_at_all_begin", "pIpip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_read_at_all_begin", "pIpip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadAtAllBegin(owner, int(s[1]), r.ptr(s[2]), int(int32(s[3])), r.handle(s[4]))
 	}},
-	{"MPI_File_read_at_all_begin_c", "pIpIp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_read_at_all_begin_c", "pIpIp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadAtAllBegin(owner, int(s[1]), r.ptr(s[2]), int(s[3]), r.handle(s[4]))
 	}},
-	{"MPI_File_read_at_all_end", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_read_at_all_end", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadAllEnd(owner, r.ptr(s[1]), r.optionalStatus(r.ptr(s[2])))
 	}},
-	{"MPI_File_read_ordered", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_read_ordered", "ppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadOrdered(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_File_read_ordered_c", "ppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_read_ordered_c", "ppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadOrdered(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_File_read_ordered_begin", "ppip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_read_ordered_begin", "ppip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadOrderedBegin(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]))
 	}},
-	{"MPI_File_read_ordered_begin_c", "ppIp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_read_ordered_begin_c", "ppIp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadOrderedBegin(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]))
 	}},
-	{"MPI_File_read_ordered_end", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_read_ordered_end", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadAllEnd(owner, r.ptr(s[1]), r.optionalStatus(r.ptr(s[2])))
 	}},
-	{"MPI_File_read_shared", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_read_shared", "ppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadShared(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_File_read_shared_c", "ppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_read_shared_c", "ppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadShared(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_File_seek", "pIi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_seek", "pIi", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileSeek(owner, int(s[1]), int(int32(s[2])))
 	}},
-	{"MPI_File_seek_shared", "pIi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_seek_shared", "pIi", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileSeekShared(owner, int(s[1]), int(int32(s[2])))
 	}},
-	{"MPI_File_set_atomicity", "pi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_set_atomicity", "pi", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileSetAtomicity(owner, int32(s[1]) != 0)
 	}},
-	{"MPI_File_set_errhandler", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_set_errhandler", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiFileSetErrhandler(r.handle(s[0]), r.handle(s[1]))
 	}},
-	{"MPI_File_set_info", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_set_info", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileSetInfo(owner, r.handle(s[1]))
 	}},
-	{"MPI_File_set_size", "pI", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_set_size", "pI", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileSetSize(owner, int(s[1]))
 	}},
-	{"MPI_File_set_view", "pIpppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_set_view", "pIpppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileSetView(owner, int(s[1]), r.handle(s[2]), r.handle(s[3]), r.cString(r.ptr(s[4]), "datarep"), r.handle(s[5]))
 	}},
-	{"MPI_File_sync", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_sync", "p", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileSync(owner)
 	}},
-	{"MPI_File_write", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_write", "ppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWrite(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_File_write_c", "ppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_write_c", "ppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWrite(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_File_write_all", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_write_all", "ppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWrite(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_File_write_all_c", "ppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_write_all_c", "ppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWrite(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_File_write_all_begin", "ppip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_write_all_begin", "ppip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWriteAllBegin(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]))
 	}},
-	{"MPI_File_write_all_begin_c", "ppIp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_write_all_begin_c", "ppIp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWriteAllBegin(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]))
 	}},
-	{"MPI_File_write_all_end", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_write_all_end", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadAllEnd(owner, r.ptr(s[1]), r.optionalStatus(r.ptr(s[2])))
 	}},
-	{"MPI_File_write_at", "pIpipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_write_at", "pIpipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWriteAt(owner, int(s[1]), r.ptr(s[2]), int(int32(s[3])), r.handle(s[4]), r.optionalStatus(r.ptr(s[5])))
 	}},
-	{"MPI_File_write_at_c", "pIpIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_write_at_c", "pIpIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWriteAt(owner, int(s[1]), r.ptr(s[2]), int(s[3]), r.handle(s[4]), r.optionalStatus(r.ptr(s[5])))
 	}},
-	{"MPI_File_write_at_all", "pIpipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_write_at_all", "pIpipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWriteAt(owner, int(s[1]), r.ptr(s[2]), int(int32(s[3])), r.handle(s[4]), r.optionalStatus(r.ptr(s[5])))
 	}},
-	{"MPI_File_write_at_all_c", "pIpIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_write_at_all_c", "pIpIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWriteAt(owner, int(s[1]), r.ptr(s[2]), int(s[3]), r.handle(s[4]), r.optionalStatus(r.ptr(s[5])))
 	}},
-	{"MPI_File_write_at_all_begin", "pIpip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_write_at_all_begin", "pIpip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWriteAtAllBegin(owner, int(s[1]), r.ptr(s[2]), int(int32(s[3])), r.handle(s[4]))
 	}},
-	{"MPI_File_write_at_all_begin_c", "pIpIp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_write_at_all_begin_c", "pIpIp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWriteAtAllBegin(owner, int(s[1]), r.ptr(s[2]), int(s[3]), r.handle(s[4]))
 	}},
-	{"MPI_File_write_at_all_end", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_write_at_all_end", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadAllEnd(owner, r.ptr(s[1]), r.optionalStatus(r.ptr(s[2])))
 	}},
-	{"MPI_File_write_ordered", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_write_ordered", "ppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWriteOrdered(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_File_write_ordered_c", "ppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_write_ordered_c", "ppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWriteOrdered(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_File_write_ordered_begin", "ppip", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_write_ordered_begin", "ppip", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWriteOrderedBegin(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]))
 	}},
-	{"MPI_File_write_ordered_begin_c", "ppIp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_write_ordered_begin_c", "ppIp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWriteOrderedBegin(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]))
 	}},
-	{"MPI_File_write_ordered_end", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_write_ordered_end", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileReadAllEnd(owner, r.ptr(s[1]), r.optionalStatus(r.ptr(s[2])))
 	}},
-	{"MPI_File_write_shared", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_File_write_shared", "ppipp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWriteShared(owner, r.ptr(s[1]), int(int32(s[2])), r.handle(s[3]), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_File_write_shared_c", "ppIpp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_File_write_shared_c", "ppIpp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.file(r.handle(s[0]))
 		r.mpiFileWriteShared(owner, r.ptr(s[1]), int(s[2]), r.handle(s[3]), r.optionalStatus(r.ptr(s[4])))
 	}},
-	{"MPI_Register_datarep", "ppppp", "i", false, (*Rank).unsupported},
-	{"MPI_Register_datarep_c", "ppppp", "i", true, (*Rank).unsupported},
-	{"MPI_Group_from_session_pset", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Register_datarep", "ppppp", "i", false, false, (*Rank).unsupported},
+	{"MPI_Register_datarep_c", "ppppp", "i", true, false, (*Rank).unsupported},
+	{"MPI_Group_from_session_pset", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.session(r.handle(s[0]))
 		r.mpiGroupFromSessionPset(owner, r.cString(r.ptr(s[1]), "pset_name"), r.out(r.ptr(s[2]), r.pointerSize, "newgroup"))
 	}},
-	{"MPI_Session_attach_buffer", "ppi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Session_attach_buffer", "ppi", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.session(r.handle(s[0]))
 		r.mpiSessionAttachBuffer(owner, r.ptr(s[1]), int(int32(s[2])))
 	}},
-	{"MPI_Session_attach_buffer_c", "ppI", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Session_attach_buffer_c", "ppI", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.session(r.handle(s[0]))
 		r.mpiSessionAttachBuffer(owner, r.ptr(s[1]), int(s[2]))
 	}},
-	{"MPI_Session_call_errhandler", "pi", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Session_call_errhandler", "pi", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.session(r.handle(s[0]))
 		r.mpiSessionCallErrhandler(owner, int(int32(s[1])))
 	}},
-	{"MPI_Session_create_errhandler", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Session_create_errhandler", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiSessionCreateErrhandler(r.ptr(s[0]), r.out(r.ptr(s[1]), r.pointerSize, "errhandler"))
 	}},
-	{"MPI_Session_detach_buffer", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Session_detach_buffer", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.session(r.handle(s[0]))
 		r.mpiSessionDetachBuffer(owner, r.out(r.ptr(s[1]), r.pointerSize, "buffer_addr"), r.out(r.ptr(s[2]), 4, "size"))
 	}},
-	{"MPI_Session_detach_buffer_c", "ppp", "i", true, func(r *Rank, s []uint64) {
+	{"MPI_Session_detach_buffer_c", "ppp", "i", true, false, func(r *Rank, s []uint64) {
 		owner := r.session(r.handle(s[0]))
 		r.mpiSessionDetachBuffer(owner, r.out(r.ptr(s[1]), r.pointerSize, "buffer_addr"), r.out(r.ptr(s[2]), 8, "size"))
 	}},
-	{"MPI_Session_finalize", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Session_finalize", "p", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiSessionFinalize(r.out(r.ptr(s[0]), r.pointerSize, "session"))
 	}},
-	{"MPI_Session_flush_buffer", "p", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Session_flush_buffer", "p", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.session(r.handle(s[0]))
 		r.mpiSessionFlushBuffer(owner)
 	}},
-	{"MPI_Session_get_errhandler", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Session_get_errhandler", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.session(r.handle(s[0]))
 		r.mpiSessionGetErrhandler(owner, r.out(r.ptr(s[1]), r.pointerSize, "errhandler"))
 	}},
-	{"MPI_Session_get_info", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Session_get_info", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.session(r.handle(s[0]))
 		r.mpiSessionGetInfo(owner, r.out(r.ptr(s[1]), r.pointerSize, "info_used"))
 	}},
-	{"MPI_Session_get_nth_pset", "ppipp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Session_get_nth_pset", "ppipp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.session(r.handle(s[0]))
 		r.mpiSessionGetNthPset(owner, r.handle(s[1]), int(int32(s[2])), r.out(r.ptr(s[3]), 4, "pset_len"), r.ptr(s[4]))
 	}},
-	{"MPI_Session_get_num_psets", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Session_get_num_psets", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.session(r.handle(s[0]))
 		r.mpiSessionGetNumPsets(owner, r.handle(s[1]), r.out(r.ptr(s[2]), 4, "npset_names"))
 	}},
-	{"MPI_Session_get_pset_info", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Session_get_pset_info", "ppp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.session(r.handle(s[0]))
 		r.mpiSessionGetPsetInfo(owner, r.cString(r.ptr(s[1]), "pset_name"), r.out(r.ptr(s[2]), r.pointerSize, "info"))
 	}},
-	{"MPI_Session_iflush_buffer", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Session_iflush_buffer", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.session(r.handle(s[0]))
 		r.mpiSessionIflushBuffer(owner, r.out(r.ptr(s[1]), r.pointerSize, "request"))
 	}},
-	{"MPI_Session_init", "ppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Session_init", "ppp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiSessionInit(r.handle(s[0]), r.handle(s[1]), r.out(r.ptr(s[2]), r.pointerSize, "session"))
 	}},
-	{"MPI_Session_set_errhandler", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Session_set_errhandler", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.session(r.handle(s[0]))
 		r.mpiSessionSetErrhandler(owner, r.handle(s[1]))
 	}},
-	{"MPI_Errhandler_create", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Errhandler_create", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		r.mpiCommCreateErrhandler(r.ptr(s[0]), r.out(r.ptr(s[1]), r.pointerSize, "errhandler"))
 	}},
-	{"MPI_Errhandler_get", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Errhandler_get", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommGetErrhandler(owner, r.out(r.ptr(s[1]), r.pointerSize, "errhandler"))
 	}},
-	{"MPI_Errhandler_set", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Errhandler_set", "pp", "i", false, false, func(r *Rank, s []uint64) {
 		owner := r.comm(r.handle(s[0]))
 		r.mpiCommSetErrhandler(owner, r.handle(s[1]))
 	}},
-	{"MPI_Type_extent", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_extent", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeExtent(r.handle(s[0]), r.out(r.ptr(s[1]), r.pointerSize, "extent"))
 	}},
-	{"MPI_Type_hindexed", "ipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_hindexed", "ipppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateHindexed(int(int32(s[0])), array{r.ptr(s[1]), 4, "blocklengths"}, array{r.ptr(s[2]), r.pointerSize, "displacements"}, r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_hvector", "iippp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_hvector", "iippp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateHvector(int(int32(s[0])), int(int32(s[1])), r.aint(s[2]), r.handle(s[3]), r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_lb", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_lb", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeLb(r.handle(s[0]), r.out(r.ptr(s[1]), r.pointerSize, "displacement"))
 	}},
-	{"MPI_Type_struct", "ipppp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_struct", "ipppp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeCreateStruct(int(int32(s[0])), array{r.ptr(s[1]), 4, "blocklengths"}, array{r.ptr(s[2]), r.pointerSize, "displacements"}, array{r.ptr(s[3]), r.pointerSize, "types"}, r.out(r.ptr(s[4]), r.pointerSize, "newtype"))
 	}},
-	{"MPI_Type_ub", "pp", "i", false, func(r *Rank, s []uint64) {
+	{"MPI_Type_ub", "pp", "i", false, true, func(r *Rank, s []uint64) {
 		r.mpiTypeUb(r.handle(s[0]), r.out(r.ptr(s[1]), r.pointerSize, "displacement"))
 	}},
-	{"MPI_Close_port", "p", "i", false, (*Rank).unsupported},
-	{"MPI_Comm_accept", "ppipp", "i", false, (*Rank).unsupported},
-	{"MPI_Comm_connect", "ppipp", "i", false, (*Rank).unsupported},
-	{"MPI_Comm_join", "ip", "i", false, (*Rank).unsupported},
-	{"MPI_Comm_spawn", "ppipippp", "i", false, (*Rank).unsupported},
-	{"MPI_Comm_spawn_multiple", "ippppippp", "i", false, (*Rank).unsupported},
-	{"MPI_Lookup_name", "ppp", "i", false, (*Rank).unsupported},
-	{"MPI_Open_port", "pp", "i", false, (*Rank).unsupported},
-	{"MPI_Publish_name", "ppp", "i", false, (*Rank).unsupported},
-	{"MPI_Unpublish_name", "ppp", "i", false, (*Rank).unsupported},
-	{"MPI_T_category_changed", "p", "i", false, (*Rank).unsupported},
-	{"MPI_T_category_get_categories", "iip", "i", false, (*Rank).unsupported},
-	{"MPI_T_category_get_cvars", "iip", "i", false, (*Rank).unsupported},
-	{"MPI_T_category_get_events", "iip", "i", false, (*Rank).unsupported},
-	{"MPI_T_category_get_index", "pp", "i", false, (*Rank).unsupported},
-	{"MPI_T_category_get_info", "ippppppp", "i", false, (*Rank).unsupported},
-	{"MPI_T_category_get_num", "p", "i", false, (*Rank).unsupported},
-	{"MPI_T_category_get_num_events", "ip", "i", false, (*Rank).unsupported},
-	{"MPI_T_category_get_pvars", "iip", "i", false, (*Rank).unsupported},
-	{"MPI_T_cvar_get_index", "pp", "i", false, (*Rank).unsupported},
-	{"MPI_T_cvar_get_info", "ippppppppp", "i", false, (*Rank).unsupported},
-	{"MPI_T_cvar_get_num", "p", "i", false, (*Rank).unsupported},
-	{"MPI_T_cvar_handle_alloc", "ippp", "i", false, (*Rank).unsupported},
-	{"MPI_T_cvar_handle_free", "p", "i", false, (*Rank).unsupported},
-	{"MPI_T_cvar_read", "pp", "i", false, (*Rank).unsupported},
-	{"MPI_T_cvar_write", "pp", "i", false, (*Rank).unsupported},
-	{"MPI_T_enum_get_info", "pppp", "i", false, (*Rank).unsupported},
-	{"MPI_T_enum_get_item", "pippp", "i", false, (*Rank).unsupported},
-	{"MPI_T_event_callback_get_info", "pip", "i", false, (*Rank).unsupported},
-	{"MPI_T_event_callback_set_info", "pip", "i", false, (*Rank).unsupported},
-	{"MPI_T_event_copy", "pp", "i", false, (*Rank).unsupported},
-	{"MPI_T_event_get_index", "pp", "i", false, (*Rank).unsupported},
-	{"MPI_T_event_get_info", "ippppppppppp", "i", false, (*Rank).unsupported},
-	{"MPI_T_event_get_num", "p", "i", false, (*Rank).unsupported},
-	{"MPI_T_event_get_source", "pp", "i", false, (*Rank).unsupported},
-	{"MPI_T_event_get_timestamp", "pp", "i", false, (*Rank).unsupported},
-	{"MPI_T_event_handle_alloc", "ippp", "i", false, (*Rank).unsupported},
-	{"MPI_T_event_handle_free", "ppp", "i", false, (*Rank).unsupported},
-	{"MPI_T_event_handle_get_info", "pp", "i", false, (*Rank).unsupported},
-	{"MPI_T_event_handle_set_info", "pp", "i", false, (*Rank).unsupported},
-	{"MPI_T_event_read", "pip", "i", false, (*Rank).unsupported},
-	{"MPI_T_event_register_callback", "pippp", "i", false, (*Rank).unsupported},
-	{"MPI_T_event_set_dropped_handler", "pp", "i", false, (*Rank).unsupported},
-	{"MPI_T_finalize", "", "i", false, (*Rank).unsupported},
-	{"MPI_T_init_thread", "ip", "i", false, (*Rank).unsupported},
-	{"MPI_T_pvar_get_index", "pip", "i", false, (*Rank).unsupported},
-	{"MPI_T_pvar_get_info", "ipppppppppppp", "i", false, (*Rank).unsupported},
-	{"MPI_T_pvar_get_num", "p", "i", false, (*Rank).unsupported},
-	{"MPI_T_pvar_handle_alloc", "pippp", "i", false, (*Rank).unsupported},
-	{"MPI_T_pvar_handle_free", "pp", "i", false, (*Rank).unsupported},
-	{"MPI_T_pvar_read", "ppp", "i", false, (*Rank).unsupported},
-	{"MPI_T_pvar_readreset", "ppp", "i", false, (*Rank).unsupported},
-	{"MPI_T_pvar_reset", "pp", "i", false, (*Rank).unsupported},
-	{"MPI_T_pvar_session_create", "p", "i", false, (*Rank).unsupported},
-	{"MPI_T_pvar_session_free", "p", "i", false, (*Rank).unsupported},
-	{"MPI_T_pvar_start", "pp", "i", false, (*Rank).unsupported},
-	{"MPI_T_pvar_stop", "pp", "i", false, (*Rank).unsupported},
-	{"MPI_T_pvar_write", "ppp", "i", false, (*Rank).unsupported},
-	{"MPI_T_source_get_info", "ipppppppp", "i", false, (*Rank).unsupported},
-	{"MPI_T_source_get_num", "p", "i", false, (*Rank).unsupported},
-	{"MPI_T_source_get_timestamp", "ip", "i", false, (*Rank).unsupported},
+	{"MPI_Close_port", "p", "i", false, false, (*Rank).unsupported},
+	{"MPI_Comm_accept", "ppipp", "i", false, false, (*Rank).unsupported},
+	{"MPI_Comm_connect", "ppipp", "i", false, false, (*Rank).unsupported},
+	{"MPI_Comm_join", "ip", "i", false, false, (*Rank).unsupported},
+	{"MPI_Comm_spawn", "ppipippp", "i", false, false, (*Rank).unsupported},
+	{"MPI_Comm_spawn_multiple", "ippppippp", "i", false, false, (*Rank).unsupported},
+	{"MPI_Lookup_name", "ppp", "i", false, false, (*Rank).unsupported},
+	{"MPI_Open_port", "pp", "i", false, false, (*Rank).unsupported},
+	{"MPI_Publish_name", "ppp", "i", false, false, (*Rank).unsupported},
+	{"MPI_Unpublish_name", "ppp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_category_changed", "p", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_category_get_categories", "iip", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_category_get_cvars", "iip", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_category_get_events", "iip", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_category_get_index", "pp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_category_get_info", "ippppppp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_category_get_num", "p", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_category_get_num_events", "ip", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_category_get_pvars", "iip", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_cvar_get_index", "pp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_cvar_get_info", "ippppppppp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_cvar_get_num", "p", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_cvar_handle_alloc", "ippp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_cvar_handle_free", "p", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_cvar_read", "pp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_cvar_write", "pp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_enum_get_info", "pppp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_enum_get_item", "pippp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_event_callback_get_info", "pip", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_event_callback_set_info", "pip", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_event_copy", "pp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_event_get_index", "pp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_event_get_info", "ippppppppppp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_event_get_num", "p", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_event_get_source", "pp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_event_get_timestamp", "pp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_event_handle_alloc", "ippp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_event_handle_free", "ppp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_event_handle_get_info", "pp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_event_handle_set_info", "pp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_event_read", "pip", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_event_register_callback", "pippp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_event_set_dropped_handler", "pp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_finalize", "", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_init_thread", "ip", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_pvar_get_index", "pip", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_pvar_get_info", "ipppppppppppp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_pvar_get_num", "p", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_pvar_handle_alloc", "pippp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_pvar_handle_free", "pp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_pvar_read", "ppp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_pvar_readreset", "ppp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_pvar_reset", "pp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_pvar_session_create", "p", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_pvar_session_free", "p", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_pvar_start", "pp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_pvar_stop", "pp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_pvar_write", "ppp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_source_get_info", "ipppppppp", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_source_get_num", "p", "i", false, false, (*Rank).unsupported},
+	{"MPI_T_source_get_timestamp", "ip", "i", false, false, (*Rank).unsupported},
 }

@@ -1,6 +1,8 @@
 package mpi
 
 import (
+	"cmp"
+
 	"wrun/abi"
 	"wrun/host/internal/observe"
 	"wrun/host/internal/wire"
@@ -110,10 +112,8 @@ func (r *Rank) mpiWinUnlock(target int, w *win) {
 		if r.shortcut.forget(w); r.delay != nil {
 			r.flushDelayed(w, target, true)
 		}
-		if r.publish(); r.seen != nil && w.Locked(target) {
-			r.unlocking(w, target, w.Flush(target, true))
-		}
-		r.must(w.Unlock(target))
+		r.publish()
+		r.must(cmp.Or(r.unlocking(w, target), w.Unlock(target)))
 		r.mayBePolling(w)
 	}
 }
@@ -129,17 +129,26 @@ func (r *Rank) mpiWinUnlockAll(w *win) {
 	if r.shortcut.forget(w); r.delay != nil {
 		r.flushDelayed(w, abi.Undefined, true)
 	}
-	if r.publish(); r.seen != nil && w.Locked(wire.AllTargets) {
-		r.unlocking(w, abi.Undefined, w.FlushAll(true))
-	}
-	r.must(w.UnlockAll())
+	r.publish()
+	r.must(cmp.Or(r.unlocking(w, abi.Undefined), w.UnlockAll()))
 	r.mayBePolling(w)
 }
 
-// unlocking reports an unlock. A flush comes first, so that the values it fetched are there when the event says so.
-func (r *Rank) unlocking(w *win, target int, flushed error) {
-	r.must(flushed)
+// unlocking reports an unlock of a target, or for MPI_UNDEFINED of all. A flush comes first, so that the values it fetched
+// are there when the event says so. It returns the flush's error, which must not keep the lock from being released.
+func (r *Rank) unlocking(w *win, target int) (flushed error) {
+	switch {
+	case r.seen == nil:
+		return nil
+	case target == abi.Undefined && w.Locked(wire.AllTargets):
+		flushed = w.FlushAll(true)
+	case target != abi.Undefined && w.Locked(target):
+		flushed = w.Flush(target, true)
+	default:
+		return nil
+	}
 	r.synchronised(w, observe.Unlock, target, observe.Event{})
+	return flushed
 }
 
 // flush completes the operations on a target, or for MPI_UNDEFINED on all.

@@ -44,7 +44,7 @@ func (r *Rank) errhandler(h handle) *errhandler {
 func (r *Rank) own(o *object) {
 	r.owner = o
 	// A reduction function runs in the middle of another call, whose state a second one would overwrite.
-	if r.inOp && r.call.Name != "MPI_Comm_rank" && r.call.Name != "MPI_Comm_size" {
+	if r.inOp && !r.call.local {
 		r.fail(abi.ErrOp, "a reduction function must not communicate")
 	}
 }

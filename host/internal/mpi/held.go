@@ -9,6 +9,7 @@ import (
 // What the host holds for a rank counts against the rank's memory limit. Sizes are estimates, on the high side.
 const (
 	objectBytes = 384 // any object with a handle, besides its Footprint
+	entryBytes  = 64  // a region of a dynamic window, or a block from MPI_Alloc_mem
 	// checkBytes is how much more a rank may come to hold before the limit is looked at again.
 	checkBytes = 64 << 10
 )
@@ -26,12 +27,27 @@ func footprint(object any) int {
 // holdings is a rank's account.
 type holdings struct {
 	held, checked int
-	abandoned     []sched.Condition // operations whose requests were freed before they completed
+	underWay      []underWay
+	pruned        int // what those took after the last look at which are complete
+	unreaped      int // and what they take now
+}
+
+// underWay is an operation that holds more than its handle accounts for: a buffered send, a collective across nodes,
+// or one whose request was freed.
+type underWay struct {
+	sched.Condition
+	bytes int
 }
 
 // Held returns the bytes that the host holds for the rank: its objects, and its messages that no one has received.
 func (r *Rank) Held() int {
-	held := r.held + len(r.abandoned)*objectBytes + r.node.office.Buffered(r.id)
+	// Most complete in the order in which they began.
+	for len(r.underWay) > 0 && r.underWay[0].Ready() {
+		r.unreaped -= r.underWay[0].bytes
+		r.underWay[0] = underWay{}
+		r.underWay = r.underWay[1:]
+	}
+	held := r.held + r.unreaped + len(r.blocks)*entryBytes + r.node.office.Buffered(r.id)
 	if r.delay != nil {
 		held += r.delay.Held()
 	}
@@ -46,25 +62,29 @@ func (r *Rank) hold(bytes int) {
 	}
 }
 
-// abandon keeps count of an operation that goes on without a handle.
-func (r *Rank) abandon(op operation) {
+// holdUntil adds bytes to the rank's account until an operation completes.
+func (r *Rank) holdUntil(op sched.Condition, bytes int) {
 	if op == nil || op.Ready() {
 		return
 	}
-	if len(r.abandoned) == cap(r.abandoned) {
-		r.abandoned = slices.DeleteFunc(r.abandoned, sched.Condition.Ready)
-		r.abandoned = slices.Grow(r.abandoned, len(r.abandoned))
-		r.guest.Need(0)
+	r.underWay = append(r.underWay, underWay{op, bytes})
+	r.unreaped += bytes
+	// Looking at all of them only after some growth keeps the cost of each constant.
+	if r.unreaped > r.pruned+r.pruned/4+checkBytes {
+		r.underWay = slices.DeleteFunc(r.underWay, underWay.Ready)
+		r.unreaped = 0
+		for _, a := range r.underWay {
+			r.unreaped += a.bytes
+		}
+		r.pruned = r.unreaped
 	}
-	r.abandoned = append(r.abandoned, op)
+	r.pruned = min(r.pruned, r.unreaped)
+	r.guest.Need(0)
 }
 
 // Footprint counts a request's further transfers, and data that one has copied aside.
 func (q *request) Footprint() int {
 	transfers, _ := q.op.(batch)
-	if b, ok := q.op.(*bufferedSend); ok {
-		transfers = batch{b.copy}
-	}
 	bytes := 0
 	for _, t := range transfers {
 		if bytes += objectBytes; t.Buffer.Addr == 0 && len(t.Buffer.Mem) == t.Size {

@@ -95,7 +95,8 @@ func (r *Rank) mpiRequestFree(variable out) {
 	}
 	r.requests.remove(variable.handle())
 	variable.set(abi.RequestNull)
-	if r.abandon(q.op); generalized {
+	r.holdUntil(q.op, footprint(q))
+	if generalized {
 		r.must(g.free(r))
 	}
 }

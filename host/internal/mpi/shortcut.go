@@ -99,6 +99,18 @@ func (s *shortcut) forget(w *win) {
 	w.listed, w.transfers = w.listed[:0], 0
 }
 
+// CloseShortcut makes the rank's next call of any kind reach the host, which then lists its target again.
+func (r *Rank) CloseShortcut() {
+	if r.shortcut.slots == nil {
+		return
+	}
+	for i := range r.shortcut.slots {
+		if w := r.shortcut.slots[i].win; w != nil {
+			r.shortcut.forget(w)
+		}
+	}
+}
+
 func (s *shortcut) entry(i int) *[targetSize]byte { return (*[targetSize]byte)(s.bytes[i*targetSize:]) }
 
 // remove empties a slot. If the guest has used it since a fence, then that fence has opened an epoch.

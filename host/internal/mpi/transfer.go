@@ -85,6 +85,7 @@ func (r *Rank) copyAside(t *transfer) *transfer {
 	if r.seen != nil {
 		t.original = new(r.touched(t.Buffer, false))
 	}
+	r.guest.Need(t.Buffer.Size())
 	t.Buffer = datatype.Raw(t.Buffer.Snapshot())
 	return t
 }

@@ -13,6 +13,7 @@ import (
 
 // win is a rank's view of a window.
 type win struct {
+	attached int // regions of a dynamic window
 	object
 	*window.Handle
 	comm      *comm                 // the window's own, for its collective calls
@@ -178,6 +179,7 @@ func (r *Rank) mpiWinFree(variable out) {
 	r.shortcut.forget(w)
 	r.mirrors = slices.DeleteFunc(r.mirrors, func(other *win) bool { return other == w })
 	r.closeWindow(w, true)
+	r.hold(-w.attached * entryBytes)
 	r.wins.remove(w.handle)
 	variable.set(abi.WinNull)
 }
@@ -222,14 +224,22 @@ func (r *Rank) mpiWinAttach(w *win, base memory.Ptr, size int) {
 	r.checkSize(size)
 	r.bytes(base, size, "base")
 	r.must(w.Attach(r.memory.Bytes(), int(base), size))
-	if r.synchronised(w, observe.Expose, abi.Undefined, observe.Event{Region: regionAt(base, size)}); r.seen != nil {
+	w.attached++
+	r.hold(entryBytes)
+	if r.seen != nil && size > 0 {
+		r.synchronised(w, observe.Expose, abi.Undefined, observe.Event{Region: regionAt(base, size)})
 		r.seen.watch(regionAt(base, size), true)
 	}
 }
 
 func (r *Rank) mpiWinDetach(w *win, base memory.Ptr) {
-	r.must(w.Detach(int(base)))
-	r.synchronised(w, observe.Conceal, abi.Undefined, observe.Event{Region: regionAt(base, 0)})
+	hadBytes, err := w.Detach(int(base))
+	r.must(err)
+	w.attached--
+	r.hold(-entryBytes)
+	if hadBytes {
+		r.synchronised(w, observe.Conceal, abi.Undefined, observe.Event{Region: regionAt(base, 0)})
+	}
 }
 
 // publish sends the rank's batched puts, and its stores to windows that are shared across hosts.

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"wrun/host/internal/engine"
 	"wrun/host/internal/headroom"
@@ -16,6 +17,7 @@ import (
 	"wrun/host/internal/mpi"
 	"wrun/host/internal/sandbox"
 	"wrun/host/internal/sched"
+	"wrun/internal/folders"
 )
 
 // Config connects a node to whoever runs the job. Its functions are called from any goroutine.
@@ -26,9 +28,9 @@ type Config struct {
 	Link     job.Link  // nil on one node
 	Stdin    io.Reader // for rank 0; nil is empty
 	Series   *Series   // nil unless the job runs several times
-	// Output takes what a rank printed, and must not keep it. That is whole lines, but for a prompt, a line
-	// longer than LongestLine, a rank's last words, and all that a job of one rank prints.
-	Output func(rank job.Rank, fd int, text []byte)
+	// Output takes what a rank printed, and must not keep the text.
+	Output func(job.Printed)
+	Notify func(job.Notice)
 	// Idle is called whenever no rank can go on without a record from another node.
 	Idle func()
 	// Failed is called at most once, and the node then stops itself.
@@ -47,6 +49,7 @@ type Node struct {
 	mpi       *mpi.Node
 	modules   []*engine.Module // by program; nil if no rank here runs it
 	files     *sandbox.Files
+	notifier  sandbox.Notifier
 	seeded    *sandbox.Seeded // nil in an ordinary run
 	env       []string        // what all ranks here share
 	ranks     []*rank
@@ -55,6 +58,11 @@ type Node struct {
 
 	stop    sync.Once
 	stopped chan struct{}
+	hurry   sync.Once
+	hurried chan struct{}
+	over    chan struct{} // closed when the scheduler has ended; nil until it runs
+	// leftOver is what remains to be done once the scheduler has ended, if Run has returned before that.
+	leftOver func()
 	ending
 }
 
@@ -63,18 +71,23 @@ func New(spec *job.Spec, id job.NodeID, cfg Config) (*Node, error) {
 	cfg.Cores = max(cmp.Or(cfg.Cores, runtime.GOMAXPROCS(0)), 1)
 	n := &Node{
 		spec: spec, id: id, cfg: cfg,
-		modules: make([]*engine.Module, len(spec.Programs)), stopped: make(chan struct{}),
+		modules: make([]*engine.Module, len(spec.Programs)), stopped: make(chan struct{}), hurried: make(chan struct{}),
 	}
 	for r, at := range spec.Placement {
 		if at == id {
-			n.ranks = append(n.ranks, &rank{node: n, local: len(n.ranks), report: job.RankReport{Rank: job.Rank(r)}})
+			n.ranks = append(n.ranks, &rank{node: n, id: job.Rank(r), local: len(n.ranks), report: job.RankReport{Rank: job.Rank(r)}})
 		}
 	}
 	err := checkRoom(len(n.ranks))
 	if err != nil {
 		return nil, err
 	}
-	if n.files, err = sandbox.OpenFiles(spec.Grants); err != nil {
+	trusted := folders.Trusted()
+	if cfg.CacheDir != "" {
+		trusted = append(trusted, cfg.CacheDir)
+	}
+	n.notifier.Send, n.notifier.Withheld = cfg.Notify, spec.Withheld
+	if n.files, err = sandbox.OpenFiles(spec.Grants, trusted); err != nil {
 		return nil, err
 	}
 	cfg.Series.lend(n.modules)
@@ -110,16 +123,58 @@ func (n *Node) module(program int) (*engine.Module, error) {
 // Receive is the node's job.Receiver.
 func (n *Node) Receive(from job.NodeID, record []byte) error { return n.mpi.Receive(from, record) }
 
-// Run runs the ranks, and returns once Stop has been called and all of them have ended.
+// Run runs the ranks, and returns once Stop has been called and all of them have ended, or see Hurry.
 func (n *Node) Run() job.Report {
 	stopWatching := n.watchMemory()
 	n.confine()
-	n.scheduler.Run()
+	n.over = make(chan struct{})
+	go func() {
+		defer close(n.over)
+		n.scheduler.Run()
+	}()
+	if !n.awaitRanks() {
+		n.leftOver = stopWatching
+		return n.partialReport()
+	}
 	stopWatching()
 	report := n.conclude()
-	report.Denials, report.Findings, report.Trace = n.files.Denials(), n.mpi.Findings(), n.mpi.Trace()
+	report.Findings, report.Trace = n.mpi.Findings(), n.mpi.Trace()
 	for _, r := range n.ranks {
 		report.Ranks = append(report.Ranks, r.report)
+	}
+	return report
+}
+
+// patience is how long a node that is hurried waits for the next of its ranks to end.
+const patience = 700 * time.Millisecond
+
+// awaitRanks reports false if it has given up.
+func (n *Node) awaitRanks() bool {
+	select {
+	case <-n.over:
+		return true
+	case <-n.hurried:
+	}
+	for live := int32(-1); live != n.live.Load(); {
+		live = n.live.Load()
+		select {
+		case <-n.over:
+			return true
+		case <-time.After(patience):
+		}
+	}
+	return false
+}
+
+// partialReport reads nothing that a rank which is still running may write.
+func (n *Node) partialReport() job.Report {
+	report := n.conclude()
+	for _, r := range n.ranks {
+		if r.ended.Load() {
+			report.Ranks = append(report.Ranks, r.report)
+		} else {
+			report.Ranks = append(report.Ranks, job.RankReport{Rank: r.id, Outcome: job.Stopped})
+		}
 	}
 	return report
 }
@@ -130,6 +185,13 @@ func (n *Node) Stop() {
 		n.scheduler.Stop()
 		close(n.stopped)
 	})
+}
+
+// Hurry is Stop for a user who will not wait. A rank may be in one long copy or system call, which nothing can interrupt.
+// Run then returns without it.
+func (n *Node) Hurry() {
+	n.Stop()
+	n.hurry.Do(func() { close(n.hurried) })
 }
 
 // State is what deciding on the end of a job needs to know of a node.
@@ -151,7 +213,7 @@ func (n *Node) Waits() []job.Wait {
 	n.scheduler.WhileIdle(func() {
 		for _, r := range n.ranks {
 			w := job.Wait{Ended: true}
-			if !r.ended {
+			if !r.ended.Load() {
 				w, _ = r.mpi.Waiting()
 			}
 			w.Rank = r.report.Rank
@@ -163,6 +225,18 @@ func (n *Node) Waits() []job.Wait {
 
 // Close frees everything. Run must have returned or never been called, and no record may arrive any more.
 func (n *Node) Close() {
+	if n.leftOver == nil {
+		n.release()
+		return
+	}
+	go func() {
+		<-n.over
+		n.leftOver()
+		n.release()
+	}()
+}
+
+func (n *Node) release() {
 	n.mpi.Close()
 	n.releaseModules()
 	for _, r := range n.ranks {

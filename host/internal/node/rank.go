@@ -3,6 +3,7 @@ package node
 import (
 	"fmt"
 	"math/bits"
+	"sync/atomic"
 
 	"wrun/abi"
 	"wrun/host/internal/engine"
@@ -26,17 +27,18 @@ const (
 // idle, or after it has run.
 type rank struct {
 	node   *Node
+	id     job.Rank
 	local  int // its number among the node's ranks
 	memory *memory.Linear
 	guest  *engine.Guest
 	mpi    *mpi.Rank
 	report job.RankReport
-	ended  bool
+	ended  atomic.Bool
 }
 
 // prepare makes the rank known to MPI. Its instance is made later, on its own task, so that all cores help.
 func (r *rank) prepare() error {
-	n, id := r.node, r.report.Rank
+	n, id := r.node, r.id
 	index := n.spec.ProgramOf(id)
 	module, err := n.module(index)
 	if err != nil {
@@ -51,8 +53,9 @@ func (r *rank) prepare() error {
 	program := n.spec.Programs[index]
 	world := sandbox.Config{
 		Rank: id, Args: append([]string{program.Name}, program.Args...), Env: r.env, NullGuard: module.Layout().NullGuard,
-		Output: n.cfg.Output, LongestLine: n.longestLine(),
-		Files: n.files, IgnoresPWD: module.IgnoresPWD(), MaxWrite: n.spec.Limits.Write, Seeded: n.seeded,
+		Output: n.cfg.Output, Notifier: &n.notifier, LongestLine: n.longestLine(),
+		Files: n.files, IgnoresPWD: module.IgnoresPWD(), LinuxPaths: module.Layout() == abi.Wasm64,
+		MaxWrite: n.spec.Limits.Write, Seeded: n.seeded,
 	}
 	if id == 0 && n.cfg.Stdin != nil {
 		world.Stdin = sandbox.NewStdin(n.cfg.Stdin, n.stopped)
@@ -92,11 +95,11 @@ func (r *rank) run(t *sched.Task) {
 		e.Verdict = job.Exit
 	}
 	r.report = job.RankReport{
-		Rank: r.report.Rank, Outcome: e.Verdict, Code: e.Code, Place: e.Place, Call: e.Call,
+		Rank: r.id, Outcome: e.Verdict, Code: e.Code, Place: e.Place, Call: e.Call,
 		Steps: r.guest.Steps(), PeakMemory: r.guest.PeakMemory(), Calls: r.mpi.Calls(),
 	}
 	r.guest.Close(&e)
-	r.ended = true
+	r.ended.Store(true)
 	r.node.live.Add(-1)
 	if e.Verdict != job.OK && e.Verdict != job.Stopped {
 		r.node.fail(r.failure(e), e.Fault, r.urgency(e))

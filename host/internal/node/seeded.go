@@ -41,11 +41,12 @@ func (n *Node) seed(seed uint64) {
 	}
 	// Whoever takes the output stops the job at this limit too, but not at a repeatable moment.
 	if output, room := n.cfg.Output, n.spec.Limits.Output; room > 0 {
-		n.cfg.Output = func(rank job.Rank, fd int, text []byte) {
-			if output(rank, fd, text); uint64(len(text)) > room {
+		n.cfg.Output = func(p job.Printed) {
+			output(p)
+			if uint64(len(p.Text)) > room {
 				n.Stop()
 			}
-			room -= min(room, uint64(len(text)))
+			room -= min(room, uint64(len(p.Text)))
 		}
 	}
 }

@@ -36,7 +36,7 @@ type Page struct {
 	Timeline  *trace.Timeline
 	Findings  []Finding
 	Sources   map[string][]byte // by base name
-	Output    []Printed
+	Output    []job.Printed
 	OutputCut bool
 }
 
@@ -44,13 +44,6 @@ type Page struct {
 type Finding struct {
 	Kind, Message string
 	Places        []string
-}
-
-// Printed is one write of a rank to its stdout (1) or stderr (2).
-type Printed struct {
-	Rank job.Rank
-	FD   int
-	Text []byte
 }
 
 // view is what the template is given.
@@ -111,7 +104,7 @@ func asset(name string) string {
 }
 
 // outputLines cuts writes into lines, and joins the parts of a line that a rank wrote one after the other.
-func outputLines(writes []Printed) (lines []outputLine, cut bool) {
+func outputLines(writes []job.Printed) (lines []outputLine, cut bool) {
 	open, room := false, MaxOutput
 writes:
 	for _, w := range writes {

@@ -61,21 +61,34 @@ func (g *callGraph) spreadThrows(pending []uint32, functions int) {
 	if len(pending) == 0 {
 		return
 	}
-	callers := make([][]uint32, len(g.edges))
-	for caller, callees := range g.edges {
-		for _, callee := range callees {
-			callers[callee] = append(callers[callee], uint32(caller))
-		}
-	}
+	callers := g.callers(func(int) bool { return true })
 	// An indirect call may reach a function of another signature through an adapter, so each leads to the next, in a ring.
 	for node := functions; node < len(g.edges); node++ {
 		callers[node] = append(callers[node], uint32(functions+(node+1-functions)%len(g.signature)))
 	}
+	spread(g.throws, pending, callers)
+}
+
+// callers returns, for each node, those that may call it and that count.
+func (g *callGraph) callers(counts func(caller int) bool) [][]uint32 {
+	callers := make([][]uint32, len(g.edges))
+	for caller, callees := range g.edges {
+		for _, callee := range callees {
+			if counts(caller) {
+				callers[callee] = append(callers[callee], uint32(caller))
+			}
+		}
+	}
+	return callers
+}
+
+// spread marks the pending nodes, their callers, and so on.
+func spread(marked []bool, pending []uint32, callers [][]uint32) {
 	for len(pending) > 0 {
 		node := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		if !g.throws[node] {
-			g.throws[node] = true
+		if !marked[node] {
+			marked[node] = true
 			pending = append(pending, callers[node]...)
 		}
 	}

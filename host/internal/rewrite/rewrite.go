@@ -20,7 +20,7 @@ import (
 )
 
 // Version changes whenever Rewrite's output does. It belongs in cache keys.
-const Version = "10"
+const Version = "11"
 
 // What a rewritten module imports and exports, besides what the original did.
 const (

@@ -30,45 +30,47 @@ const goSDK = "wrun_guest_sdk_go_"
 // Only a module with no such data is judged by its names.
 func findSDK(m *wasm.Module, g *callGraph, isGo bool) []bool {
 	described := m.Described()
-	sdk := make([]bool, len(g.edges))
 	var found []uint32
 	for i, name := range m.FunctionNames() {
+		var isSDK bool
 		switch {
 		case i < len(m.Imports):
-			sdk[i] = abi.IsImportModule(m.Imports[i].Module)
+			isSDK = abi.IsImportModule(m.Imports[i].Module)
 		case isGo:
-			sdk[i] = strings.HasPrefix(name, goSDK)
+			isSDK = strings.HasPrefix(name, goSDK)
 		case described == nil:
-			sdk[i] = strings.HasPrefix(name, "wrun_") || mpiNames()[strings.TrimPrefix(name, "P")]
+			isSDK = strings.HasPrefix(name, "wrun_") || mpiNames()[strings.TrimPrefix(name, "P")]
 		}
-		if sdk[i] {
+		if isSDK {
 			found = append(found, uint32(i))
 		}
 	}
+	sdk := make([]bool, len(g.edges))
 	// The nodes past the functions are indirect calls, which may enter the SDK if any of their targets does.
-	callers := make([][]uint32, len(g.edges))
-	for node := len(m.Imports); node < len(g.edges); node++ {
-		if node >= m.FunctionCount() || described != nil && !described[node-len(m.Imports)] {
-			for _, callee := range g.edges[node] {
-				callers[callee] = append(callers[callee], uint32(node))
-			}
-		}
-	}
-	for next := 0; next < len(found); next++ {
-		for _, caller := range callers[found[next]] {
-			if !sdk[caller] {
-				sdk[caller] = true
-				found = append(found, caller)
-			}
-		}
-	}
+	spread(sdk, found, g.callers(func(caller int) bool {
+		return caller >= m.FunctionCount() || described != nil && !described[caller-len(m.Imports)]
+	}))
 	return sdk
+}
+
+// findAskers reports which functions lead, by direct calls, to an import that the sandbox may refuse.
+func findAskers(m *wasm.Module, g *callGraph) []bool {
+	var imports []uint32
+	for i, imported := range m.Imports {
+		if strings.HasPrefix(imported.Name, "path_") || imported.Name == "variable_missing" {
+			imports = append(imports, uint32(i))
+		}
+	}
+	asks := make([]bool, len(g.edges))
+	spread(asks, imports, g.callers(func(caller int) bool { return caller < m.FunctionCount() }))
+	return asks
 }
 
 // siteRules says which calls record their site. Its slices go by the call graph's nodes.
 type siteRules struct {
 	*callGraph
 	sdk    []bool   // calling it may enter the SDK
+	asks   []bool   // calling it may ask the sandbox for a file or a variable
 	silent []bool   // it records no site
 	cycle  []uint32 // the same for nodes that can reach each other
 }
@@ -79,7 +81,7 @@ func newSiteRules(m *wasm.Module) (*siteRules, error) {
 		return nil, err
 	}
 	isGo := m.Custom("go:buildid") != nil
-	s := &siteRules{g, findSDK(m, g, isGo), make([]bool, len(g.edges)), components(g.edges)}
+	s := &siteRules{g, findSDK(m, g, isGo), findAskers(m, g), make([]bool, len(g.edges)), components(g.edges)}
 	for i, name := range m.FunctionNames() {
 		s.silent[i] = s.sdk[i] || isGo && slices.ContainsFunc(goRuntimePrefixes, func(p string) bool {
 			return strings.HasPrefix(name, p)
@@ -95,15 +97,15 @@ func (f *function) markSites() {
 	if s.silent[f.index] || f.header.At == 0 {
 		return
 	}
-	// An exception that nothing catches is reported at the site of its throw, which is often deep in the library.
+	// An exception that nothing catches and a refusal arise deep in the library, and are reported at the user's call into that.
 	isUsers := f.isUsers(f.moved(f.index))
-	throwsInLibrary := func(callee uint32) bool {
+	failsInLibrary := func(callee uint32) bool {
 		isIndirect := int(callee) >= f.original.FunctionCount()
-		return isUsers && s.throws[callee] && (isIndirect || !f.isUsers(f.moved(callee)))
+		return isUsers && (s.throws[callee] || s.asks[callee]) && (isIndirect || !f.isUsers(f.moved(callee)))
 	}
 	recurses := func(callee uint32) bool { return isUsers && s.cycle[callee] == s.cycle[f.index] }
 	for _, in := range f.begin() {
-		if callee, ok := s.callee(&in); ok && (s.sdk[callee] || throwsInLibrary(callee) || recurses(callee)) {
+		if callee, ok := s.callee(&in); ok && (s.sdk[callee] || failsInLibrary(callee) || recurses(callee)) {
 			f.at = in.At
 			f.emit(i32(int32(in.At)), indexed(wasm.GlobalSet, f.site))
 		}

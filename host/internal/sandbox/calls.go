@@ -5,8 +5,11 @@ import (
 	"slices"
 )
 
-// ImportModule is the name that modules import WASI from.
-const ImportModule = "wasi_snapshot_preview1"
+// The names that modules import from: WASI's, and that of wrun's own additions.
+const (
+	ImportModule = "wasi_snapshot_preview1"
+	ExtraModule  = "wrun_sandbox_1"
+)
 
 // Import is one function of WASI. Its types have one letter a value: i for i32, I for i64.
 type Import struct {
@@ -14,10 +17,14 @@ type Import struct {
 	do              func(*Process, args) errno
 }
 
-// Lookup finds a function of WASI by name.
-func Lookup(name string) (Import, bool) {
-	i, ok := imports[name]
+// Lookup finds a function of either module.
+func Lookup(module, name string) (Import, bool) {
+	i, ok := map[string]map[string]Import{ImportModule: imports, ExtraModule: extras}[module][name]
 	return i, ok
+}
+
+var extras = map[string]Import{
+	"variable_missing": {"ii", "i", (*Process).variableMissing},
 }
 
 // Prices in steps, roughly what the host spends.
@@ -90,14 +97,21 @@ var imports = map[string]Import{
 	// A link that a rank left behind would lead the user's own tools out of the folder.
 	"path_symlink": {"iiiii", "i", refuse(errPerm)},
 
-	"sock_accept":   {"iii", "i", refuse(errNotSock)},
-	"sock_recv":     {"iiiiii", "i", refuse(errNotSock)},
-	"sock_send":     {"iiiii", "i", refuse(errNotSock)},
-	"sock_shutdown": {"ii", "i", refuse(errNotSock)},
+	"sock_accept":   {"iii", "i", (*Process).noSocket},
+	"sock_recv":     {"iiiiii", "i", (*Process).noSocket},
+	"sock_send":     {"iiiii", "i", (*Process).noSocket},
+	"sock_shutdown": {"ii", "i", (*Process).noSocket},
 }
 
 func refuse(e errno) func(*Process, args) errno {
 	return func(*Process, args) errno { return e }
+}
+
+func (p *Process) noSocket(a args) errno {
+	if p.descriptor(a.u32(0)).preopened { // the program has not opened it, so on Linux there would be none
+		return errBadF
+	}
+	return errNotSock
 }
 
 func (p *Process) environ() []string {

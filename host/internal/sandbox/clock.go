@@ -99,6 +99,7 @@ func (p *Process) pollOneoff(a args) errno {
 	case onStdin:
 		readable = p.awaitStdin(first)
 	case first > 0:
+		p.Linger(first)
 		p.thread.Sleep(first)
 	default:
 		p.thread.Yield()

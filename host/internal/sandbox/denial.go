@@ -2,11 +2,14 @@ package sandbox
 
 import (
 	"fmt"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"syscall"
 	"unicode"
 
 	"wrun/host/internal/job"
@@ -18,68 +21,81 @@ const (
 	notGranted refusal = iota
 	readOnly
 	linkLeaves
+	protected
 )
 
-type denial struct {
-	rank  job.Rank
-	name  string
-	why   refusal
-	byMPI bool
+// Notifier passes on the notices of a node's ranks, but for repeats. It is safe for concurrent use.
+type Notifier struct {
+	Send     func(job.Notice)
+	Withheld []string // see job.Spec
+
+	mu   sync.Mutex
+	sent job.Notices
 }
 
-// maxDenials is how many refused names a node remembers: the latest, as a program gives up after its last try.
-const maxDenials = 3
-
-func (f *Files) deny(rank job.Rank, name string, why refusal) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if i := slices.IndexFunc(f.denials, func(d denial) bool { return d.name == name }); i >= 0 {
-		f.denials[i].rank = min(f.denials[i].rank, rank)
+// notify says what the rank did, after its number and place.
+func (p *Process) notify(kind job.NoticeKind, subject, deed string) {
+	n := p.Notifier
+	if n == nil {
 		return
 	}
-	if len(f.denials) == maxDenials {
-		f.denials = slices.Delete(f.denials, 0, 1)
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	// Finding the place takes time, and a program may be refused in a loop.
+	if !n.sent.IsNew(kind, subject) {
+		return
 	}
-	f.denials = append(f.denials, denial{rank: rank, name: name, why: why})
+	who := job.RankReport{Rank: p.Rank, Place: p.thread.Place()}
+	notice := job.Notice{Kind: kind, Subject: subject, Rank: p.Rank, Place: who.Place, Message: who.Who() + " " + deed}
+	n.sent.Add(notice)
+	n.Send(notice)
 }
 
-// markMPI notes that it was MPI-IO that was refused a name, if it was refused.
-func (f *Files) markMPI(name string) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for i, d := range f.denials {
-		f.denials[i].byMPI = d.byMPI || d.name == name
+// deny tells the user of a refusal, and returns the rank's error.
+func (p *Process) deny(name string, write bool, why refusal) error {
+	kind, verb, number := job.DeniedRead, "read", syscall.EACCES
+	if write {
+		kind, verb = job.DeniedWrite, "write"
 	}
+	shown := p.Files.asUserNamesIt(name)
+	var reason string
+	switch why {
+	case notGranted:
+		reason = "ranks see only granted folders: add --dir " + shellWord(path.Dir(shown))
+	case readOnly:
+		reason, number = "its folder is granted read-only: leave :ro off its --dir", syscall.EROFS
+	case linkLeaves:
+		reason = "a symbolic link leads out of the granted folder: grant the link's target with --dir, and use that name"
+	case protected:
+		reason = "no grant reaches wrun itself, its caches or its toolchain"
+	}
+	p.notify(kind, shellWord(shown), fmt.Sprintf("tried to %s %s, but %s", verb, shellWord(shown), reason))
+	return &fs.PathError{Op: "open", Path: name, Err: number}
 }
 
-// Denials returns the last few files that ranks were refused.
-func (f *Files) Denials() []job.Denial {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	var denials []job.Denial
-	for _, d := range f.denials {
-		denials = append(denials, job.Denial{Rank: d.rank, Message: f.explain(d), ByMPI: d.byMPI})
-	}
-	return denials
-}
-
-func (f *Files) explain(d denial) string {
-	name := d.name
+// asUserNamesIt makes a name relative to the working directory, where that is plain.
+func (f *Files) asUserNamesIt(name string) string {
 	if relative, inside := below(f.workDir, name); inside {
-		name = relative
-	} else if _, inside := below(nowhereTop, name); inside && f.workDir == nowhere {
+		return relative
+	}
+	if _, inside := below(nowhereTop, name); inside && f.workDir == nowhere {
 		name, _ = filepath.Rel(nowhere, name) // both are absolute
 	}
-	switch d.why {
-	case readOnly:
-		return fmt.Sprintf("rank %d tried to change %s, but its folder is granted read-only: leave :ro off its --dir",
-			d.rank, shellWord(name))
-	case linkLeaves:
-		return fmt.Sprintf("rank %d tried to open %s, but a symbolic link leads out of the granted folder: "+
-			"grant the link's target with --dir, and use that name", d.rank, shellWord(name))
+	return name
+}
+
+// variableMissing hears that the program has looked in vain for the variable whose name is at a[0].
+// The rank learns nothing from it.
+func (p *Process) variableMissing(a args) errno {
+	name := p.slice(a, 0)
+	if p.Notifier == nil || len(name) > maxPath {
+		return success
 	}
-	return fmt.Sprintf("rank %d tried to open %s, but ranks see only granted folders: add --dir %s",
-		d.rank, shellWord(name), shellWord(path.Dir(name)))
+	if slices.Contains(p.Notifier.Withheld, string(name)) {
+		word := shellWord(string(name))
+		p.notify(job.Withheld, word, fmt.Sprintf("looked for the variable %s, which is set here but not passed to ranks: add -x %[1]s", word))
+	}
+	return success
 }
 
 // shellWord quotes a name that a rank chose, so that it is safe to show on a terminal and to paste into a shell.

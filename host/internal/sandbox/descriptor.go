@@ -114,10 +114,12 @@ const (
 	rightTell    = 1 << 5
 	rightWrite   = 1 << 6
 	rightReaddir = 1 << 14
+	rightResize  = 1<<19 | 1<<22 // by name, and by descriptor
 	allRights    = 1<<28 - 1
 
 	flagAppend = 1 << 0
-	flagSync   = 1<<1 | 1<<3 | 1<<4
+	flagSync   = 1 << 4
+	anySync    = 1<<1 | 1<<3 | flagSync
 )
 
 func (d *descriptor) filetype() byte {
@@ -141,6 +143,8 @@ func (p *Process) fdFdstatGet(a args) errno {
 		rights &^= rightSeek | rightTell | rightWrite
 	case d.kind == output:
 		rights &^= rightSeek | rightTell | rightRead | rightReaddir
+	case d.kind == directory:
+		rights &^= rightSeek | rightTell | rightRead | rightWrite | rightResize
 	case d.flags&os.O_WRONLY != 0:
 		rights &^= rightRead | rightReaddir
 	case d.flags&os.O_RDWR == 0:
@@ -149,10 +153,18 @@ func (p *Process) fdFdstatGet(a args) errno {
 	clear(stat)
 	stat[0] = d.filetype()
 	if d.flags&os.O_APPEND != 0 {
-		stat[2] = flagAppend
+		stat[2] |= flagAppend
+	}
+	if d.flags&os.O_SYNC != 0 {
+		stat[2] |= flagSync
+	}
+	// WASI has no call that asks whether a file may be written, so a file's inherited rights tell.
+	inherited := uint64(allRights)
+	if d.kind == regular && p.Files.find(d.path).readOnly {
+		inherited &^= rightWrite
 	}
 	le.PutUint64(stat[8:], rights)
-	le.PutUint64(stat[16:], allRights)
+	le.PutUint64(stat[16:], inherited)
 	return success
 }
 

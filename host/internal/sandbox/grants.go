@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"wrun/host/internal/job"
 )
@@ -29,19 +28,20 @@ const (
 type Files struct {
 	mounts  []*mount // deepest first
 	workDir string
-
-	mu      sync.Mutex
-	denials []denial
+	guard   guard
 }
 
 type mount struct {
 	guest    string
 	root     *os.Root
 	readOnly bool
+	real     string // the folder's name on the host, without links
+	guarded  bool   // a protected place may be reached through it
 }
 
 // OpenFiles opens the granted folders. If two grants have the same guest name, the later one counts.
-func OpenFiles(grants []job.Grant) (*Files, error) {
+// No grant reaches the protected files and folders.
+func OpenFiles(grants []job.Grant, protected []string) (*Files, error) {
 	f := &Files{workDir: nowhere}
 	if len(grants) == 0 {
 		return f, nil
@@ -51,6 +51,7 @@ func OpenFiles(grants []job.Grant) (*Files, error) {
 		return nil, fmt.Errorf("find the working directory: %w", err)
 	}
 	f.workDir = workDir(grants, hostDir)
+	f.guard.protect(protected, hostDir)
 	for _, g := range grants {
 		root, err := os.OpenRoot(g.Host)
 		if err != nil {
@@ -69,7 +70,8 @@ func OpenFiles(grants []job.Grant) (*Files, error) {
 		default:
 			guest = path.Join(f.workDir, guest)
 		}
-		f.mounts = append(f.mounts, &mount{guest, root, g.ReadOnly})
+		real := realPath(hostDir, g.Host)
+		f.mounts = append(f.mounts, &mount{guest, root, g.ReadOnly, real, f.guard.concerns(real)})
 	}
 	slices.Reverse(f.mounts)
 	slices.SortStableFunc(f.mounts, func(a, b *mount) int { return len(b.guest) - len(a.guest) })
@@ -101,13 +103,34 @@ func workDir(grants []job.Grant, hostDir string) string {
 	return dir
 }
 
-// realPath returns name, taken from dir, without symbolic links. A missing folder is reported when it is opened.
+// realPath returns name, taken from dir, without symbolic links. It need not exist.
 func realPath(dir, name string) string {
 	if !path.IsAbs(name) {
 		name = dir + "/" + name
 	}
-	resolved, _ := filepath.EvalSymlinks(name)
-	return cmp.Or(resolved, name)
+	const maxLinks = 40 // as on Linux
+	links := 0
+	return followLinksOf(name, func() bool {
+		links++
+		return links <= maxLinks
+	})
+}
+
+// followLinksOf is filepath.EvalSymlinks, but also follows links whose targets are missing, for as long as mayFollow agrees.
+func followLinksOf(name string, mayFollow func() bool) string {
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	dir, base := path.Split(strings.TrimRight(name, "/"))
+	dir = followLinksOf(dir, mayFollow)
+	target, err := os.Readlink(path.Join(dir, base))
+	switch {
+	case err != nil || !mayFollow():
+		return path.Join(dir, base)
+	case path.IsAbs(target):
+		return followLinksOf(target, mayFollow)
+	}
+	return followLinksOf(dir+"/"+target, mayFollow)
 }
 
 // below returns name relative to dir, if it is dir or lies in it. Both are clean and absolute.

@@ -19,7 +19,7 @@ type printer struct {
 
 func newPrinter() *printer {
 	r := &printer{plainThread: make(plainThread, 2*OutboxSize)}
-	r.process = NewProcess(Config{Output: func(_ job.Rank, stream int, text []byte) { r.printed[stream].Write(text) }}, r)
+	r.process = NewProcess(Config{Output: func(p job.Printed) { r.printed[p.FD].Write(p.Text) }}, r)
 	return r
 }
 

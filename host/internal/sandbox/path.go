@@ -1,13 +1,17 @@
 package sandbox
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -34,36 +38,83 @@ func (p *Process) name(a args, dir, at int) string {
 	}
 	p.thread.Spend(syscallSteps + len(text))
 	given := string(text)
+	// In WASI no name leads out of the directory that it starts from. On Linux any may.
+	if !p.LinuxPaths && !d.preopened && !filepath.IsLocal(given) {
+		panic(errPerm)
+	}
 	name := path.Join(d.path, given)
 	if len(name) > maxPath {
 		panic(errTooLong)
 	}
 	if _, device := devices[name]; p.IgnoresPWD && d.preopened && !device && p.Files.find(name) == nil {
-		return path.Join(p.Files.workDir, given)
+		name = path.Join(p.Files.workDir, given)
+	}
+	if p.namesFolder(a, at) && p.isFile(name) {
+		panic(errNotDir)
 	}
 	return name
 }
 
-// within calls do with the grant that holds name, and the rest of name. It remembers a refusal.
-func (p *Process) within(name string, write bool, do func(root *os.Root, rest string) error) error {
-	deny := func(why refusal, number syscall.Errno) error {
-		p.Files.deny(p.Rank, name, why)
-		return &fs.PathError{Op: "open", Path: name, Err: number}
-	}
+// namesFolder reports whether the path in a[at] and a[at+1] ends so that it can only be a folder's.
+func (p *Process) namesFolder(a args, at int) bool {
+	text := p.slice(a, at)
+	return bytes.HasSuffix(text, []byte("/")) || bytes.HasSuffix(text, []byte("/."))
+}
+
+// isFile reports whether a name is that of something other than a folder.
+func (p *Process) isFile(name string) bool {
+	info := p.peek(name, (*os.Root).Stat)
+	return info != nil && !info.IsDir()
+}
+
+// peek looks at a name on the way to an operation. It returns nil for any failure, and leaves that for the operation to report.
+func (p *Process) peek(name string, stat func(*os.Root, string) (fs.FileInfo, error)) fs.FileInfo {
 	m := p.Files.find(name)
+	if m == nil {
+		return nil
+	}
+	rest, _ := below(m.guest, name)
+	if p.Files.guard.refuses(m, rest, reading) {
+		return nil
+	}
+	info, _ := stat(m.root, rest)
+	return info
+}
+
+// access is what an operation does to a name.
+type access int
+
+const (
+	reading access = iota
+	writing
+	moving // removes it, renames it, or puts something else in its place
+)
+
+// within calls do with the grant that holds name, and the rest of name. It tells the user of a refusal.
+func (p *Process) within(name string, how access, do func(root *os.Root, rest string) error) error {
+	defer p.Files.guard.hold(p.Files.find(name))()
+	return p.withinHeld(name, how, do)
+}
+
+// withinHeld is within for a caller that holds the guard.
+func (p *Process) withinHeld(name string, how access, do func(root *os.Root, rest string) error) error {
+	m, write := p.Files.find(name), how != reading
 	switch {
 	case strings.ContainsRune(name, 0):
 		return syscall.EINVAL
 	case m == nil:
-		return deny(notGranted, syscall.EACCES)
+		return p.deny(name, write, notGranted)
 	case write && m.readOnly:
-		return deny(readOnly, syscall.EROFS)
+		return p.deny(name, write, readOnly)
 	}
 	rest, _ := below(m.guest, name)
+	if p.Files.guard.refuses(m, rest, how) {
+		return p.deny(name, write, protected)
+	}
 	err := do(m.root, rest)
 	// The one error of os.Root that does not come from the system is a path that escapes.
 	if _, system := errors.AsType[syscall.Errno](err); err != nil && !system {
-		return deny(linkLeaves, syscall.EACCES)
+		return p.deny(name, write, linkLeaves)
 	}
 	return err
 }
@@ -85,7 +136,6 @@ func (p *Process) OpenFile(name string, flags int) (*os.File, error) {
 	f, info, err := p.open(p.absolute(name), flags)
 	switch {
 	case err != nil:
-		p.Files.markMPI(p.absolute(name))
 		return nil, err
 	case info.IsDir():
 		return nil, errors.Join(&fs.PathError{Op: "open", Path: name, Err: syscall.EISDIR}, f.Close())
@@ -99,8 +149,11 @@ func (p *Process) RemoveFile(name string) error { return p.remove(p.absolute(nam
 
 // open opens a regular file or a directory. A pipe or a device could block the worker for ever.
 func (p *Process) open(name string, flags int) (f *os.File, info fs.FileInfo, err error) {
-	write := flags&(os.O_WRONLY|os.O_RDWR|os.O_CREATE|os.O_TRUNC) != 0
-	err = p.within(name, write, func(root *os.Root, rest string) error {
+	how := reading
+	if flags&(os.O_WRONLY|os.O_RDWR|os.O_CREATE|os.O_TRUNC) != 0 {
+		how = writing
+	}
+	err = p.within(name, how, func(root *os.Root, rest string) error {
 		if flags&os.O_CREATE != 0 && p.MaxWrite > 0 {
 			if _, err := root.Lstat(rest); err != nil {
 				p.CountWrite(entryBytes)
@@ -125,7 +178,7 @@ func (p *Process) open(name string, flags int) (f *os.File, info fs.FileInfo, er
 
 func openFlags(open uint32, rights uint64, descriptor uint32) int {
 	flags := os.O_RDONLY
-	if rights&rightWrite != 0 && open&openDirectory == 0 {
+	if rights&rightWrite != 0 {
 		flags = os.O_WRONLY
 		if rights&rightRead != 0 {
 			flags = os.O_RDWR
@@ -133,7 +186,7 @@ func openFlags(open uint32, rights uint64, descriptor uint32) int {
 	}
 	for flag, wanted := range map[int]uint32{
 		os.O_CREATE: open & openCreate, syscall.O_DIRECTORY: open & openDirectory, os.O_EXCL: open & openExclusive,
-		os.O_TRUNC: open & openTruncate, os.O_APPEND: descriptor & flagAppend, os.O_SYNC: descriptor & flagSync,
+		os.O_TRUNC: open & openTruncate, os.O_APPEND: descriptor & flagAppend, os.O_SYNC: descriptor & anySync,
 	} {
 		if wanted != 0 {
 			flags |= flag
@@ -150,6 +203,9 @@ func (p *Process) pathOpen(a args) errno {
 		if a.u32(1)&followLinks == 0 && p.isLink(name) {
 			return errLoop
 		}
+		if d.flags&os.O_CREATE != 0 && p.namesFolder(a, 2) {
+			return errIsDir
+		}
 		f, info, err := p.open(name, d.flags)
 		check(err)
 		d.kind, d.path, d.file = regular, name, f
@@ -164,18 +220,17 @@ func (p *Process) pathOpen(a args) errno {
 }
 
 func (p *Process) isLink(name string) bool {
-	return p.within(name, false, func(root *os.Root, rest string) error {
-		_, err := root.Readlink(rest)
-		return err
-	}) == nil
+	info := p.peek(name, (*os.Root).Lstat)
+	return info != nil && info.Mode()&fs.ModeSymlink != 0
 }
 
 func (p *Process) pathCreateDirectory(a args) errno {
 	name := p.name(a, 0, 1)
-	if p.Files.holdsGrant(name) {
+	// Programs make every folder of a path in turn. One that is there is no refusal, even in a read-only grant.
+	if p.Files.holdsGrant(name) || p.Files.onlyLeadsToGrants(name) || p.peek(name, (*os.Root).Lstat) != nil {
 		return toErrno(syscall.EEXIST)
 	}
-	return toErrno(p.within(name, true, func(root *os.Root, rest string) error {
+	return toErrno(p.within(name, writing, func(root *os.Root, rest string) error {
 		p.CountWrite(entryBytes)
 		return root.Mkdir(rest, 0o777)
 	}))
@@ -184,7 +239,7 @@ func (p *Process) pathCreateDirectory(a args) errno {
 func (p *Process) pathRemove(a args, dir bool) errno { return toErrno(p.remove(p.name(a, 0, 1), dir)) }
 
 func (p *Process) remove(name string, dir bool) error {
-	return p.within(name, true, func(root *os.Root, rest string) error {
+	return p.within(name, moving, func(root *os.Root, rest string) error {
 		switch info, err := root.Lstat(rest); {
 		case err != nil:
 			return err
@@ -200,18 +255,41 @@ func (p *Process) remove(name string, dir bool) error {
 }
 
 func (p *Process) pathRename(a args) errno {
-	return p.between(p.name(a, 0, 1), p.name(a, 3, 4), (*os.Root).Rename)
+	from, to := p.name(a, 0, 1), p.name(a, 3, 4)
+	if p.namesFolder(a, 4) && p.isFile(from) {
+		return errNotDir
+	}
+	return p.between(from, to, rename)
+}
+
+// rename is the system's own. That of os.Root will not replace an empty folder.
+func rename(root *os.Root, from, to string) error {
+	var folders [2]int
+	for i, name := range []string{from, to} {
+		folder, err := root.OpenFile(path.Dir(name), os.O_RDONLY|syscall.O_DIRECTORY, 0)
+		if err != nil {
+			return err
+		}
+		defer folder.Close()
+		folders[i] = int(folder.Fd())
+	}
+	return unix.Renameat(folders[0], path.Base(from), folders[1], path.Base(to))
 }
 
 func (p *Process) pathLink(a args) errno {
+	from, to := p.name(a, 0, 2), p.name(a, 4, 5)
+	if p.namesFolder(a, 5) && p.peek(to, (*os.Root).Lstat) == nil {
+		return errNoEnt
+	}
 	p.CountWrite(entryBytes)
-	return p.between(p.name(a, 0, 2), p.name(a, 4, 5), (*os.Root).Link)
+	return p.between(from, to, (*os.Root).Link)
 }
 
 // between does something to two names of one writable grant.
 func (p *Process) between(from, to string, do func(root *os.Root, from, to string) error) errno {
-	return toErrno(p.within(from, true, func(fromRoot *os.Root, fromRest string) error {
-		return p.within(to, true, func(toRoot *os.Root, toRest string) error {
+	defer p.Files.guard.hold(p.Files.find(from), p.Files.find(to))()
+	return toErrno(p.withinHeld(from, moving, func(fromRoot *os.Root, fromRest string) error {
+		return p.withinHeld(to, moving, func(toRoot *os.Root, toRest string) error {
 			switch {
 			case fromRoot != toRoot:
 				return syscall.EXDEV
@@ -225,7 +303,7 @@ func (p *Process) between(from, to string, do func(root *os.Root, from, to strin
 
 func (p *Process) pathReadlink(a args) errno {
 	var target string
-	err := p.within(p.name(a, 0, 1), false, func(root *os.Root, rest string) (err error) {
+	err := p.within(p.name(a, 0, 1), reading, func(root *os.Root, rest string) (err error) {
 		target, err = root.Readlink(rest)
 		return err
 	})

@@ -26,6 +26,10 @@ type Thread interface {
 	Outbox() []byte
 	// RunningTime is what the process and thread clocks read.
 	RunningTime() time.Duration
+	// Place names the line of the user's that has led to the current call for a file or a variable.
+	Place() string
+	// LeftLineOpen says that the rank's next MPI call must reach the host, which then calls ShareLines.
+	LeftLineOpen()
 }
 
 // Config describes a rank's world.
@@ -38,14 +42,17 @@ type Config struct {
 	NullGuard int
 
 	Stdin *Stdin // nil is empty
-	// Output takes what the rank prints on descriptor 1 or 2, and must not keep text.
-	Output func(rank job.Rank, fd int, text []byte)
+	// Output takes what the rank prints, and must not keep the text.
+	Output   func(job.Printed)
+	Notifier *Notifier // may be nil
 	// LongestLine is how much of a line is held back until its end comes.
 	LongestLine int
 
 	Files *Files
 	// IgnoresPWD says that the module's library takes "/" for its working directory.
 	IgnoresPWD bool
+	// LinuxPaths lets a name lead out of the directory that it is relative to.
+	LinuxPaths bool
 	MaxWrite   uint64 // bytes to files; 0 is no limit
 
 	Seeded *Seeded // nil in an ordinary run
@@ -57,7 +64,7 @@ type Process struct {
 	thread      Thread
 	descriptors []*descriptor
 	lent        []*os.File // from OpenFile
-	lines       [3][]byte  // by descriptor
+	lines       [3]line    // by descriptor
 	printed     [3]int     // bytes of the write in progress
 	outbox      outbox
 	buffers     [][]byte // scratch for vectors
@@ -75,7 +82,7 @@ func NewProcess(cfg Config, thread Thread) *Process {
 
 // Held returns the bytes that the process keeps in the host for its rank.
 func (p *Process) Held() int {
-	held := cap(p.lines[1]) + cap(p.lines[2])
+	held := cap(p.lines[1].held) + cap(p.lines[2].held)
 	for _, d := range p.descriptors {
 		if d != nil {
 			held += d.listingBytes
@@ -94,7 +101,7 @@ func (p *Process) Close() {
 	for _, f := range p.lent {
 		_ = f.Close() // most are closed already
 	}
-	p.descriptors, p.lines, p.buffers = nil, [3][]byte{}, nil
+	p.descriptors, p.lines, p.buffers = nil, [3]line{}, nil
 }
 
 // Exit is the panic that proc_exit ends a rank with.

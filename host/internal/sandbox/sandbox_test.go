@@ -28,6 +28,8 @@ func (t plainThread) Memory() []byte           { return t }
 func (plainThread) Spend(int)                  {}
 func (plainThread) RunningTime() time.Duration { return 0 }
 func (plainThread) Outbox() []byte             { return nil }
+func (plainThread) Place() string              { return "" }
+func (plainThread) LeftLineOpen()              {}
 func (plainThread) Yield()                     {}
 func (plainThread) Sleep(time.Duration)        {}
 func (plainThread) Block(wait func())          { wait() }
@@ -36,8 +38,8 @@ func TestLinesComeOutWholeHoweverTheyGoIn(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		writes := rapid.SliceOf(rapid.StringOf(rapid.RuneFrom([]rune("ab\r\n")))).Draw(t, "writes")
 		var got []string
-		p := NewProcess(Config{LongestLine: chunk, Output: func(_ job.Rank, _ int, text []byte) {
-			got = append(got, string(text))
+		p := NewProcess(Config{LongestLine: chunk, Output: func(printed job.Printed) {
+			got = append(got, string(printed.Text))
 		}}, plainThread{})
 		for _, w := range writes {
 			p.print(1, []byte(w))
@@ -53,7 +55,7 @@ func TestLinesComeOutWholeHoweverTheyGoIn(t *testing.T) {
 
 func TestPromptIsShownWhileInputIsAwaited(t *testing.T) {
 	stdin, typist := io.Pipe()
-	p := NewProcess(Config{LongestLine: chunk, Stdin: NewStdin(stdin, nil), Output: func(_ job.Rank, _ int, text []byte) {
+	p := NewProcess(Config{LongestLine: chunk, Stdin: NewStdin(stdin, nil), Output: func(job.Printed) {
 		go func() { _, _ = io.WriteString(typist, "answer") }()
 	}}, plainThread{})
 	p.print(1, []byte("question? "))
@@ -109,7 +111,7 @@ func FuzzCalls(f *testing.F) {
 		files, err := OpenFiles([]job.Grant{
 			{Host: dir + "/w", Guest: "/w"}, {Host: dir + "/r", Guest: "/r", ReadOnly: true},
 			{Host: dir + "/w/ro", Guest: "/w/ro", ReadOnly: true},
-		})
+		}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -117,7 +119,7 @@ func FuzzCalls(f *testing.F) {
 		mem, opened := make(plainThread, 4096), 0
 		p := NewProcess(Config{
 			Args: []string{"a"}, Env: func() []string { return nil }, Files: files, MaxWrite: 1 << 30,
-			Stdin: NewStdin(iotest.OneByteReader(strings.NewReader("input")), nil), Output: func(job.Rank, int, []byte) {},
+			Stdin: NewStdin(iotest.OneByteReader(strings.NewReader("input")), nil), Output: func(job.Printed) {},
 		}, mem)
 		defer p.Close()
 		edges := []uint64{4095, 4096, 1 << 31, 1<<32 - 1, 1<<63 - 1, 1 << 63, 1<<64 - 1, allRights}
@@ -167,7 +169,7 @@ func callUnlessLimited(name string, p *Process, stack []uint64) {
 }
 
 func TestMPIFilesAreLimitedWhileOpen(t *testing.T) {
-	files, err := OpenFiles([]job.Grant{{Host: t.TempDir(), Guest: "."}})
+	files, err := OpenFiles([]job.Grant{{Host: t.TempDir(), Guest: "."}}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 	"time"
 
 	"golang.org/x/term"
@@ -46,20 +47,26 @@ func (p *Process) randomSource() io.Reader {
 	return p.random
 }
 
-// disguise takes out of a file's status what differs between two copies of it. Files are numbered as they are met.
-func (s *Seeded) disguise(stat []byte, info fs.FileInfo) {
-	id := [2]uint64{le.Uint64(stat), le.Uint64(stat[8:])}
+// inode numbers files as they are met.
+func (s *Seeded) inode(info fs.FileInfo) uint64 {
+	host := info.Sys().(*syscall.Stat_t)
+	id := [2]uint64{uint64(host.Dev), host.Ino} //nolint:unconvert // its type differs between systems
 	if s.inodes == nil {
 		s.inodes = map[[2]uint64]uint64{}
 	}
 	if s.inodes[id] == 0 {
 		s.inodes[id] = uint64(len(s.inodes)) + 1
 	}
+	return s.inodes[id]
+}
+
+// disguise takes out of a file's status what differs between two copies of it.
+func (s *Seeded) disguise(stat []byte, info fs.FileInfo) {
 	links, size, when := le.Uint64(stat[24:]), uint64(info.Size()), uint64(s.Start.UnixNano())
 	if info.IsDir() {
 		links, size = 1, 0
 	}
-	for i, field := range [...]uint64{1, s.inodes[id], uint64(stat[16]), links, size, when, when, when} {
+	for i, field := range [...]uint64{1, s.inode(info), uint64(stat[16]), links, size, when, when, when} {
 		le.PutUint64(stat[8*i:], field)
 	}
 }

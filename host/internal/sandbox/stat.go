@@ -40,14 +40,14 @@ func (p *Process) putBareStat(at uint32, filetype byte) errno {
 	return success
 }
 
-// putStat gives the time of the last change for all three times: the others have no portable name.
 func (p *Process) putStat(at uint32, info fs.FileInfo) errno {
 	host, modified := info.Sys().(*syscall.Stat_t), uint64(info.ModTime().UnixNano())
+	accessed, changed := otherTimes(host)
 	stat := p.bytes(at, filestatSize)
 	//nolint:unconvert // the fields' types differ between systems
 	for i, field := range [...]uint64{
 		uint64(host.Dev), host.Ino, uint64(filetype(info.Mode())), uint64(host.Nlink), uint64(info.Size()),
-		modified, modified, modified,
+		uint64(accessed.Nano()), modified, uint64(changed.Nano()),
 	} {
 		le.PutUint64(stat[8*i:], field)
 	}
@@ -82,7 +82,7 @@ func (p *Process) stat(name string, follow bool, at uint32) errno {
 		return p.putBareStat(at, typeDirectory)
 	}
 	var info fs.FileInfo
-	check(p.within(name, false, func(root *os.Root, rest string) (err error) {
+	check(p.within(name, reading, func(root *os.Root, rest string) (err error) {
 		if follow {
 			info, err = root.Stat(rest)
 		} else {
@@ -117,7 +117,7 @@ func (p *Process) setTimes(name string, a args) errno {
 			return errInval
 		}
 	}
-	return toErrno(p.within(name, true, func(root *os.Root, rest string) error {
+	return toErrno(p.within(name, writing, func(root *os.Root, rest string) error {
 		return root.Chtimes(rest, times[0], times[1])
 	}))
 }
@@ -126,30 +126,43 @@ func (p *Process) setTimes(name string, a args) errno {
 type entry struct {
 	name     string
 	filetype byte
+	inode    uint64
 }
 
 const direntSize = 24
 
 func (p *Process) list(d *descriptor) {
-	var found []fs.DirEntry
-	check(p.within(d.path, false, func(root *os.Root, rest string) error {
+	var self fs.FileInfo
+	var found []fs.FileInfo
+	check(p.within(d.path, reading, func(root *os.Root, rest string) error {
 		f, err := root.OpenFile(rest, os.O_RDONLY|syscall.O_DIRECTORY, 0)
 		if err != nil {
 			return err
 		}
 		defer f.Close()
-		found, err = f.ReadDir(-1)
+		if self, err = f.Stat(); err == nil {
+			found, err = f.Readdir(-1)
+		}
 		return err
 	}))
 	if p.Seeded != nil { // each file system has an order of its own
-		slices.SortFunc(found, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+		slices.SortFunc(found, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
 	}
-	d.listing, d.listingBytes = []entry{{".", typeDirectory}, {"..", typeDirectory}}, 0
-	for _, e := range found {
-		d.listing = append(d.listing, entry{e.Name(), filetype(e.Type())})
-		d.listingBytes += direntSize + len(e.Name())
+	// The parent may lie outside the grant, so it has the folder's own number.
+	d.listing = []entry{{".", typeDirectory, p.inode(self)}, {"..", typeDirectory, p.inode(self)}}
+	d.listingBytes = 0
+	for _, info := range found {
+		d.listing = append(d.listing, entry{info.Name(), filetype(info.Mode()), p.inode(info)})
+		d.listingBytes += direntSize + len(info.Name())
 	}
 	p.thread.Spend(syscallSteps * len(d.listing))
+}
+
+func (p *Process) inode(info fs.FileInfo) uint64 {
+	if p.Seeded != nil {
+		return p.Seeded.inode(info)
+	}
+	return info.Sys().(*syscall.Stat_t).Ino
 }
 
 // fdReaddir fills a buffer with entries from number a[3] on. The last is cut short unless the listing is over.
@@ -164,8 +177,9 @@ func (p *Process) fdReaddir(a args) errno {
 	used := 0
 	for ; cookie < uint64(len(d.listing)) && used < len(buffer); cookie++ {
 		e := d.listing[cookie]
-		var head [direntSize]byte // its inode is 0, for unknown
+		var head [direntSize]byte
 		le.PutUint64(head[:], cookie+1)
+		le.PutUint64(head[8:], e.inode)
 		le.PutUint32(head[16:], uint32(len(e.name)))
 		head[20] = e.filetype
 		used += copy(buffer[used:], head[:])

@@ -53,7 +53,8 @@ type Task struct {
 	misses   uint // spins in a row that came to nothing
 	deferred []func()
 	usage    usage
-	_        [24]byte
+	work     int // see Worked
+	_        [16]byte
 }
 
 type errand struct {
@@ -94,6 +95,20 @@ func (t *Task) Yield() {
 		t.suspend(struct{}{})
 	}
 	t.checkStop()
+}
+
+// turnBytes is how much data a task may handle for others between two yields: a few milliseconds' worth.
+const turnBytes = 8 << 20
+
+// Worked counts one piece of work that the task has done in the host, on so many bytes, and yields from time to time.
+// A loop that grows with the job's ranks or data calls it, so that the job can be stopped there.
+func (t *Task) Worked(bytes int) {
+	const overhead = 256
+	t.work += bytes + overhead
+	if t.work >= turnBytes {
+		t.work = 0
+		t.Yield()
+	}
 }
 
 // Poll is Yield for a task that has found nothing to do and will look again.

@@ -119,14 +119,16 @@ func (p *perfetto) epochs(rank job.Rank) {
 	}
 }
 
-// arrow writes a flow, each end of which binds to the slice around it. A target makes no call, so it gets a mark.
-// So does a receiver whose clock is behind the sender's, if the arrow then ends after its call.
+// arrow writes a flow, each end of which binds to the innermost slice around it. Perfetto draws it from whichever
+// of the two slices began first, and a receive often begins before its send. So the flow ends on a mark of its own,
+// at the moment of completion. That lies within the receiver's call or, as a target makes none, on the next row.
 func (p *perfetto) arrow(id int, a Arrow) {
-	name, to := ArrowNames[a.Kind], p.thread(a.To, callsRow)
+	name, row, category := ArrowNames[a.Kind], callsRow, "arrival"
 	if a.Kind != job.Sent || !isInCall(p.Ranks[a.To].Calls, a.End) {
-		to = p.thread(a.To, windowRow)
-		p.event(`"ph":"X",%s,"ts":%v,"dur":0.001,"name":"%s","cat":"target","args":{"origin":%d,"bytes":%d}`, to, micros(a.End), name, a.From, a.Bytes)
+		row, category = windowRow, "target"
 	}
+	to := p.thread(a.To, row)
+	p.event(`"ph":"X",%s,"ts":%v,"dur":0.001,"name":"%s","cat":"%s","args":{"origin":%d,"bytes":%d}`, to, micros(a.End), name, category, a.From, a.Bytes)
 	p.event(`"ph":"s",%s,"ts":%v,"id":%d,"name":"%s","cat":"flow","args":{"bytes":%d}`, p.thread(a.From, callsRow), micros(a.Start), id, name, a.Bytes)
 	p.event(`"ph":"f","bp":"e",%s,"ts":%v,"id":%d,"name":"%s","cat":"flow"`, to, micros(a.End), id, name)
 }

@@ -14,7 +14,8 @@ import (
 type regions struct {
 	mu     sync.RWMutex
 	memory []byte
-	list   []region // ascending
+	list   []region    // ascending
+	empty  map[int]int // how many regions of no bytes each address has. They expose nothing, but may be detached.
 }
 
 type region struct{ lo, hi int }
@@ -61,28 +62,42 @@ func (h *Handle) Attach(memory []byte, addr, size int) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if size == 0 {
+		if r.empty == nil {
+			r.empty = map[int]int{}
+		}
+		r.empty[addr]++
+		return nil
+	}
 	i := r.after(addr)
-	if size > 0 && (i > 0 && r.list[i-1].hi > addr || i < len(r.list) && r.list[i].lo < addr+size) {
+	if i > 0 && r.list[i-1].hi > addr || i < len(r.list) && r.list[i].lo < addr+size {
 		return mpierr.New(abi.ErrRmaAttach, "the %d bytes at %#x overlap memory that is already attached", size, addr)
 	}
 	r.memory, r.list = memory, slices.Insert(r.list, i, region{addr, addr + size})
 	return nil
 }
 
-// Detach takes back the region that starts at addr.
-func (h *Handle) Detach(addr int) error {
+// Detach takes back a region that starts at addr, and reports whether it had any bytes. Empty ones go first.
+func (h *Handle) Detach(addr int) (hadBytes bool, err error) {
 	r, err := h.regions()
 	if err != nil {
-		return err
+		return false, err
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.empty[addr] > 0 {
+		r.empty[addr]--
+		if r.empty[addr] == 0 {
+			delete(r.empty, addr)
+		}
+		return false, nil
+	}
 	i := r.after(addr) - 1
 	if i < 0 || r.list[i].lo != addr {
-		return mpierr.New(abi.ErrRmaRange, "no memory is attached at %#x", uint(addr))
+		return false, mpierr.New(abi.ErrRmaRange, "no memory is attached at %#x", uint(addr))
 	}
 	r.list = slices.Delete(r.list, i, i+1)
-	return nil
+	return true, nil
 }
 
 func notAttached(target, lo, hi int) error {

@@ -11,7 +11,7 @@ import (
 )
 
 // Version changes with every change to a record or its meaning. Nodes of different versions refuse each other.
-const Version = 2
+const Version = 3
 
 // MaxBody is the most data in one record. Longer data travels in several.
 const MaxBody = 64 << 10

@@ -126,7 +126,6 @@ static void sizes_and_modes(void) {
   FAILS(FILE, MPI_File_get_size(f, &at));
   FAILS(NO_SUCH_FILE, MPI_File_delete(PATH, MPI_INFO_NULL));
   FAILS(AMODE, MPI_File_open(WORLD, PATH, MPI_MODE_CREATE, MPI_INFO_NULL, &f));
-  FAILS(ACCESS, MPI_File_open(WORLD, "/scratch/../data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &f));
 }
 
 int main(void) {

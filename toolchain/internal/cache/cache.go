@@ -3,6 +3,7 @@
 package cache
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -16,8 +17,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A Builder fills a folder, and returns the files elsewhere that it read.
-type Builder func(dir string) (inputs []string, err error)
+// A Builder fills a folder, and returns the files elsewhere that the result depends on, or nil.
+type Builder func(dir string) (*Inputs, error)
+
+// Inputs are the files that a build has read, and those that it would have read if they had been there.
+type Inputs struct{ Read, Absent []string }
+
+// absent stands for the digest of a file that does not exist.
+const absent = "absent"
 
 // A manifest maps each input and output of an entry to its digest.
 type manifest map[string]string
@@ -50,7 +57,8 @@ func Ensure(dir string, build Builder) error {
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(files, func(name string) bool { return changedSince(name, began) }) {
+		files = cmp.Or(files, &Inputs{})
+		if slices.ContainsFunc(files.Read, func(name string) bool { return changedSince(name, began) }) {
 			return nil // the result may be of the older text, so it serves only this once
 		}
 		return save(record, dir, files)
@@ -85,14 +93,19 @@ func isCurrent(record string) bool {
 		return false
 	}
 	for name, digest := range files {
-		if content, err := os.ReadFile(name); err != nil || Digest(content) != digest {
+		now := absent
+		if content, err := os.ReadFile(name); err == nil {
+			now = Digest(content)
+		}
+		if now != digest {
 			return false
 		}
 	}
 	return true
 }
 
-func save(record, dir string, names []string) error {
+func save(record, dir string, inputs *Inputs) error {
+	names := inputs.Read
 	err := filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			names = append(names, name)
@@ -103,6 +116,9 @@ func save(record, dir string, names []string) error {
 		return err
 	}
 	files := manifest{}
+	for _, name := range inputs.Absent {
+		files[name] = absent
+	}
 	for _, name := range names {
 		content, err := os.ReadFile(name)
 		if err != nil {

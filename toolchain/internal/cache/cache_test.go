@@ -31,11 +31,11 @@ func (c *copier) write(name, text string) {
 
 func (c *copier) output() string { return filepath.Join(c.dir, "output") }
 
-func (c *copier) build(string) ([]string, error) {
+func (c *copier) build(string) (*Inputs, error) {
 	c.builds.Add(1)
 	text, err := os.ReadFile(c.input)
 	c.write(c.output(), string(text))
-	return []string{c.input}, err
+	return &Inputs{Read: []string{c.input}}, err
 }
 
 func (c *copier) expect(text string, builds int32) {
@@ -71,7 +71,7 @@ func TestChangeOrDamageBuildsAgain(t *testing.T) {
 func TestFailedBuildIsNotKept(t *testing.T) {
 	c := newCopier(t)
 	failure := errors.New("failed")
-	if err := Ensure(c.dir, func(string) ([]string, error) { return nil, failure }); !errors.Is(err, failure) {
+	if err := Ensure(c.dir, func(string) (*Inputs, error) { return nil, failure }); !errors.Is(err, failure) {
 		t.Fatalf("got %v", err)
 	}
 	c.expect("one", 1)
@@ -79,7 +79,7 @@ func TestFailedBuildIsNotKept(t *testing.T) {
 
 func TestInputSavedDuringTheBuildIsNotTrusted(t *testing.T) {
 	c := newCopier(t)
-	err := Ensure(c.dir, func(dir string) ([]string, error) {
+	err := Ensure(c.dir, func(dir string) (*Inputs, error) {
 		inputs, err := c.build(dir)
 		c.write(c.input, "two")
 		// File times are coarser than the clock.

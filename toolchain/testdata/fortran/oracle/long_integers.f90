@@ -1,11 +1,12 @@
 ! flags: -fdefault-integer-8 -fopenmp
 ! Also the lines that only a build with OpenMP reads.
 program long_integers
-  !$ use omp_lib
+  !$ use omp_lib, only: omp_get_max_threads
   implicit none
+  !$ integer :: omp_get_thread_num
   integer :: i, total, values(3)
   logical :: threaded = .false.
-  !$ threaded = omp_get_max_threads() > 0
+  !$ threaded = omp_get_max_threads() > omp_get_thread_num()
   total = 0
   !$omp parallel do reduction(+:total)
   do i = 1, 100000

@@ -1,54 +1,10 @@
 package sandbox
 
 import (
-	"bytes"
 	"errors"
 	"io"
-	"slices"
 	"time"
 )
-
-// printAll prints one write, a chunk at a time so that the rank can be stopped. If it is, its library will
-// offer the same bytes again when it is flushed, and those that are out already are skipped.
-func (p *Process) printAll(stream int, buffers [][]byte) {
-	skip := p.printed[stream]
-	for _, b := range buffers {
-		done := min(skip, len(b))
-		skip -= done
-		for part := range slices.Chunk(b[done:], chunk) {
-			p.thread.Spend(len(part))
-			p.print(stream, part)
-			p.printed[stream] += len(part)
-		}
-	}
-	p.printed[stream] = 0
-}
-
-// print adds text to the rank's line on a stream, and passes on the lines that it completes.
-func (p *Process) print(stream int, text []byte) {
-	line := p.lines[stream]
-	whole := bytes.LastIndexByte(text, '\n') + 1
-	if whole == 0 && len(line)+len(text) > p.LongestLine || p.LongestLine == 0 {
-		whole = len(text)
-	}
-	if whole > 0 {
-		line = append(line, text[:whole]...)
-		p.Output(p.Rank, stream, line)
-		if line = line[:0]; cap(line) > 2*chunk {
-			line = nil
-		}
-	}
-	p.lines[stream] = append(line, text[whole:]...)
-}
-
-func (p *Process) flushLines() {
-	for stream, line := range p.lines {
-		if len(line) > 0 {
-			p.Output(p.Rank, stream, line)
-			p.lines[stream] = line[:0]
-		}
-	}
-}
 
 // Stdin reads the job's input for one rank, no sooner than that rank asks.
 type Stdin struct {
@@ -92,11 +48,8 @@ func (s *Stdin) ready() bool {
 	return false
 }
 
-// promptDelay is how long input must keep a rank waiting for its unfinished line to be shown as a prompt.
-// Input from a file comes sooner, and leaves the line whole.
-const promptDelay = 100 * time.Millisecond
-
 // awaitStdin waits up to limit for input or its end, and reports whether either came.
+// Input from a file comes within promptDelay, and leaves an unfinished line whole.
 func (p *Process) awaitStdin(limit time.Duration) bool {
 	s := p.Stdin
 	if lines, seeded := s.source.(*lineReader); seeded {
