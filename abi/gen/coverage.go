@@ -43,6 +43,7 @@ func coverage(t *text) {
 	}
 	t.line("<!-- %s -->\n# MPI coverage\n", notice)
 	t.line("The standard ABI has %d plain functions, %d of them in scope, and %d of those work.", standard, inScope, working)
+	t.line("A call works if a test program makes it and checks the result: on one node and on several, and under `--check`, `--trace` and `--seed`.")
 	t.line("A large-count form and a `PMPI_` name share the state of their call. A call that fails by name links,")
 	t.line("and raises `MPI_ERR_UNSUPPORTED_OPERATION` with its name. The highest thread level is `MPI_THREAD_FUNNELED`.")
 	t.Write(tables.Bytes())

@@ -18,6 +18,7 @@ static int rank, size;
     }                                                                                      \
   } while (0)
 
+#define OK(call) CHECK((call) == MPI_SUCCESS)
 #define FAILS(class, call) CHECK((call) == MPI_ERR_##class)
 
 /* Whether an array of ints starts with these values. */

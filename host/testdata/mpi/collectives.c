@@ -2,7 +2,10 @@
  * each rank can work out what any other sends, and so what it must get. */
 #include "check.h"
 
-enum { BCAST, GATHERV, SCATTERV, ALLGATHER, ALLTOALLV, REDUCE, ALLREDUCE, REDUCE_SCATTER, SCAN, EXSCAN, KINDS };
+enum {
+  BCAST, GATHER, GATHERV, SCATTER, SCATTERV, ALLGATHER, ALLGATHERV, ALLTOALL, ALLTOALLV, ALLTOALLW,
+  REDUCE, ALLREDUCE, REDUCE_SCATTER, REDUCE_SCATTER_BLOCK, SCAN, EXSCAN, KINDS
+};
 enum { MOST_RANKS = 16, LARGE = 9000, ROOM = MOST_RANKS * (LARGE + 4), UNTOUCHED = 77 };
 
 static uint64_t seed = 2, out[ROOM], in[ROOM];
@@ -58,7 +61,9 @@ static void one_trial(MPI_Comm comm, int side, MPI_Op ordered) {
   MPI_Comm_size(comm, &mine);
   peers = mine;
   if (inter) MPI_Comm_remote_size(comm, &peers);
-  int kind = draw(&seed, inter ? SCAN : KINDS), n = draw(&seed, 12) ? draw(&seed, 4) : LARGE / (kind == REDUCE_SCATTER ? 4 : 1);
+  int kind = draw(&seed, inter ? SCAN : KINDS);
+  int scatters = kind == REDUCE_SCATTER || kind == REDUCE_SCATTER_BLOCK;
+  int n = draw(&seed, 12) ? draw(&seed, draw(&seed, 4) ? 4 : 200) : LARGE / (scatters ? 4 : 1);
   int root = draw(&seed, 1000), root_here = !inter | (draw(&seed, 2) == side), in_place = draw(&seed, 2) & !inter;
   MPI_Op op = draw(&seed, 2) ? MPI_SUM : ordered;
   form = draw(&seed, 3);
@@ -67,7 +72,7 @@ static void one_trial(MPI_Comm comm, int side, MPI_Op ordered) {
   int root_argument = served ? root : is_root ? MPI_ROOT : MPI_PROC_NULL;
   const void *send = in_place ? MPI_IN_PLACE : out;
   for (int i = 0; i < size * (n + 4); i++) in[i] = UNTOUCHED;
-  lay_out(peers, n, kind == ALLTOALLV ? me : 0, counts, displs);
+  lay_out(peers, n, kind == ALLTOALLV || kind == ALLTOALLW ? me : 0, counts, displs);
   switch (kind) {
     case BCAST:
       if (is_root) fill(in, n, root, 0);
@@ -75,6 +80,38 @@ static void one_trial(MPI_Comm comm, int side, MPI_Op ordered) {
       if (served) expect(in, n, root, 0);
       CHECK(in[n] == UNTOUCHED);
       break;
+    case GATHER:
+      fill(is_root && in_place ? in + me * n : out, n, me, 0);
+      CALL(Gather, gather, is_root ? send : out, n, T, in, n, T, root_argument, comm);
+      for (int r = 0; is_root && r < peers; r++) expect(in + r * n, n, r, 0);
+      break;
+    case SCATTER:
+      for (int r = 0; r < peers; r++) fill(out + r * n, n, me, r);
+      CALL(Scatter, scatter, out, n, T, is_root && in_place ? MPI_IN_PLACE : in, n, T, root_argument, comm);
+      if (served && !(is_root && in_place)) expect(in, n, root, me);
+      CHECK(in[n] == UNTOUCHED);
+      break;
+    case ALLGATHERV:
+      fill(in_place ? in + displs[me] : out, n + me % 3, me, 0);
+      CALL(Allgatherv, allgatherv, send, n + me % 3, T, in, counts, displs, T, comm);
+      for (int r = 0; r < peers; r++) expect(in + displs[r], counts[r], r, 0);
+      break;
+    case ALLTOALL:
+      for (int r = 0; r < peers; r++) fill((in_place ? in : out) + r * n, n, me, r);
+      CALL(Alltoall, alltoall, send, n, T, in, n, T, comm);
+      for (int r = 0; r < peers; r++) expect(in + r * n, n, r, me);
+      break;
+    case ALLTOALLW: {
+      MPI_Datatype types[MOST_RANKS];
+      for (int r = 0; r < peers; r++) {
+        fill((in_place ? in : out) + displs[r], counts[r], me, r);
+        types[r] = T;
+        out_displs[r] = displs[r] * (int)sizeof *in;
+      }
+      CALL(Alltoallw, alltoallw, send, counts, out_displs, types, in, counts, out_displs, types, comm);
+      for (int r = 0; r < peers; r++) expect(in + displs[r], counts[r], r, me);
+      break;
+    }
     case GATHERV:
       fill(is_root && in_place ? in + displs[me] : out, n + me % 3, me, 0);
       CALL(Gatherv, gatherv, is_root ? send : out, n + me % 3, T, in, counts, displs, T, root_argument, comm);
@@ -104,10 +141,13 @@ static void one_trial(MPI_Comm comm, int side, MPI_Op ordered) {
       CALL(Reduce, reduce, is_root ? send : out, in, n, T, op, root_argument, comm);
       for (int i = 0; i < n; i++) CHECK(in[i] == (is_root ? reduced(peers, i, op) : UNTOUCHED));
       break;
-    case REDUCE_SCATTER: {
+    case REDUCE_SCATTER:
+    case REDUCE_SCATTER_BLOCK: {
       int each = inter ? n * peers : n; /* both groups must give as much */
       fill(in_place ? in : out, each * mine, me, 0);
-      CALL(Reduce_scatter_block, reduce_scatter_block, send, in, each, T, op, comm);
+      for (int r = 0; r < mine; r++) counts[r] = each;
+      if (kind == REDUCE_SCATTER) CALL(Reduce_scatter, reduce_scatter, send, in, counts, T, op, comm);
+      else CALL(Reduce_scatter_block, reduce_scatter_block, send, in, each, T, op, comm);
       for (int i = 0; i < each; i++) CHECK(in[i] == reduced(peers, me * each + i, op));
       break;
     }
@@ -130,10 +170,84 @@ static void neighbours(void) {
   MPI_Comm_rank(pair, &me);
   MPI_Cart_create(pair, 1, &n, &periodic, 0, &grid);
   int sent[2] = {10 * me, 10 * me + 1}, other = (me + 1) % n;
+  int ones[2] = {1, 1}, forwards[2] = {0, 1}, backwards[2] = {1, 0};
+  MPI_Aint bytes[2] = {0, sizeof(int)};
+  MPI_Datatype ints[2] = {MPI_INT, MPI_INT};
   for (form = 0; form < 3; form++) {
     got[0] = got[1] = -1;
     CALL(Neighbor_alltoall, neighbor_alltoall, sent, 1, MPI_INT, got, 1, MPI_INT, grid);
-    CHECK(got[0] == 10 * other + 1 && got[1] == 10 * other);
+    CHECK(HOLDS(got, 10 * other + 1, 10 * other));
+    CALL(Neighbor_alltoallv, neighbor_alltoallv, sent, ones, forwards, MPI_INT, got, ones, backwards, MPI_INT, grid);
+    CHECK(HOLDS(got, 10 * other, 10 * other + 1));
+    CALL(Neighbor_alltoallw, neighbor_alltoallw, sent, ones, bytes, ints, got, ones, bytes, ints, grid);
+    CHECK(HOLDS(got, 10 * other + 1, 10 * other));
+    CALL(Neighbor_allgather, neighbor_allgather, sent, 1, MPI_INT, got, 1, MPI_INT, grid);
+    CHECK(HOLDS(got, 10 * other, 10 * other));
+    CALL(Neighbor_allgatherv, neighbor_allgatherv, sent + 1, 1, MPI_INT, got, ones, backwards, MPI_INT, grid);
+    CHECK(HOLDS(got, 10 * other + 1, 10 * other + 1));
+  }
+}
+
+/* No rank's barrier completes while one has yet to start it. */
+static void barriers(void) {
+  MPI_Request request;
+  for (int persistent = 0; persistent < 2; persistent++) {
+    int done = 0;
+    if (persistent) MPI_Barrier_init(WORLD, MPI_INFO_NULL, &request);
+    if (rank == 0) MPI_Recv(NULL, 0, MPI_INT, size - 1, 0, WORLD, MPI_STATUS_IGNORE);
+    if (persistent) MPI_Start(&request);
+    else MPI_Ibarrier(WORLD, &request);
+    if (rank == size - 1) {
+      MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+      MPI_Send(NULL, 0, MPI_INT, 0, 0, WORLD);
+    }
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    CHECK(!done);
+    if (persistent) MPI_Request_free(&request);
+  }
+}
+
+/* A root or a leaf that need not wait may get far ahead, and reuses its buffer at once. */
+static void running_ahead(void) {
+  for (int i = 0; i < 300; i++) {
+    int value = rank == 0 ? i : -1;
+    MPI_Bcast(&value, 1, MPI_INT, 0, WORLD);
+    CHECK(value == i);
+  }
+  for (int i = 0; i < 300; i++) {
+    int sum = -1;
+    MPI_Reduce(&i, &sum, 1, MPI_INT, MPI_SUM, size - 1, WORLD);
+    CHECK(sum == (rank == size - 1 ? i * size : -1));
+  }
+}
+
+/* Many nonblocking collectives are under way at once, and end in another order. */
+static void many_at_once(void) {
+  enum { N = 100 };
+  int mine[N], sums[N];
+  MPI_Request requests[N];
+  for (int i = 0; i < N; i++) {
+    mine[i] = i + rank;
+    MPI_Iallreduce(&mine[i], &sums[i], 1, MPI_INT, MPI_MAX, WORLD, &requests[i]);
+    if (i == N / 2) MPI_Barrier(WORLD);
+  }
+  for (int i = N - 1; i >= 0; i--) {
+    MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+    CHECK(sums[i] == i + size - 1);
+  }
+}
+
+/* Enough data for every way of dividing the work, in a count that nothing divides. */
+static void long_vectors(MPI_Op ordered) {
+  enum { N = 70001 };
+  for (int turn = 0; turn < 4; turn++) {
+    MPI_Op op = turn % 2 ? ordered : MPI_SUM;
+    fill(turn < 2 ? out : in, N, rank, 0);
+    MPI_Allreduce(turn < 2 ? out : MPI_IN_PLACE, in, N, MPI_UINT64_T, op, WORLD);
+    for (int i = 0; i < N; i++) CHECK(in[i] == reduced(size, i, op));
+    fill(in, N, rank, turn);
+    MPI_Bcast(in, N, MPI_UINT64_T, turn % size, WORLD);
+    expect(in, N, turn % size, turn);
   }
 }
 
@@ -175,6 +289,10 @@ int main(void) {
   MPI_Intercomm_merge(comms[3], rank % 3 != 1, &comms[4]);
   for (trial = 0; trial < 600; trial++) one_trial(comms[trial % 5], rank % 3 == 1, ordered);
   neighbours();
+  barriers();
+  running_ahead();
+  many_at_once();
+  long_vectors(ordered);
   persistent_in_any_order();
   repeatable_sums();
   return end();

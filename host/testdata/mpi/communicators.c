@@ -23,11 +23,13 @@ int main(void) {
 
   MPI_Comm_idup(WORLD, &dup, &request);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
-  MPI_Send(&(int){1}, 1, MPI_INT, (rank + 1) % size, 0, WORLD);
-  MPI_Send(&(int){2}, 1, MPI_INT, (rank + 1) % size, 0, dup);
+  MPI_Request sends[2];
+  MPI_Isend(&(int){1}, 1, MPI_INT, (rank + 1) % size, 0, WORLD, &sends[0]);
+  MPI_Isend(&(int){2}, 1, MPI_INT, (rank + 1) % size, 0, dup, &sends[1]);
   MPI_Recv(&got, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, dup, MPI_STATUS_IGNORE);
   CHECK(got == 2);
   MPI_Recv(&got, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD, MPI_STATUS_IGNORE);
+  MPI_Waitall(2, sends, MPI_STATUSES_IGNORE);
 
   MPI_Comm_split(WORLD, 0, -rank, &reversed);
   expect(reversed, size - 1 - rank, size);

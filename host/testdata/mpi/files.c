@@ -1,7 +1,6 @@
 /* MPI-IO in the granted folder /scratch. What it writes is also read back with stdio. */
 #include "check.h"
 
-#define OK(call) CHECK((call) == MPI_SUCCESS)
 #define PATH "/scratch/data"
 
 enum { ROWS = 5, MOST = 256 };
@@ -83,6 +82,90 @@ static void shared_pointer(void) {
   OK(MPI_File_close(&f));
 }
 
+/* Each way of writing is read back by its twin. A rank has a row of its own, and the shared pointer starts past all rows. */
+static void every_form(void) {
+  enum { ROW = 8 };
+  MPI_File f = create(MPI_MODE_RDWR);
+  MPI_Request q;
+  MPI_Status s;
+  int out[ROW], in[ROW] = {0}, row = rank * ROW;
+  for (int i = 0; i < ROW; i++) out[i] = 100 * rank + i;
+  OK(MPI_File_set_view(f, 0, MPI_INT, MPI_INT, "native", MPI_INFO_NULL));
+#define DONE(call) CHECK((call) == MPI_SUCCESS && ints_in(&s) == 1)
+#define STARTED(call) CHECK((call) == MPI_SUCCESS && MPI_Wait(&q, &s) == MPI_SUCCESS && ints_in(&s) == 1)
+  DONE(MPI_File_write_at_all(f, row, out, 1, MPI_INT, &s));
+  STARTED(MPI_File_iwrite_at(f, row + 1, out + 1, 1, MPI_INT, &q));
+  STARTED(MPI_File_iwrite_at_all(f, row + 2, out + 2, 1, MPI_INT, &q));
+  OK(MPI_File_seek(f, row + 3, MPI_SEEK_SET));
+  STARTED(MPI_File_iwrite_all(f, out + 3, 1, MPI_INT, &q));
+  OK(MPI_File_write_all_begin(f, out + 4, 1, MPI_INT));
+  DONE(MPI_File_write_all_end(f, out + 4, &s));
+  OK(MPI_File_write(f, out + 5, 3, MPI_INT, &s));
+
+  DONE(MPI_File_read_at_all(f, row, in, 1, MPI_INT, &s));
+  STARTED(MPI_File_iread_at(f, row + 1, in + 1, 1, MPI_INT, &q));
+  STARTED(MPI_File_iread_at_all(f, row + 2, in + 2, 1, MPI_INT, &q));
+  OK(MPI_File_read_at_all_begin(f, row + 3, in + 3, 1, MPI_INT));
+  DONE(MPI_File_read_at_all_end(f, in + 3, &s));
+  OK(MPI_File_seek(f, row + 4, MPI_SEEK_SET));
+  DONE(MPI_File_read_all(f, in + 4, 1, MPI_INT, &s));
+  STARTED(MPI_File_iread(f, in + 5, 1, MPI_INT, &q));
+  STARTED(MPI_File_iread_all(f, in + 6, 1, MPI_INT, &q));
+  OK(MPI_File_read_all_begin(f, in + 7, 1, MPI_INT));
+  DONE(MPI_File_read_all_end(f, in + 7, &s));
+  CHECK(memcmp(in, out, sizeof in) == 0);
+
+  int marks[2] = {-7, -8};
+  OK(MPI_File_seek_shared(f, size * ROW, MPI_SEEK_SET));
+  OK(MPI_File_write_ordered_begin(f, &rank, 1, MPI_INT));
+  DONE(MPI_File_write_ordered_end(f, &rank, &s));
+  for (int i = 0; i < 2; i++) {
+    STARTED(MPI_File_iwrite_shared(f, marks + i, 1, MPI_INT, &q));
+    MPI_Barrier(WORLD);
+  }
+  CHECK(load(f) == size * (ROW + 3));
+  OK(MPI_File_seek_shared(f, size * ROW, MPI_SEEK_SET));
+  DONE(MPI_File_read_ordered(f, in, 1, MPI_INT, &s));
+  DONE(MPI_File_read_shared(f, in + 1, 1, MPI_INT, &s));
+  MPI_Barrier(WORLD);
+  STARTED(MPI_File_iread_shared(f, in + 2, 1, MPI_INT, &q));
+  CHECK(HOLDS(in, rank, -7, -8));
+  OK(MPI_File_close(&f));
+}
+
+static int heard;
+
+static void on_error(MPI_File *f, int *code, ...) { heard = *f != MPI_FILE_NULL ? *code : -1; }
+
+static void queries(void) {
+  MPI_File f = create(MPI_MODE_RDWR);
+  MPI_Group group;
+  MPI_Info info;
+  MPI_Errhandler handler, found;
+  int number, length = 8;
+  char text[8];
+  CHECK(MPI_File_get_amode(f, &number) == MPI_SUCCESS && number & MPI_MODE_RDWR && number & MPI_MODE_DELETE_ON_CLOSE);
+  CHECK(MPI_File_get_atomicity(f, &number) == MPI_SUCCESS && !number);
+  OK(MPI_File_set_atomicity(f, 1));
+  CHECK(MPI_File_get_atomicity(f, &number) == MPI_SUCCESS && number);
+  OK(MPI_File_get_group(f, &group));
+  CHECK(MPI_Group_rank(group, &number) == MPI_SUCCESS && number == rank);
+
+  MPI_Info_create(&info);
+  MPI_Info_set(info, "no_such_hint", "1");
+  OK(MPI_File_set_info(f, info));
+  MPI_Info_free(&info);
+  OK(MPI_File_get_info(f, &info));
+  MPI_Info_get_string(info, "no_such_hint", &length, text, &number);
+  CHECK(!number);
+
+  CHECK(MPI_File_get_errhandler(f, &found) == MPI_SUCCESS && found == MPI_ERRORS_RETURN);
+  MPI_File_create_errhandler(on_error, &handler);
+  MPI_File_set_errhandler(f, handler);
+  CHECK(MPI_File_call_errhandler(f, MPI_ERR_IO) == MPI_SUCCESS && heard == MPI_ERR_IO);
+  OK(MPI_File_close(&f));
+}
+
 /* All ranks write the same scattered cells, and no read may see two ranks' values. */
 static void atomic_mode(void) {
   MPI_File f = create(MPI_MODE_RDWR);
@@ -133,6 +216,8 @@ int main(void) {
   columns("native");
   columns("external32");
   shared_pointer();
+  every_form();
+  queries();
   atomic_mode();
   sizes_and_modes();
   return end();

@@ -44,10 +44,11 @@ static void matching_order(void) {
     for (j = 0; taken[j] || (wanted[i] != MPI_ANY_TAG && tags[j] != wanted[i]);) j++;
     taken[j] = i + 1;
   }
+  MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);
   for (int receives_first = 0; receives_first < 2; receives_first++) {
     for (int turn = 0; turn < 2; turn++) {
       for (int i = 0; i < N; i++)
-        if (turn == receives_first) MPI_Send(&i, 1, MPI_INT, next, tags[i], WORLD);
+        if (turn == receives_first) MPI_Bsend(&i, 1, MPI_INT, next, tags[i], WORLD);
         else MPI_Irecv(&got[i], 1, MPI_INT, i % 3 ? previous : MPI_ANY_SOURCE, wanted[i], WORLD, &requests[i]);
       MPI_Barrier(WORLD);
     }
@@ -55,6 +56,8 @@ static void matching_order(void) {
     for (int i = 0; i < N; i++) CHECK(taken[got[i]] == i + 1);
     MPI_Barrier(WORLD);
   }
+  void *attached;
+  MPI_Buffer_detach(&attached, got);
 }
 
 static void probes(void) {
@@ -151,8 +154,31 @@ static void long_stream(void) {
       CHECK(block[8191] == i);
     }
   MPI_Barrier(WORLD);
+  /* This needs the sends to be buffered, which they are not under --check. */
+  if (getenv("UNBUFFERED")) return;
   MPI_Send(&rank, 1, MPI_INT, next, 7, WORLD);
   MPI_Recv(block, 1, MPI_INT, previous, 7, WORLD, MPI_STATUS_IGNORE);
+}
+
+/* All ranks send rank 0 messages of sizes that take different routes. Each sender's keep their order. */
+static void mixed_sizes_keep_order(void) {
+  enum { EACH = 400 };
+  static int block[20000];
+  int lengths[] = {1, 6, 7, 60, 500, 1100, LENGTH(block)}, count;
+  int *due = calloc(size, sizeof *due);
+  uint64_t seed = rank;
+  for (int i = 0; rank > 0 && i < EACH; i++) {
+    int n = lengths[draw(&seed, draw(&seed, 8) ? 4 : LENGTH(lengths))];
+    block[0] = block[n - 1] = i;
+    MPI_Send(block, n, MPI_INT, 0, 8, WORLD);
+  }
+  for (int i = 0; rank == 0 && i < EACH * (size - 1); i++) {
+    MPI_Status status;
+    MPI_Recv(block, LENGTH(block), MPI_INT, MPI_ANY_SOURCE, 8, WORLD, &status);
+    MPI_Get_count(&status, MPI_INT, &count);
+    CHECK(block[0] == due[status.MPI_SOURCE]++ && block[count - 1] == block[0]);
+  }
+  free(due);
 }
 
 static int query(void *state, MPI_Status *status) { return ++*(int *)state, status->MPI_TAG = 9, MPI_SUCCESS; }
@@ -181,6 +207,7 @@ int main(void) {
   persistent_and_partitioned();
   strided_exchange();
   long_stream();
+  mixed_sizes_keep_order();
   generalized();
   return end();
 }
