@@ -36,25 +36,59 @@ linters:
           deny:
             - { pkg: wrun/host, desc: building a program needs nothing of the runtime }
         host-builds-nothing:
-          files: ["**/host/**", "!$test", "!**/host/internal/*test/**"]
+          files: ["**/host/**", "!$test", "!**/host/internal/*/*test/**"]
           deny:
             - { pkg: wrun/toolchain, desc: the host runs modules; cmd/wrun builds them }
-        semantics-know-no-engine:
-          files:
-            - "**/host/internal/collective/**"
-            - "**/host/internal/datatype/**"
-            - "**/host/internal/group/**"
-            - "**/host/internal/job/**"
-            - "**/host/internal/message/**"
-            - "**/host/internal/mpi/**"
-            - "**/host/internal/reduce/**"
-            - "**/host/internal/sched/**"
-            - "**/host/internal/window/**"
-            - "**/host/internal/wire/**"
-            - "!$test"
+        the-base-stands-alone:
+          files: ["**/host/internal/job/**", "**/host/internal/sched/**", "!$test"]
           deny:
-            - { pkg: github.com/tetratelabs/wazero, desc: MPI semantics see only a rank's memory }
-            - { pkg: github.com/quic-go/quic-go, desc: MPI semantics see only a link to other nodes }
+            - { pkg: wrun/host/internal/, desc: every layer builds on these }
+        modules-are-only-bytes:
+          files: ["**/host/internal/module/**", "!$test"]
+          deny:
+            - { pkg: wrun/host/internal/guest, desc: reading and rewriting a module runs nothing }
+            - { pkg: wrun/host/internal/mpi, desc: reading and rewriting a module runs nothing }
+            - { pkg: wrun/host/internal/transport, desc: reading and rewriting a module runs nothing }
+            - { pkg: wrun/host/internal/tools, desc: reading and rewriting a module runs nothing }
+            - { pkg: wrun/host/internal/cluster, desc: reading and rewriting a module runs nothing }
+        transport-only-carries:
+          files: ["**/host/internal/transport/**", "!$test"]
+          deny:
+            - { pkg: wrun/host/internal/module, desc: records mean nothing here }
+            - { pkg: wrun/host/internal/guest, desc: records mean nothing here }
+            - { pkg: wrun/host/internal/tools, desc: records mean nothing here }
+            - { pkg: wrun/host/internal/cluster, desc: records mean nothing here }
+            - { pkg: wrun/host/internal/mpi/binding, desc: records mean nothing here }
+        tools-only-watch:
+          files: ["**/host/internal/tools/**", "!$test"]
+          deny:
+            - { pkg: wrun/host/internal/guest, desc: tools learn of MPI through events }
+            - { pkg: wrun/host/internal/cluster, desc: tools learn of MPI through events }
+            - { pkg: wrun/host/internal/mpi/binding, desc: tools learn of MPI through events }
+            - { pkg: wrun/host/internal/mpi/p2p, desc: tools learn of MPI through events }
+            - { pkg: wrun/host/internal/mpi/coll, desc: tools learn of MPI through events }
+            - { pkg: wrun/host/internal/mpi/rma, desc: tools learn of MPI through events }
+        mpi-knows-no-engine:
+          files: ["**/host/internal/mpi/**", "!$test"]
+          deny:
+            - { pkg: wrun/host/internal/module, desc: MPI sees only a rank's memory and a link }
+            - { pkg: wrun/host/internal/guest/engine, desc: MPI sees only a rank's memory and a link }
+            - { pkg: wrun/host/internal/guest/wasi, desc: MPI sees only a rank's memory and a link }
+            - { pkg: wrun/host/internal/transport/mesh, desc: MPI sees only a rank's memory and a link }
+            - { pkg: wrun/host/internal/cluster, desc: MPI sees only a rank's memory and a link }
+        guests-know-no-cluster:
+          files: ["**/host/internal/guest/**", "!$test"]
+          deny:
+            - { pkg: wrun/host/internal/transport, desc: a rank does not know where it runs }
+            - { pkg: wrun/host/internal/cluster, desc: a rank does not know where it runs }
+        one-user-of-wazero:
+          files: ["**/host/**", "!**/host/internal/guest/engine/**", "!**/wasmtest/**", "!$test"]
+          deny:
+            - { pkg: github.com/tetratelabs/wazero, desc: package engine has every use }
+        one-user-of-quic:
+          files: ["**/host/**", "!**/host/internal/transport/mesh/**", "!$test"]
+          deny:
+            - { pkg: github.com/quic-go/quic-go, desc: package mesh has every use }
   exclusions:
     generated: disable
     presets: [std-error-handling]

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"wrun/host"
-	"wrun/host/internal/guesttest"
+	"wrun/host/internal/guest/guesttest"
 )
 
 // A released module runs on every later wrun, alone and in one job with new ones.

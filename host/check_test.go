@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"wrun/host"
-	"wrun/host/internal/guesttest"
+	"wrun/host/internal/guest/guesttest"
 )
 
 // expected is a finding that comments in a program ask for; see testdata/check/cases.h.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"wrun/host/internal/cluster/launch"
 	"wrun/host/internal/job"
-	"wrun/host/internal/launch"
-	"wrun/host/internal/mesh"
+	"wrun/host/internal/transport/mesh"
 )
 
 // MaxNodes is the most node processes that a job may have. Each is connected to all the others.

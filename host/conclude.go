@@ -9,9 +9,9 @@ import (
 	"strings"
 	"syscall"
 
-	"wrun/host/internal/check"
+	"wrun/host/internal/cluster/node"
 	"wrun/host/internal/job"
-	"wrun/host/internal/node"
+	"wrun/host/internal/tools/check"
 )
 
 // conclude makes the result from the nodes' reports, the failure that ended the job if one is known,

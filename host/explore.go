@@ -12,8 +12,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"wrun/host/internal/cluster/node"
 	"wrun/host/internal/job"
-	"wrun/host/internal/node"
 )
 
 const (

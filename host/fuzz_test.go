@@ -12,7 +12,7 @@ import (
 
 	"wrun/abi"
 	"wrun/host"
-	"wrun/host/internal/guesttest"
+	"wrun/host/internal/guest/guesttest"
 )
 
 // The memory of the module that plays a script of MPI calls. None of it is null in either layout.

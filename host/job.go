@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"wrun/host/internal/check"
 	"wrun/host/internal/job"
+	"wrun/host/internal/tools/check"
 	"wrun/internal/folders"
 	"wrun/internal/prelude"
 )

@@ -19,7 +19,7 @@ import (
 
 	"wrun/abi"
 	"wrun/host"
-	"wrun/host/internal/guesttest"
+	"wrun/host/internal/guest/guesttest"
 )
 
 // mpiRanks is odd, so that nodes and halves come out uneven.

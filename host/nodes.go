@@ -7,10 +7,10 @@ import (
 	"io"
 	"runtime/debug"
 
+	"wrun/host/internal/cluster/launch"
+	"wrun/host/internal/cluster/node"
 	"wrun/host/internal/job"
-	"wrun/host/internal/launch"
-	"wrun/host/internal/node"
-	"wrun/host/internal/wire"
+	"wrun/host/internal/transport/wire"
 )
 
 // release is the version that a build without version control has.

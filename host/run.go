@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"time"
 
+	"wrun/host/internal/cluster/node"
 	"wrun/host/internal/job"
-	"wrun/host/internal/node"
-	"wrun/host/internal/report"
-	"wrun/host/internal/trace"
+	"wrun/host/internal/tools/report"
+	"wrun/host/internal/tools/trace"
 )
 
 // Run runs a job to its end. Cancelling ctx stops every rank at once, and still gives a Result.

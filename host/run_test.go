@@ -17,7 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"wrun/host"
-	"wrun/host/internal/guesttest"
+	"wrun/host/internal/guest/guesttest"
 )
 
 // ranksJob runs testdata/ranks.c. Its timeout only keeps a broken test from hanging.

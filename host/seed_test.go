@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"wrun/host"
-	"wrun/host/internal/guesttest"
+	"wrun/host/internal/guest/guesttest"
 )
 
 // jobsOf returns a maker of jobs that run a program with some arguments.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"wrun/host/internal/job"
-	"wrun/host/internal/report"
-	"wrun/host/internal/trace"
+	"wrun/host/internal/tools/report"
+	"wrun/host/internal/tools/trace"
 )
 
 // MaxTraceEvents is the most calls, transfers and epochs that a trace keeps. Its totals cover the whole run.

@@ -13,10 +13,10 @@ import (
 	"wrun/abi"
 )
 
-// hostMethods is the set of methods named mpi... in the host's package mpi.
+// hostMethods is the set of methods named mpi... in the host's package binding.
 var hostMethods = sync.OnceValue(func() map[string]bool {
 	declaration := regexp.MustCompile(`(?m)^func \(\w* ?\*Rank\) (mpi\w+)\(`)
-	paths, _ := filepath.Glob(filepath.Join(root, "host/internal/mpi/*.go"))
+	paths, _ := filepath.Glob(filepath.Join(root, "host/internal/mpi/binding/*.go"))
 	found := map[string]bool{}
 	for _, path := range paths {
 		source, err := os.ReadFile(path)
@@ -39,7 +39,7 @@ func implemented(c abi.Call) bool { return c.Guest || hostMethods()[method(c)] }
 var owners = []string{"Comm", "Win", "File", "Session"}
 
 func dispatch(t *text) {
-	t.line("// %s\n\npackage mpi\n\nvar calls = [...]entry{", notice)
+	t.line("// %s\n\npackage binding\n\nvar calls = [...]entry{", notice)
 	for _, c := range abi.Calls() {
 		if c.Guest {
 			continue

@@ -33,7 +33,7 @@ var outputs = map[string]func(*text){
 	"guest-sdk/go/mpi/raw/common_gen.go":   goRawCommon,
 	"guest-sdk/go/mpi/raw/imports_gen.go":  goRawImports,
 	"guest-sdk/go/mpi/raw/native_gen.go":   goRawNative,
-	"host/internal/mpi/dispatch_gen.go":    dispatch,
+	"host/internal/mpi/binding/dispatch_gen.go":    dispatch,
 }
 
 func main() {

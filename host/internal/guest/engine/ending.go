@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"errors"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"wrun/host/internal/guest/wasi"
+	"wrun/host/internal/job"
+	"wrun/host/internal/module/debuginfo"
+	"wrun/host/internal/sched"
+)
+
+// Ending says how a guest ended. For OK, only Verdict is set.
+type Ending struct {
+	Verdict job.Verdict
+	Code    int
+	Failure *job.Failure // what an MPI call raised, if one did
+	Reason  string       // else, for a trap or a limit, what happened
+	Fault   string       // set if the host itself went wrong
+
+	Note string // what else may explain the ending
+
+	Stack []debuginfo.Frame // innermost first
+	Place string            // "" if the rank returned from main or never started
+	Call  string            // the host call that it was in
+}
+
+// ending explains the error that the guest's main function returned.
+func (g *Guest) ending(err error) Ending {
+	exit, exited := errors.AsType[wasi.Exit](err)
+	if err == nil || exited && exit.Code == 0 {
+		return Ending{Verdict: job.OK}
+	}
+	e := Ending{Verdict: job.Trap, Stack: g.module.debug.Stack(err), Call: hostCall(err)}
+	if failure, ok := errors.AsType[*job.Failure](err); ok {
+		e.Verdict, e.Code, e.Failure = failure.Verdict, failure.Code, failure
+	} else if limit, ok := errors.AsType[*exceeded](err); ok {
+		e.Verdict, e.Reason = limit.verdict, limit.reason
+	} else if limit, ok := errors.AsType[wasi.WriteLimit](err); ok {
+		e.Verdict, e.Reason = job.Output, limit.Error()
+	} else if exited {
+		e.Verdict, e.Code = job.Exit, exit.Code
+	} else if errors.Is(err, sched.ErrStopped) {
+		e.Verdict = job.Stopped
+	} else if _, ok := errors.AsType[runtime.Error](err); ok {
+		e.Reason, e.Fault = "a fault in wrun", err.Error()
+	} else {
+		if e.Reason = g.trapReason(err, e.Stack); len(e.Stack) == 0 {
+			e.Stack = g.module.debug.Frames(g.Site())
+		}
+	}
+	if !exited || slices.ContainsFunc(e.Stack, isUsers) {
+		e.Place = debuginfo.UserPlace(e.Stack)
+	}
+	return e
+}
+
+func isUsers(f debuginfo.Frame) bool { return !f.Library && f.Place != "" }
+
+// hostFrame matches the first frame of wazero's trace, if it is one of our host functions.
+var hostFrame = regexp.MustCompile(`\nwasm stack trace:\n\t(?:(?:wrun_mpi_\d+|wasi_snapshot_preview1)\.(\w+))?`)
+
+// wasiCalls gives the calls that a rank can wait in their everyday names.
+var wasiCalls = map[string]string{"poll_oneoff": "sleep", "fd_read": "read", "fd_write": "write"}
+
+func hostCall(err error) string {
+	match := hostFrame.FindStringSubmatch(err.Error())
+	if match == nil {
+		return ""
+	}
+	if strings.HasPrefix(match[1], "MPI") {
+		return match[1]
+	}
+	return wasiCalls[match[1]]
+}

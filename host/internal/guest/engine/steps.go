@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"fmt"
+	"time"
+
+	"wrun/host/internal/job"
+	"wrun/host/internal/sched"
+	"wrun/host/internal/tools/trace"
+)
+
+const (
+	// turnSteps is how long a rank computes between yields: a fraction of a millisecond.
+	turnSteps = 1 << 20
+	// flushSteps is what an ended rank may spend on flushing its streams.
+	flushSteps = 1 << 22
+	// flushDiscount lets those steps empty a buffer of hundreds of megabytes.
+	flushDiscount = 64
+)
+
+// exceeded is the panic that ends a rank at a limit.
+type exceeded struct {
+	verdict job.Verdict
+	reason  string
+}
+
+func (e *exceeded) Error() string { return e.reason }
+
+// Steps returns how many steps the rank has taken. Call it before Close.
+func (g *Guest) Steps() uint64 {
+	if g.budget == nil {
+		return 0
+	}
+	return g.granted - g.budget.Get()
+}
+
+// nextTurn is called when the budget has run out.
+func (g *Guest) nextTurn() {
+	if g.flushing {
+		panic(sched.ErrStopped)
+	}
+	g.collectOutput()
+	taken, turn := g.Steps(), uint64(turnSteps)
+	if limit := g.limits.Steps; limit > 0 {
+		if taken >= limit {
+			panic(&exceeded{job.Steps, fmt.Sprintf("used up its limit of %d steps (--max-steps)", limit)})
+		}
+		turn = min(turn, limit-taken)
+	}
+	first := g.granted == 0
+	g.granted = taken + turn
+	g.budget.Set(turn)
+	if !first {
+		if g.Need(0); g.recording != nil {
+			g.reportSometimes()
+		}
+		g.process.Linger(turnSteps * time.Nanosecond)
+		g.passTime(0)
+		g.rank.Pause(trace.ForCore, g.task.Yield)
+	}
+}
+
+// collectOutput passes on what the rank has left in its outbox, and charges for that.
+func (g *Guest) collectOutput() {
+	g.budget.Set(g.budget.Get() - uint64(g.process.Collect()))
+}
+
+// Spend takes steps from the budget for work that the host does.
+func (t thread) Spend(steps int) {
+	if t.flushing {
+		steps = steps/flushDiscount + 1
+	}
+	left := int64(t.budget.Get()) - int64(steps)
+	t.budget.Set(uint64(left))
+	if left <= 0 {
+		t.nextTurn()
+	}
+}

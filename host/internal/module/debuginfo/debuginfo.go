@@ -1,0 +1,201 @@
+// Package debuginfo turns call sites and wazero's stack traces into places in the user's source.
+package debuginfo
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"wrun/host/internal/job"
+	"wrun/host/internal/module/rewrite"
+	"wrun/host/internal/module/wasm"
+)
+
+// Frame is one function of a stack.
+type Frame struct {
+	Function string
+	Place    string // "ring.c:31", or "" if the module does not say
+	Library  bool   // its place is in the SDK or in the language's own library
+}
+
+// position is a frame as debug data gives it. Any field may be missing.
+type position struct {
+	function string
+	file     string
+	line     int
+	library  bool
+}
+
+// lineTable is one kind of debug data.
+type lineTable interface {
+	// positions gives the source of the instruction at an offset in the i'th defined function:
+	// its own position first, and then those of the calls that were inlined to put it there.
+	positions(function int, offset uint32) []position
+	// markUsers sets the entry of each defined function that the user wrote.
+	markUsers(users []bool)
+}
+
+// Info is the debug information of one module. It is safe for concurrent use.
+type Info struct {
+	original  []byte
+	rewritten *rewrite.Module
+
+	mu     sync.Mutex
+	module *wasm.Module // nil until first needed
+	names  []string
+	table  lineTable
+	known  map[uint32][]Frame  // by original offset
+	moved  map[uint32]uint32   // original offsets by rewritten ones
+	lines  map[string]job.Site // the first site that was asked about at each place
+}
+
+// New returns the debug information of a module, given its rewritten form. It reads nothing until asked.
+func New(original []byte, m *rewrite.Module) *Info {
+	return &Info{original: original, rewritten: m, known: map[uint32][]Frame{}, moved: map[uint32]uint32{}, lines: map[string]job.Site{}}
+}
+
+// Place names the innermost line of the user's at a call site, as "ring.c:31".
+// Without line information it gives the function's name, and for an unknown site "".
+func (in *Info) Place(site job.Site) string {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return UserPlace(in.frames(uint32(site)))
+}
+
+// Frames gives the function that holds a call site, after any that were inlined there.
+// When wazero's own stack overflows it gives no trace, but the site is then the recursive call.
+func (in *Info) Frames(site job.Site) []Frame {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return append([]Frame(nil), in.frames(uint32(site))...)
+}
+
+// UserPlace names the innermost line of the user's in a stack, or else the best there is.
+func UserPlace(stack []Frame) string {
+	for _, f := range stack {
+		if f.Place != "" && !f.Library {
+			return f.Place
+		}
+	}
+	switch {
+	case len(stack) == 0:
+		return ""
+	case stack[0].Place != "":
+		return stack[0].Place
+	default:
+		return stack[0].Function
+	}
+}
+
+const traceHeading = "\nwasm stack trace:\n"
+
+// traceOffset matches the line under a frame of a rewritten module in wazero's trace.
+var traceOffset = regexp.MustCompile(`(?m)^\t\t0x([0-9a-f]+): `)
+
+// Stack returns the guest's frames in an error from wazero, innermost first, inlined ones too.
+// A trap in a callback has one trace for each time that the host entered the guest; Stack joins them.
+func (in *Info) Stack(err error) []Frame {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	_, trace, _ := strings.Cut(err.Error(), traceHeading)
+	var stack []Frame
+	for _, match := range traceOffset.FindAllStringSubmatch(trace, -1) {
+		if offset, err := strconv.ParseUint(match[1], 16, 32); err == nil {
+			stack = append(stack, in.frames(in.originalOffset(uint32(offset)))...)
+		}
+	}
+	return stack
+}
+
+func (in *Info) originalOffset(rewritten uint32) uint32 {
+	offset, ok := in.moved[rewritten]
+	if !ok {
+		offset = in.rewritten.OriginalOffset(rewritten)
+		in.moved[rewritten] = offset
+	}
+	return offset
+}
+
+func (in *Info) load() {
+	if in.module != nil {
+		return
+	}
+	m, err := wasm.Decode(in.original)
+	if err != nil {
+		m = &wasm.Module{}
+	}
+	in.module, in.names = m, m.FunctionNames()
+	if m.Custom(".debug_info") != nil {
+		in.table = &dwarfTable{module: m}
+	} else {
+		in.table = &goTable{module: m}
+	}
+}
+
+func (in *Info) frames(offset uint32) []Frame {
+	if frames, ok := in.known[offset]; ok || offset == 0 {
+		return frames
+	}
+	in.load()
+	functions := in.module.Functions
+	i := sort.Search(len(functions), func(i int) bool { return functions[i].At > offset }) - 1
+	if i < 0 || int(offset-functions[i].At) >= len(functions[i].Code) {
+		return nil
+	}
+	positions := in.lookUp(i, offset)
+	if len(positions) == 0 {
+		positions = []position{{}}
+	}
+	if outer := &positions[len(positions)-1]; outer.function == "" {
+		index := len(in.module.Imports) + i
+		outer.function = cmp.Or(in.names[index], fmt.Sprintf("function %d", index))
+	}
+	frames := make([]Frame, len(positions))
+	for k, p := range positions {
+		frames[k] = p.frame()
+	}
+	in.known[offset] = frames
+	return frames
+}
+
+// lookUp asks the line table. The data is the guest's, and the standard library's readers
+// are not hardened against it, so a panic only means that there is no line.
+func (in *Info) lookUp(function int, offset uint32) (positions []position) {
+	defer func() {
+		if recover() != nil {
+			positions = nil
+		}
+	}()
+	return in.table.positions(function, offset)
+}
+
+// otherNamesOfMain are those that the toolchain gives it, by its type.
+var otherNamesOfMain = []string{"__original_main", "__main_argc_argv", "main.body"}
+
+func (p position) frame() Frame {
+	f := Frame{Function: printable(p.function), Library: p.library}
+	if slices.Contains(otherNamesOfMain, f.Function) {
+		f.Function = "main"
+	}
+	if p.file != "" && p.line > 0 {
+		f.Place = fmt.Sprintf("%s:%d", printable(path.Base(p.file)), p.line)
+	}
+	return f
+}
+
+// printable keeps a name from the module short, and on one line of the terminal.
+func printable(name string) string {
+	return fmt.Sprintf("%.200s", strings.Map(func(c rune) rune {
+		if unicode.IsPrint(c) {
+			return c
+		}
+		return '?'
+	}, name))
+}

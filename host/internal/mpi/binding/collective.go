@@ -1,0 +1,231 @@
+package binding
+
+import (
+	"wrun/abi"
+	"wrun/host/internal/guest/memory"
+	"wrun/host/internal/mpi/coll"
+	"wrun/host/internal/mpi/datatype"
+)
+
+// plan is a collective whose arguments have been checked. The generated code runs it in one of three forms.
+// An empty one is a blocking call that is already over.
+type plan struct {
+	*coll.Call
+	neighbors *neighborhood // instead of a Call
+}
+
+func (r *Rank) prepare(c *comm, kind coll.Kind) *coll.Call {
+	return c.member.Prepare(kind, r.call.Label)
+}
+
+func (r *Rank) runCollective(c *comm, p plan) {
+	if p.Call == nil {
+		if p.neighbors != nil {
+			r.await(r.starter(c, p)(), nil)
+		}
+		return
+	}
+	if r.publish(); r.seen == nil {
+		r.must(c.member.Run())
+		return
+	}
+	departed := r.seen.arrivingAtNext(c, p.Call)
+	err := c.member.Run()
+	departed()
+	r.must(err)
+}
+
+func (r *Rank) startCollective(c *comm, p plan, request out) {
+	r.addRequest(request, &c.object, r.starter(c, p)())
+}
+
+func (r *Rank) initCollective(c *comm, p plan, info handle, request out) {
+	r.hints(info)
+	r.addPersistent(request, &c.object, r.starter(c, p))
+}
+
+// starter gives a plan its place among c's collectives, and returns the function that starts it, time after time.
+func (r *Rank) starter(c *comm, p plan) func() operation {
+	key := c.member.NextKey()
+	if p.neighbors != nil {
+		return func() operation { return p.neighbors.start(r, derive(c.context, forNeighbors, uint64(key))) }
+	}
+	call := *p.Call
+	return func() operation {
+		r.publish()
+		key = key.Again()
+		started := new(startedCollective)
+		if r.seen != nil {
+			started.report = r.seen.arriving(c, uint64(key)<<1|1, &call)
+		}
+		started.Pending = c.member.Start(key, call)
+		if bytes := started.Footprint(); bytes > 0 {
+			r.holdUntil(started.Pending, bytes)
+		}
+		return started
+	}
+}
+
+type startedCollective struct {
+	*coll.Pending
+	ending
+}
+
+func (c *startedCollective) finish(_ *Rank, s status) error {
+	c.ended()
+	s.set(abi.AnySource, abi.AnyTag, 0, false)
+	return c.Err()
+}
+
+// rooted prepares a collective that has a root, and says which of its arguments count on this rank:
+// those of the root, and those of the ranks that the root serves.
+func (r *Rank) rooted(c *comm, kind coll.Kind, root int) (call *coll.Call, isRoot, served bool) {
+	call = r.prepare(c, kind)
+	first, _ := c.ordered()
+	switch {
+	case c.remote != nil && root == abi.ProcNull:
+		return call, false, false
+	case c.remote != nil && root == abi.Root:
+		call.Root = c.rank + first.Size()*toInt(first != c.group)
+		return call, true, false
+	case root < 0 || root >= c.peers.Size():
+		r.fail(abi.ErrRoot, "the root is %d, and the ranks go from 0 to %d", root, c.peers.Size()-1)
+	}
+	call.Root = root + first.Size()*toInt(first != c.peers)
+	return call, c.remote == nil && root == c.rank, true
+}
+
+// blocks describes one side of a collective: a buffer with a block for each of n peers.
+type blocks func(n int) coll.Blocks
+
+func (r *Rank) equalBlocks(p memory.Ptr, count int, t handle) blocks {
+	return func(n int) coll.Blocks {
+		r.layout(count, t)
+		b := r.buffer(p, count*n, t)
+		b.Count = min(b.Count, count)
+		return coll.Blocks{Buffer: b, Stride: b.Count * b.Type.Extent()}
+	}
+}
+
+// listedBlocks has a count and a displacement for each peer. block gives the layout and the displacement's unit.
+func (r *Rank) listedBlocks(p memory.Ptr, counts, displs array, block func(peer, count int) (datatype.Buffer, int)) blocks {
+	return func(n int) coll.Blocks {
+		count, displ := r.cells(counts, n), r.cells(displs, n)
+		list := make([]datatype.Buffer, n)
+		for i := range list {
+			b, unit := block(i, count.at(i).get())
+			list[i] = r.bufferAt(p, displ.at(i).get(), unit, b)
+		}
+		return coll.Blocks{List: list}
+	}
+}
+
+func (r *Rank) vBlocks(p memory.Ptr, counts, displs array, t handle) blocks {
+	return r.listedBlocks(p, counts, displs, func(_, count int) (datatype.Buffer, int) {
+		b := r.layout(count, t)
+		return b, b.Type.Extent()
+	})
+}
+
+func (r *Rank) wBlocks(p memory.Ptr, counts, displs, types array) blocks {
+	return r.listedBlocks(p, counts, displs, func(peer, count int) (datatype.Buffer, int) {
+		if count == 0 {
+			return r.layout(0, abi.TypeByte), 1
+		}
+		return r.layout(count, r.cells(types, peer+1).at(peer).handle()), 1
+	})
+}
+
+// ownBlock is the single block that a rank gives or gets. In place, that is its block among all.
+func (r *Rank) ownBlock(c *comm, call *coll.Call, all *coll.Blocks, mayBeInPlace bool, p memory.Ptr, count int, t handle) coll.Blocks {
+	if call.InPlace = p == abi.InPlace && mayBeInPlace && c.remote == nil; call.InPlace {
+		return coll.Blocks{Buffer: all.At(c.rank)}
+	}
+	return coll.Blocks{Buffer: r.buffer(p, count, t)}
+}
+
+func (r *Rank) mpiBarrier(c *comm) plan { return plan{Call: r.prepare(c, coll.Barrier)} }
+
+func (r *Rank) mpiBcast(p memory.Ptr, count int, t handle, root int, c *comm) plan {
+	call, isRoot, served := r.rooted(c, coll.Bcast, root)
+	if isRoot {
+		call.Send.Buffer, call.InPlace = r.buffer(p, count, t), true
+	} else if served {
+		call.Recv.Buffer = r.buffer(p, count, t)
+	}
+	return plan{Call: call}
+}
+
+func (r *Rank) gather(c *comm, root int, p memory.Ptr, count int, t handle, all blocks) plan {
+	call, isRoot, served := r.rooted(c, coll.Gather, root)
+	if isRoot {
+		call.Recv = all(c.peers.Size())
+	}
+	if served {
+		call.Send = r.ownBlock(c, call, &call.Recv, isRoot, p, count, t)
+	}
+	return plan{Call: call}
+}
+
+func (r *Rank) mpiGather(from memory.Ptr, count int, t handle, to memory.Ptr, each int, toType handle, root int, c *comm) plan {
+	return r.gather(c, root, from, count, t, r.equalBlocks(to, each, toType))
+}
+
+func (r *Rank) mpiGatherv(from memory.Ptr, count int, t handle, to memory.Ptr, counts, displs array, toType handle, root int, c *comm) plan {
+	return r.gather(c, root, from, count, t, r.vBlocks(to, counts, displs, toType))
+}
+
+func (r *Rank) scatter(c *comm, root int, all blocks, p memory.Ptr, count int, t handle) plan {
+	call, isRoot, served := r.rooted(c, coll.Scatter, root)
+	if isRoot {
+		call.Send = all(c.peers.Size())
+	}
+	if served {
+		call.Recv = r.ownBlock(c, call, &call.Send, isRoot, p, count, t)
+	}
+	return plan{Call: call}
+}
+
+func (r *Rank) mpiScatter(from memory.Ptr, each int, fromType handle, to memory.Ptr, count int, t handle, root int, c *comm) plan {
+	return r.scatter(c, root, r.equalBlocks(from, each, fromType), to, count, t)
+}
+
+func (r *Rank) mpiScatterv(from memory.Ptr, counts, displs array, fromType handle, to memory.Ptr, count int, t handle, root int, c *comm) plan {
+	return r.scatter(c, root, r.vBlocks(from, counts, displs, fromType), to, count, t)
+}
+
+func (r *Rank) allgather(c *comm, p memory.Ptr, count int, t handle, all blocks) plan {
+	call := r.prepare(c, coll.Allgather)
+	call.Recv = all(c.peers.Size())
+	call.Send = r.ownBlock(c, call, &call.Recv, true, p, count, t)
+	return plan{Call: call}
+}
+
+func (r *Rank) mpiAllgather(from memory.Ptr, count int, t handle, to memory.Ptr, each int, toType handle, c *comm) plan {
+	return r.allgather(c, from, count, t, r.equalBlocks(to, each, toType))
+}
+
+func (r *Rank) mpiAllgatherv(from memory.Ptr, count int, t handle, to memory.Ptr, counts, displs array, toType handle, c *comm) plan {
+	return r.allgather(c, from, count, t, r.vBlocks(to, counts, displs, toType))
+}
+
+func (r *Rank) alltoall(c *comm, from memory.Ptr, send, receive blocks) plan {
+	call := r.prepare(c, coll.Alltoall)
+	if call.InPlace = from == abi.InPlace && c.remote == nil; !call.InPlace {
+		call.Send = send(c.peers.Size())
+	}
+	call.Recv = receive(c.peers.Size())
+	return plan{Call: call}
+}
+
+func (r *Rank) mpiAlltoall(from memory.Ptr, count int, t handle, to memory.Ptr, toCount int, toType handle, c *comm) plan {
+	return r.alltoall(c, from, r.equalBlocks(from, count, t), r.equalBlocks(to, toCount, toType))
+}
+
+func (r *Rank) mpiAlltoallv(from memory.Ptr, counts, displs array, t handle, to memory.Ptr, toCounts, toDispls array, toType handle, c *comm) plan {
+	return r.alltoall(c, from, r.vBlocks(from, counts, displs, t), r.vBlocks(to, toCounts, toDispls, toType))
+}
+
+func (r *Rank) mpiAlltoallw(from memory.Ptr, counts, displs, types array, to memory.Ptr, toCounts, toDispls, toTypes array, c *comm) plan {
+	return r.alltoall(c, from, r.wBlocks(from, counts, displs, types), r.wBlocks(to, toCounts, toDispls, toTypes))
+}

@@ -1,0 +1,130 @@
+package binding
+
+import (
+	"wrun/abi"
+	"wrun/host/internal/guest/memory"
+	"wrun/host/internal/mpi/datatype"
+	"wrun/host/internal/tools/events"
+)
+
+// await waits for an operation that has no request, and raises its error.
+func (r *Rank) await(op operation, s status) {
+	r.task.Wait(op)
+	r.must(op.finish(r, s))
+}
+
+func (r *Rank) mpiRecv(p memory.Ptr, count int, t handle, source, tag int, c *comm, s status) {
+	receive := r.incoming(&r.receiving, c, r.buffer(p, count, t), source, tag)
+	if receive.nowhere || !r.unwatched() {
+		r.await(r.startReceive(receive), s)
+		return
+	}
+	r.node.office.ReceiveAndWait(r.id, &receive.Transfer)
+	r.must(receive.finish(r, s))
+}
+
+func (r *Rank) mpiIrecv(p memory.Ptr, count int, t handle, source, tag int, c *comm, request out) {
+	r.addRequest(request, &c.object, r.startReceive(r.incoming(new(transfer), c, r.buffer(p, count, t), source, tag)))
+}
+
+func (r *Rank) mpiRecvInit(p memory.Ptr, count int, t handle, source, tag int, c *comm, request out) {
+	model := r.incoming(new(transfer), c, r.buffer(p, count, t), source, tag)
+	r.addPersistent(request, &c.object, func() operation { return r.startReceive(new(*model)) })
+}
+
+// sendrecv starts a send and a receive that have both been checked.
+func (r *Rank) sendrecv(send, receive *transfer) batch {
+	r.startReceive(receive)
+	r.startSend(send, standard)
+	return batch{receive, send}
+}
+
+func (r *Rank) mpiSendrecv(from memory.Ptr, sendCount int, sendType handle, dest, sendTag int,
+	to memory.Ptr, recvCount int, recvType handle, source, recvTag int, c *comm, s status) {
+	r.sendrecv(r.outgoing(&r.sending, c, r.buffer(from, sendCount, sendType), dest, sendTag),
+		r.incoming(&r.receiving, c, r.buffer(to, recvCount, recvType), source, recvTag))
+	r.await(&r.sending, nil)
+	r.await(&r.receiving, s)
+}
+
+func (r *Rank) mpiIsendrecv(from memory.Ptr, sendCount int, sendType handle, dest, sendTag int,
+	to memory.Ptr, recvCount int, recvType handle, source, recvTag int, c *comm, request out) {
+	r.addRequest(request, &c.object, r.sendrecv(r.outgoing(new(transfer), c, r.buffer(from, sendCount, sendType), dest, sendTag),
+		r.incoming(new(transfer), c, r.buffer(to, recvCount, recvType), source, recvTag)))
+}
+
+func (r *Rank) replace(c *comm, b datatype.Buffer, dest, sendTag, source, recvTag int) batch {
+	return r.sendrecv(r.copyAside(r.outgoing(new(transfer), c, b, dest, sendTag)), r.incoming(new(transfer), c, b, source, recvTag))
+}
+
+func (r *Rank) mpiSendrecvReplace(p memory.Ptr, count int, t handle, dest, sendTag, source, recvTag int, c *comm, s status) {
+	r.await(r.replace(c, r.buffer(p, count, t), dest, sendTag, source, recvTag), s)
+}
+
+func (r *Rank) mpiIsendrecvReplace(p memory.Ptr, count int, t handle, dest, sendTag, source, recvTag int, c *comm, request out) {
+	r.addRequest(request, &c.object, r.replace(c, r.buffer(p, count, t), dest, sendTag, source, recvTag))
+}
+
+// probe reports whether there is a message. With a variable to name it in, it claims the message.
+func (r *Rank) probe(c *comm, source, tag int, wait bool, variable out, s status) bool {
+	t := r.incoming(&r.receiving, c, datatype.Buffer{}, source, tag)
+	if t.nowhere {
+		if variable != nil {
+			variable.set(abi.MessageNoProc)
+		}
+		s.set(abi.ProcNull, abi.AnyTag, 0, false)
+		return true
+	}
+	m := r.node.office.Probe(r.id, &t.Transfer, variable != nil, wait)
+	if m == nil {
+		r.task.Poll()
+		return false
+	}
+	if r.seen != nil {
+		r.seen.emit(events.Event{Kind: events.Probed, Peer: t.Peer, Number: t.Number})
+	}
+	if variable != nil {
+		variable.setHandle(r.messages.add(r, &claimed{c, m}))
+	}
+	s.set(int(t.Source), int(t.Tag), t.Size, false)
+	return true
+}
+
+func (r *Rank) mpiProbe(source, tag int, c *comm, s status) { r.probe(c, source, tag, true, nil, s) }
+
+func (r *Rank) mpiIprobe(source, tag int, c *comm, flag out, s status) {
+	flag.setBool(r.probe(c, source, tag, false, nil, s))
+}
+
+func (r *Rank) mpiMprobe(source, tag int, c *comm, message out, s status) {
+	r.probe(c, source, tag, true, message, s)
+}
+
+func (r *Rank) mpiImprobe(source, tag int, c *comm, flag, message out, s status) {
+	flag.setBool(r.probe(c, source, tag, false, message, s))
+}
+
+func (r *Rank) receiveClaimed(p memory.Ptr, count int, typeHandle handle, variable out) *transfer {
+	t := &transfer{nowhere: variable.handle() == abi.MessageNoProc}
+	if t.nowhere {
+		r.startReceive(t)
+	} else {
+		m := r.messages.get(r, variable.handle())
+		r.own(&m.comm.object)
+		t.Task, t.Buffer = r.task, r.buffer(p, count, typeHandle)
+		r.messages.remove(variable.handle())
+		r.listen(t)
+		r.node.office.ReceiveMatched(&t.Transfer, m.message)
+	}
+	variable.set(abi.MessageNull)
+	return t
+}
+
+func (r *Rank) mpiMrecv(p memory.Ptr, count int, t handle, message out, s status) {
+	r.await(r.receiveClaimed(p, count, t, message), s)
+}
+
+func (r *Rank) mpiImrecv(p memory.Ptr, count int, t handle, message, request out) {
+	op := r.receiveClaimed(p, count, t, message)
+	r.addRequest(request, r.owner, op)
+}

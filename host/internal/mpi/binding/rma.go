@@ -1,0 +1,184 @@
+package binding
+
+import (
+	"wrun/abi"
+	"wrun/host/internal/guest/memory"
+	"wrun/host/internal/mpi/datatype"
+	"wrun/host/internal/mpi/rma"
+	"wrun/host/internal/transport/wire"
+)
+
+// aim checks the target's side of an access.
+func (r *Rank) aim(a *rma.Access, w *win, action wire.Action, target, disp, count int, t handle) {
+	if target != abi.ProcNull {
+		r.checkRank(w.comm.group, target, "target")
+	}
+	a.Action, a.Target, a.Disp, a.Count, a.Type = action, target, disp, count, r.layout(count, t).Type
+	if w.flavor == abi.WinFlavorDynamic && r.is32Bit() {
+		// An address of 2 GiB or more is negative as such a guest's MPI_Aint.
+		lo, _, _ := a.Type.Span(count)
+		a.Disp = int(uint32(disp+lo)) - lo
+	}
+}
+
+// access does an operation whose buffers are set. As in a message, the receiving side may be the larger.
+// If the rank is observed or seeded, it returns what to call when the operation's request ends.
+func (r *Rank) access(w *win, a *rma.Access) (requestEnded func()) {
+	there := a.Count * a.Type.Size()
+	if a.Size = there; a.Data.Type != nil {
+		a.Size = a.Data.Size()
+	}
+	switch {
+	case a.Target == abi.ProcNull:
+		a.Size = 0
+	case a.Size > there:
+		r.fail(abi.ErrType, "the origin gives %d bytes, and the target's count and datatype hold %d", a.Size, there)
+	case a.Result.Type != nil && a.Result.Size() < a.Size:
+		r.fail(abi.ErrType, "the target gives %d bytes, and the origin's count and datatype hold %d", a.Size, a.Result.Size())
+	}
+	if r.seen != nil {
+		requestEnded = r.seen.accessing(w, a)
+	}
+	if r.delay != nil {
+		return r.delayAccess(w, a, requestEnded)
+	}
+	r.must(w.Do(a))
+	if w.segment != nil && a.Size > 0 {
+		r.shortcut.list(r, w, a.Target, a.Action >= wire.Accumulate && a.Count == 1 && a.Result.Type != nil && rma.GuestAtomic(a.Type))
+	}
+	return requestEnded
+}
+
+// startAccess is access with a request, which completes when the origin's buffers may be used again.
+func (r *Rank) startAccess(w *win, a *rma.Access, request out) {
+	op := new(startedAccess)
+	a.Request = &op.Request
+	op.report = r.access(w, a)
+	r.addRequest(request, &w.object, op)
+}
+
+type startedAccess struct {
+	rma.Request
+	ending
+}
+
+func (a *startedAccess) finish(_ *Rank, s status) error {
+	a.ended()
+	s.set(abi.AnySource, abi.AnyTag, 0, false)
+	return nil
+}
+
+// setOp checks that an access's types are made of one predefined type, on which op is defined.
+func (r *Rank) setOp(a *rma.Access, op handle) {
+	a.Op = int32(op)
+	if a.Count*a.Type.Size() == 0 && predefinedOp(op) {
+		return
+	}
+	element := a.Type.Element()
+	if element == nil {
+		r.fail(abi.ErrType, "the target's datatype, %s, must be made of one predefined type", a.Type)
+	}
+	r.checkElement(a.Data, element)
+	r.checkElement(a.Result, element)
+	r.kernel(op, element)
+}
+
+func (r *Rank) checkElement(b datatype.Buffer, element *datatype.Type) {
+	if b.Type == nil || b.Type == element || b.Size() == 0 {
+		return
+	}
+	// Types such as MPI_INT and MPI_INT32_T are the same to the machine, and programs mix them.
+	if e := b.Type.Element(); e == nil || e != element && (e.Size() != element.Size() || e.Class() != element.Class()) {
+		r.fail(abi.ErrType, "the origin's datatype is %s, and the target's is made of %s", b.Type, element)
+	}
+}
+
+func (r *Rank) put(a *rma.Access, p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType handle, w *win) *rma.Access {
+	r.aim(a, w, wire.Put, target, disp, targetCount, targetType)
+	a.Data = r.buffer(p, count, t)
+	return a
+}
+
+func (r *Rank) mpiPut(p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType handle, w *win) {
+	if count != targetCount || t != targetType || !r.plainTransfer(w, true, p, count, t, target, disp) {
+		r.access(w, r.put(new(rma.Access), p, count, t, target, disp, targetCount, targetType, w))
+	}
+}
+
+func (r *Rank) mpiRput(p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType handle, w *win, request out) {
+	r.startAccess(w, r.put(new(rma.Access), p, count, t, target, disp, targetCount, targetType, w), request)
+}
+
+func (r *Rank) get(a *rma.Access, p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType handle, w *win) *rma.Access {
+	r.aim(a, w, wire.Get, target, disp, targetCount, targetType)
+	a.Result = r.buffer(p, count, t)
+	return a
+}
+
+func (r *Rank) mpiGet(p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType handle, w *win) {
+	if count != targetCount || t != targetType || !r.plainTransfer(w, false, p, count, t, target, disp) {
+		r.access(w, r.get(new(rma.Access), p, count, t, target, disp, targetCount, targetType, w))
+	}
+}
+
+func (r *Rank) mpiRget(p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType handle, w *win, request out) {
+	r.startAccess(w, r.get(new(rma.Access), p, count, t, target, disp, targetCount, targetType, w), request)
+}
+
+// accumulate describes an atomic access. a has its Result set if it fetches.
+func (r *Rank) accumulate(a *rma.Access, p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType, op handle, w *win) *rma.Access {
+	r.aim(a, w, wire.Accumulate, target, disp, targetCount, targetType)
+	if op != abi.NoOp {
+		a.Data = r.buffer(p, count, t)
+	} else if a.Result.Type == nil {
+		r.fail(abi.ErrOp, "MPI_NO_OP is only for the calls that fetch")
+	}
+	r.setOp(a, op)
+	return a
+}
+
+func (r *Rank) mpiAccumulate(p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType, op handle, w *win) {
+	r.access(w, r.accumulate(new(rma.Access), p, count, t, target, disp, targetCount, targetType, op, w))
+}
+
+func (r *Rank) mpiRaccumulate(p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType, op handle, w *win, request out) {
+	r.startAccess(w, r.accumulate(new(rma.Access), p, count, t, target, disp, targetCount, targetType, op, w), request)
+}
+
+func (r *Rank) mpiGetAccumulate(p memory.Ptr, count int, t handle, result memory.Ptr, resultCount int, resultType handle,
+	target, disp, targetCount int, targetType, op handle, w *win) {
+	if count == 1 && resultCount == 1 && targetCount == 1 && t == resultType && t == targetType && r.plainFetch(w, p, result, t, target, disp, op) {
+		return
+	}
+	a := rma.Access{Result: r.buffer(result, resultCount, resultType)}
+	r.access(w, r.accumulate(&a, p, count, t, target, disp, targetCount, targetType, op, w))
+}
+
+func (r *Rank) mpiRgetAccumulate(p memory.Ptr, count int, t handle, result memory.Ptr, resultCount int, resultType handle,
+	target, disp, targetCount int, targetType, op handle, w *win, request out) {
+	a := rma.Access{Result: r.buffer(result, resultCount, resultType)}
+	r.startAccess(w, r.accumulate(&a, p, count, t, target, disp, targetCount, targetType, op, w), request)
+}
+
+func (r *Rank) mpiFetchAndOp(p, result memory.Ptr, t handle, target, disp int, op handle, w *win) {
+	if r.plainFetch(w, p, result, t, target, disp, op) {
+		return
+	}
+	if r.predefined(t) == nil {
+		r.committed(t)
+		r.fail(abi.ErrType, "the datatype must be a predefined one")
+	}
+	a := rma.Access{Result: r.buffer(result, 1, t)}
+	r.access(w, r.accumulate(&a, p, 1, t, target, disp, 1, t, op, w))
+}
+
+func (r *Rank) mpiCompareAndSwap(p, compare, result memory.Ptr, t handle, target, disp int, w *win) {
+	var a rma.Access
+	r.aim(&a, w, wire.Swap, target, disp, 1, t)
+	if class := a.Type.Class(); class != datatype.Signed && class != datatype.Unsigned && class != datatype.Logical {
+		r.fail(abi.ErrType, "it compares integers, logicals and bytes, and not %s", a.Type)
+	}
+	a.Data, a.Result = r.buffer(p, 1, t), r.buffer(result, 1, t)
+	a.Compare = r.buffer(compare, 1, t)
+	r.access(w, &a)
+}

@@ -1,0 +1,145 @@
+package binding
+
+import (
+	"wrun/abi"
+	"wrun/host/internal/job"
+	"wrun/host/internal/mpi/datatype"
+	"wrun/host/internal/mpi/group"
+	"wrun/host/internal/mpi/mpierr"
+	"wrun/host/internal/mpi/p2p"
+)
+
+// transfer is a send or a receive, as an operation.
+type transfer struct {
+	p2p.Transfer
+	ending
+	nowhere    bool             // to or from MPI_PROC_NULL
+	unbuffered bool             // a standard send that the checker makes wait for its receive
+	original   *datatype.Buffer // that Buffer is a copy of, if the rank is observed
+}
+
+// sendMode is how a send may complete. A ready send is a standard one.
+type sendMode int
+
+const (
+	standard sendMode = iota
+	synchronous
+	buffered
+)
+
+func (r *Rank) checkRank(g *group.Group, rank int, role string) {
+	if rank < 0 || rank >= g.Size() {
+		r.fail(abi.ErrRank, "the %s is %d, and the ranks go from 0 to %d", role, rank, g.Size()-1)
+	}
+}
+
+func (r *Rank) checkTag(tag int) {
+	if tag < 0 {
+		r.fail(abi.ErrTag, "the tag is %d: it must be at least 0", tag)
+	}
+}
+
+// outgoing checks a send and describes it in t.
+func (r *Rank) outgoing(t *transfer, c *comm, b datatype.Buffer, dest, tag int) *transfer {
+	r.checkTag(tag)
+	*t = transfer{nowhere: dest == abi.ProcNull}
+	t.Task, t.Buffer, t.Envelope = r.task, b, p2p.Envelope{Context: c.context, Source: int32(c.rank), Tag: int32(tag)}
+	if !t.nowhere {
+		r.checkRank(c.peers, dest, "destination")
+		t.Peer = c.peers.At(dest)
+	}
+	return t
+}
+
+// incoming checks a receive or a probe and describes it in t.
+func (r *Rank) incoming(t *transfer, c *comm, b datatype.Buffer, source, tag int) *transfer {
+	if tag != abi.AnyTag {
+		r.checkTag(tag)
+	}
+	*t = transfer{nowhere: source == abi.ProcNull}
+	t.Task, t.Buffer, t.Envelope = r.task, b, p2p.Envelope{Context: c.context, Source: int32(source), Tag: int32(tag)}
+	if t.Peer = -1; source != abi.AnySource && !t.nowhere {
+		r.checkRank(c.peers, source, "source")
+		t.Peer = c.peers.At(source)
+	}
+	return t
+}
+
+// startSend starts a send. One in buffered mode has been copied aside.
+func (r *Rank) startSend(t *transfer, mode sendMode) {
+	if t.nowhere {
+		t.Raise(r.task)
+		return
+	}
+	r.sent++
+	if t.Number = r.sent; r.seen != nil {
+		t.unbuffered = r.node.spec.Check && mode == standard
+		r.seen.sending(t, mode)
+	}
+	r.publish()
+	r.node.office.Send(r.id, &t.Transfer, mode == synchronous || t.unbuffered)
+}
+
+// copyAside makes a send independent of its buffer.
+func (r *Rank) copyAside(t *transfer) *transfer {
+	if r.seen != nil {
+		t.original = new(r.touched(t.Buffer, false))
+	}
+	r.guest.Need(t.Buffer.Size())
+	t.Buffer = datatype.Raw(t.Buffer.Snapshot())
+	return t
+}
+
+func (t *transfer) Explain(w *job.Wait) {
+	if t.Transfer.Explain(w); t.unbuffered {
+		w.Note = "With --check a standard send is never buffered, since MPI does not promise that it is.\n" +
+			"If the program needs that, use MPI_Sendrecv, MPI_Isend or MPI_Bsend, or receive first."
+	}
+}
+
+// send starts a send on c in any mode.
+func (r *Rank) send(c *comm, t *transfer, mode sendMode) operation {
+	if mode == buffered && !t.nowhere {
+		return &bufferedSend{copy: r.poolOf(c).send(r, *t)}
+	}
+	r.startSend(t, mode)
+	return t
+}
+
+func (r *Rank) startReceive(t *transfer) *transfer {
+	if t.nowhere {
+		t.Raise(r.task)
+		return t
+	}
+	r.listen(t)
+	r.node.office.Receive(r.id, &t.Transfer)
+	return t
+}
+
+// listen comes before a receive, which orders its rank before the end of a synchronous send.
+func (r *Rank) listen(t *transfer) {
+	if r.publish(); r.seen != nil {
+		r.seen.receiving(t)
+	}
+}
+
+func (t *transfer) finish(_ *Rank, s status) error {
+	switch t.ended(); {
+	case t.nowhere:
+		s.set(abi.ProcNull, abi.AnyTag, 0, false)
+	case t.Cancelled || !t.Receiving:
+		s.set(abi.AnySource, abi.AnyTag, 0, t.Cancelled)
+	default:
+		if s.set(int(t.Source), int(t.Tag), t.Received(), false); t.Size > t.Received() {
+			return mpierr.New(abi.ErrTruncate, "rank %d sent %d bytes with tag %d, and the buffer holds %d (%d of %s)",
+				t.Peer, t.Size, t.Tag, t.Buffer.Size(), t.Buffer.Count, t.Buffer.Type)
+		}
+	}
+	return nil
+}
+
+func (t *transfer) cancel(r *Rank) {
+	if !t.nowhere {
+		r.node.office.Cancel(r.id, &t.Transfer)
+	}
+}

@@ -1,0 +1,155 @@
+// Package coll runs MPI's collectives.
+//
+// The ranks of a node hand in their arguments, and the last to come does the whole node's work: it copies
+// and combines straight between their memories, and speaks for them all to the other nodes.
+// So a collective crosses the network once a node, and a reduction's order depends on the placement alone.
+package coll
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"wrun/host/internal/job"
+	"wrun/host/internal/mpi/group"
+	"wrun/host/internal/sched"
+	"wrun/host/internal/transport/wire"
+)
+
+// Hub holds a node's teams, and what other nodes have sent them.
+type Hub struct {
+	net     *wire.Network
+	mu      sync.Mutex
+	teams   map[wire.Context]*team
+	inboxes map[inboxKey]*inbox
+}
+
+// NewHub returns the hub of one node.
+func NewHub(net *wire.Network) *Hub {
+	return &Hub{net: net, teams: map[wire.Context]*team{}, inboxes: map[inboxKey]*inbox{}}
+}
+
+// team is a node's share of a communicator. In an intercommunicator, its ranks number both groups in turn.
+type team struct {
+	blocking round
+
+	hub     *Hub
+	context wire.Context
+	group   *group.Group
+	split   int // the size of the first group; of the whole team in an intracommunicator
+	nodes   []*node
+	here    int  // this node's place in nodes
+	blocks  bool // each node's ranks are consecutive
+	members int  // local ones that have not left; guarded by hub.mu
+
+	mu      sync.Mutex
+	started map[uint64]*round
+}
+
+type node struct {
+	id    job.NodeID
+	ranks []int        // ascending
+	ahead atomic.Int64 // bytes sent there since the last receipt was asked for
+}
+
+// span is the team ranks from lo up to, but not including, hi.
+type span struct{ lo, hi int }
+
+// within returns the node's ranks in s, and the position of the first among all its ranks.
+func (n *node) within(s span) (ranks []int, first int) {
+	first, _ = slices.BinarySearch(n.ranks, s.lo)
+	last, _ := slices.BinarySearch(n.ranks, s.hi)
+	return n.ranks[first:last], first
+}
+
+func (t *team) local() *node { return t.nodes[t.here] }
+
+func (t *team) inter() bool { return t.split < t.group.Size() }
+
+// isAlone reports whether a round has nothing to wait for once the node's ranks have come.
+func (t *team) isAlone() bool { return len(t.nodes) == 1 && !t.inter() }
+
+// sides returns each group with the one that it sends to.
+func (t *team) sides() [][2]span {
+	first, second := span{0, t.split}, span{t.split, t.group.Size()}
+	if t.inter() {
+		return [][2]span{{first, second}, {second, first}}
+	}
+	return [][2]span{{first, first}}
+}
+
+// facing returns the group that a rank exchanges data with.
+func (t *team) facing(rank int) span {
+	if t.inter() && rank < t.split {
+		return span{t.split, t.group.Size()}
+	}
+	return span{0, t.split}
+}
+
+// nodeOf returns the place in nodes of a rank's node.
+func (t *team) nodeOf(rank int) int {
+	id := t.hub.net.Placement[t.group.At(rank)]
+	return slices.IndexFunc(t.nodes, func(n *node) bool { return n.id == id })
+}
+
+// Member is one rank's part in a team.
+type Member struct {
+	team    *team
+	slot    int // among the team's ranks on this node
+	task    *sched.Task
+	started uint64
+	waiting waiter
+	call    Call
+}
+
+// Join makes rank a member of the team of a context. Every member must join, with the same groups.
+// An intracommunicator has no second group.
+func (h *Hub) Join(context wire.Context, first, second *group.Group, rank job.Rank, task *sched.Task) *Member {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	t := h.teams[context]
+	if t == nil {
+		t = h.newTeam(context, first, second)
+		h.teams[context] = t
+	}
+	m := &Member{team: t, task: task}
+	m.slot, _ = slices.BinarySearch(t.local().ranks, t.group.Find(rank))
+	m.waiting = waiter{round: &t.blocking, slot: m.slot}
+	t.blocking.calls[m.slot], t.blocking.tasks[m.slot] = &m.call, task
+	return m
+}
+
+func (h *Hub) newTeam(context wire.Context, first, second *group.Group) *team {
+	t := &team{hub: h, context: context, group: first, split: first.Size(), blocks: true}
+	if second != nil {
+		t.group = group.Concat(first, second)
+	}
+	places := map[job.NodeID]int{}
+	for rank := range t.group.Size() {
+		id := h.net.Placement[t.group.At(rank)]
+		place, seen := places[id]
+		if !seen {
+			place, places[id] = len(t.nodes), len(t.nodes)
+			t.nodes = append(t.nodes, &node{id: id})
+		}
+		t.blocks = t.blocks && place == len(t.nodes)-1
+		t.nodes[place].ranks = append(t.nodes[place].ranks, rank)
+	}
+	t.here = places[h.net.Self]
+	t.members = len(t.local().ranks)
+	t.blocking.init(t, 0)
+	return t
+}
+
+// Leave gives up the member's part. Collectives that it has started go on.
+func (m *Member) Leave() {
+	t := m.team
+	t.hub.mu.Lock()
+	defer t.hub.mu.Unlock()
+	if t.members--; t.members == 0 {
+		delete(t.hub.teams, t.context)
+	}
+}
+
+// Nodes returns the number of nodes that the team's ranks are on.
+func (m *Member) Nodes() int { return len(m.team.nodes) }

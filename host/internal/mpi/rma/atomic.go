@@ -1,0 +1,154 @@
+package rma
+
+import (
+	"bytes"
+	"encoding/binary"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"wrun/host/internal/mpi/datatype"
+	"wrun/host/internal/mpi/reduce"
+)
+
+// Owner makes accumulates into one rank's memory atomic, across all its windows, which may overlap.
+//
+// The host holds a lock and may then use vector code. A guest cannot be trusted with that lock, so it uses
+// atomic instructions, on integers alone; while any guest may, the host does so too for such integers.
+type Owner struct {
+	mu      sync.Mutex
+	grants  int
+	element [8]byte
+	packed  []byte
+	old     []byte
+}
+
+// change is an atomic operation on packed elements.
+type change struct {
+	element *datatype.Type
+	kernel  reduce.Func // nil in a swap
+	data    []byte      // nil if the target stays as it is
+	compare []byte
+	result  []byte // optional
+}
+
+// GuestAtomic reports whether guests may change elements of a type with atomic instructions.
+func GuestAtomic(t *datatype.Type) bool {
+	return (t.Class() == datatype.Signed || t.Class() == datatype.Unsigned) && (t.Size() == 4 || t.Size() == 8)
+}
+
+// GrantAtomics lets guests use atomic instructions on a mapped target from now on.
+func (w *Window) GrantAtomics(target int) {
+	e := w.targets[target].local
+	if e.granted.Load() {
+		return
+	}
+	e.owner.mu.Lock()
+	defer e.owner.mu.Unlock()
+	if !e.granted.Swap(true) {
+		e.owner.grants++
+	}
+}
+
+func (o *Owner) revokeAtomics() {
+	o.mu.Lock()
+	o.grants--
+	o.mu.Unlock()
+}
+
+func (o *Owner) applyBlock(target []byte, c *change) {
+	o.mu.Lock()
+	o.apply(target, c, 0)
+	o.mu.Unlock()
+}
+
+// fetchElement is applyBlock for one element with a result. It keeps the old value of a counter in a register.
+func (o *Owner) fetchElement(target []byte, element *datatype.Type, kernel reduce.Func, data, result []byte) {
+	le := binary.LittleEndian
+	o.mu.Lock()
+	switch plain := o.grants == 0 && data != nil; {
+	case plain && len(target) == 8:
+		old := le.Uint64(target)
+		kernel(target, data)
+		le.PutUint64(result, old)
+	case plain && len(target) == 4:
+		old := le.Uint32(target)
+		kernel(target, data)
+		le.PutUint32(result, old)
+	default:
+		o.apply(target, &change{element: element, kernel: kernel, data: data, result: result}, 0)
+	}
+	o.mu.Unlock()
+}
+
+func (o *Owner) applyRuns(memory []byte, runs []datatype.Run, c *change) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	whole := true
+	for _, run := range runs {
+		whole = whole && run.Len%c.element.Size() == 0
+	}
+	if whole {
+		eachBlock(memory, runs, func(block []byte, at int) { o.apply(block, c, at) })
+		return
+	}
+	// The elements have gaps, as MPI_SHORT_INT has.
+	o.packed = grown(o.packed, runBytes(runs))
+	gather(o.packed, memory, runs)
+	if o.apply(o.packed, c, 0); c.data != nil {
+		scatter(memory, runs, o.packed)
+	}
+}
+
+// apply changes target with the part of c that starts at byte at. The caller holds the lock.
+func (o *Owner) apply(target []byte, c *change, at int) {
+	size := c.element.Size()
+	if o.grants > 0 && GuestAtomic(c.element) && uintptr(unsafe.Pointer(&target[0]))%uintptr(size) == 0 {
+		for i := 0; i < len(target); i += size {
+			o.applyAtomically(unsafe.Pointer(&target[i]), c, at+i)
+		}
+		return
+	}
+	switch {
+	case c.data == nil:
+		copy(c.result[at:], target)
+	case c.result == nil:
+		c.modify(target, at)
+	default: // programs do fetch into the very variable that they add or compare
+		o.old = append(o.old[:0], target...)
+		c.modify(target, at)
+		copy(c.result[at:], o.old)
+	}
+}
+
+func (c *change) modify(target []byte, at int) {
+	data := c.data[at:][:len(target)]
+	if c.kernel != nil {
+		c.kernel(target, data)
+	} else if bytes.Equal(target, c.compare) {
+		copy(target, data)
+	}
+}
+
+func (o *Owner) applyAtomically(p unsafe.Pointer, c *change, at int) {
+	size := c.element.Size()
+	for {
+		var old uint64
+		if size == 8 {
+			old = atomic.LoadUint64((*uint64)(p))
+		} else {
+			old = uint64(atomic.LoadUint32((*uint32)(p)))
+		}
+		if binary.LittleEndian.PutUint64(o.element[:], old); c.data != nil {
+			c.modify(o.element[:size], at)
+		}
+		next := binary.LittleEndian.Uint64(o.element[:])
+		if next == old || size == 8 && atomic.CompareAndSwapUint64((*uint64)(p), old, next) ||
+			size == 4 && atomic.CompareAndSwapUint32((*uint32)(p), uint32(old), uint32(next)) {
+			if binary.LittleEndian.PutUint64(o.element[:], old); c.result != nil {
+				copy(c.result[at:], o.element[:size])
+			}
+			return
+		}
+	}
+}

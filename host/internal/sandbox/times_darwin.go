@@ -1,7 +1,0 @@
-package sandbox
-
-import "syscall"
-
-func otherTimes(stat *syscall.Stat_t) (accessed, changed syscall.Timespec) {
-	return stat.Atimespec, stat.Ctimespec
-}

@@ -1,0 +1,122 @@
+// Package record turns the log of a checked rank's loads and stores into runs of bytes, each with the user's line.
+// It is exact to the byte, and makes as few runs as it can, because the checker's cost is for each run.
+package record
+
+import (
+	"encoding/binary"
+
+	"wrun/host/internal/job"
+	"wrun/host/internal/module/rewrite"
+	"wrun/host/internal/mpi/datatype"
+)
+
+// Program is what the recorders of one module share.
+type Program struct {
+	Walks []rewrite.Walk
+	// Line returns one and the same site for all sites on a line of the user's, or 0 for one in a library.
+	Line func(job.Site) job.Site
+}
+
+// source is a line's loads, or its stores.
+type source int
+
+func sourceAt(site job.Site, write bool) source {
+	if write {
+		return source(site)<<1 | 1
+	}
+	return source(site) << 1
+}
+
+func (s source) site() job.Site { return job.Site(s >> 1) }
+func (s source) writes() bool   { return s&1 != 0 }
+
+// Recorder is one rank's binding.Recorder. It belongs to the rank's task.
+type Recorder struct {
+	watched
+	program Program
+	memory  []byte // of the instance of rewrite.RecorderBinary
+	ticks   func() uint32
+	full    func()
+
+	sources [256]knownSource
+	shapes  map[origin]*shape
+	loop    []walking // the walks of the latest loop
+	settled uint32    // the ticks that are accounted for
+	touched touched
+}
+
+// origin is where an entry of the log comes from.
+type origin struct {
+	probe  rewrite.Probe
+	caller uint32
+}
+
+type knownSource struct {
+	origin
+	source
+}
+
+// New returns the recorder that reads an instance's memory. spare is as large, and all zeros. ticks reads
+// rewrite.TicksExport. full must call Drain.
+func New(p Program, memory, spare []byte, ticks func() uint32, full func()) *Recorder {
+	return &Recorder{
+		watched: watched{now: memory[rewrite.WatchedAt:], lasting: spare},
+		program: p, memory: memory, ticks: ticks, full: full, shapes: map[origin]*shape{},
+	}
+}
+
+// sourceOf gives an access in a library to the user's call, unless the user's code was inlined there.
+func (r *Recorder) sourceOf(o origin) source {
+	known := &r.sources[(uint32(o.probe)+o.caller)%uint32(len(r.sources))]
+	if known.origin != o {
+		own := job.Site(o.probe.Offset())
+		site := r.program.Line(own)
+		if site == 0 && o.caller != 0 {
+			own = job.Site(o.caller)
+			site = r.program.Line(own)
+		}
+		if site == 0 {
+			site = own
+		}
+		*known = knownSource{o, sourceAt(site, o.probe.Writes())}
+	}
+	return known.source
+}
+
+// Digest empties the log, which has become full.
+func (r *Recorder) Digest() {
+	if r.digest(); r.touched.crowded() {
+		r.full()
+	}
+}
+
+func (r *Recorder) digest() {
+	le := binary.LittleEndian
+	length := le.Uint32(r.memory[rewrite.LogLengthAt:])
+	le.PutUint32(r.memory[rewrite.LogLengthAt:], 0)
+	for log := r.memory[rewrite.LogAt:][:length]; len(log) >= rewrite.EntrySize; log = log[rewrite.EntrySize:] {
+		addr, size := le.Uint32(log), le.Uint32(log[4:])
+		o := origin{rewrite.Probe(le.Uint32(log[8:])), le.Uint32(log[12:])}
+		if _, isWalk := o.probe.Walk(); isWalk {
+			r.enter(o, addr, size)
+		} else if r.any(int(addr), int(addr)+int(size)) {
+			r.touched.addBlock(r.sourceOf(o), int(addr), int(size))
+		}
+	}
+}
+
+// Note adds an access that the host has made for the user's call at a site.
+func (r *Recorder) Note(site job.Site, write bool, addr, size int) {
+	if r.any(addr, addr+size) {
+		r.touched.addBlock(sourceAt(site, write), addr, size)
+		r.Digest()
+	}
+}
+
+// Drain passes on the accesses since the last call, those of each site together. yield must not keep the runs.
+func (r *Recorder) Drain(yield func(site job.Site, write bool, runs []datatype.Run)) {
+	if r.digest(); len(r.loop) > 0 {
+		r.settle(r.ticks())
+	}
+	r.touched.drain(yield)
+}

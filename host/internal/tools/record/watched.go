@@ -1,0 +1,108 @@
+package record
+
+import (
+	"encoding/binary"
+
+	"wrun/host/internal/module/rewrite"
+	"wrun/host/internal/mpi/datatype"
+)
+
+// watched is the set of bytes whose accesses matter, with a bit for each granule.
+type watched struct {
+	now, lasting bitmap
+	ever         [addressSpace / rewrite.Granule / 64 / chunkWords]bool // which chunks of now have had a bit set
+	lent         []span                                                 // where now has more than lasting
+}
+
+// span is the bytes, or the bits, from lo up to hi.
+type span struct{ lo, hi int }
+
+// maxLent is the number of spans past which one stands for many.
+const maxLent = 1024
+
+// chunkWords is how many words of a bitmap a search skips at once: those of 256 KiB.
+const chunkWords = 1 << 10
+
+const addressSpace = 1 << 32
+
+func granules(lo, hi int) span {
+	return span{max(lo, 0) / rewrite.Granule, (min(hi, addressSpace) + rewrite.Granule - 1) / rewrite.Granule}
+}
+
+// Watch adds the bytes from lo up to hi: for good if lasting, else until Unwatch.
+func (w *watched) Watch(lo, hi int, lasting bool) {
+	s := granules(lo, hi)
+	for chunk := s.lo / 64 / chunkWords; chunk*chunkWords*64 < s.hi; chunk++ {
+		w.ever[chunk] = true
+	}
+	switch changed := w.now.set(s); {
+	case lasting:
+		w.lasting.set(s)
+	case changed && len(w.lent) < maxLent:
+		w.lent = append(w.lent, s)
+	case changed:
+		last := &w.lent[maxLent-1]
+		last.lo, last.hi = min(last.lo, s.lo), max(last.hi, s.hi)
+	}
+}
+
+// Unwatch leaves only the lasting bytes watched.
+func (w *watched) Unwatch() {
+	for _, s := range w.lent {
+		for i := s.lo / 64; i*64 < s.hi; i++ {
+			if word := w.lasting.word(i); word != w.now.word(i) { // a store would make the system supply the page
+				w.now.put(i, word)
+			}
+		}
+	}
+	w.lent = w.lent[:0]
+}
+
+// any reports whether a byte from lo up to hi is watched.
+func (w *watched) any(lo, hi int) bool {
+	s := granules(lo, hi)
+	for i := s.lo / 64; lo < hi && i*64 < s.hi; i++ {
+		if !w.ever[i/chunkWords] {
+			i |= chunkWords - 1
+		} else if word := w.now.word(i); word != 0 && word&s.mask(i) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// anyOf is any for a run whose stride is not negative. It may count the gaps in.
+func (w *watched) anyOf(run datatype.Run) bool {
+	if run.Stride <= run.Len+64*rewrite.Granule {
+		return w.any(run.Addr, end(run))
+	}
+	for at := run.Addr; at < end(run); at += run.Stride {
+		if w.any(at, at+run.Len) {
+			return true
+		}
+	}
+	return false
+}
+
+func end(run datatype.Run) int { return run.Addr + (run.Count-1)*run.Stride + run.Len }
+
+// mask returns the bits of a span that lie in the i'th word, of which there must be some.
+func (s span) mask(i int) uint64 {
+	const all = ^uint64(0)
+	return all << (max(s.lo-i*64, 0) & 63) & (all >> (max(i*64+64-s.hi, 0) & 63))
+}
+
+type bitmap []byte
+
+func (b bitmap) word(i int) uint64      { return binary.LittleEndian.Uint64(b[8*i:]) }
+func (b bitmap) put(i int, word uint64) { binary.LittleEndian.PutUint64(b[8*i:], word) }
+
+func (b bitmap) set(s span) (changed bool) {
+	for i := s.lo / 64; s.lo < s.hi && i*64 < s.hi; i++ {
+		if old := b.word(i); old|s.mask(i) != old {
+			b.put(i, old|s.mask(i))
+			changed = true
+		}
+	}
+	return changed
+}

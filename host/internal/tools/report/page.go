@@ -1,0 +1,156 @@
+// Package report writes one HTML page about a run. The page needs no other file and no network.
+//
+// All that comes from the program reaches it through html/template or as JSON, and its scripts set only text.
+// Behind that, its content security policy lets no other script run and nothing be fetched.
+package report
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+	"time"
+
+	"wrun/host/internal/job"
+	"wrun/host/internal/tools/trace"
+)
+
+//go:embed assets
+var assets embed.FS
+
+const (
+	// MaxOutput is how many bytes of output a page shows.
+	MaxOutput      = 512 << 10
+	maxOutputLines = 5000
+	maxFindings    = 100
+)
+
+// Page is what a report tells.
+type Page struct {
+	Title     string
+	Verdict   string
+	Flags     []string // those that changed how the job ran
+	Timeline  *trace.Timeline
+	Findings  []Finding
+	Sources   map[string][]byte // by base name
+	Output    []job.Printed
+	OutputCut bool
+}
+
+// Finding is a message and the places that it is about.
+type Finding struct {
+	Kind, Message string
+	Places        []string
+}
+
+// view is what the template is given.
+type view struct {
+	*Page
+	Shown      []shownFinding
+	NotShown   int
+	Totals     *totals
+	Lines      []outputLine
+	LinesCut   bool
+	Categories []string
+	Data       *data
+	Style      template.CSS
+	Script     template.JS
+	ScriptHash string
+}
+
+type shownFinding struct {
+	Finding
+	Excerpts []excerpt
+	Missing  []string // places whose source is not at hand
+}
+
+type outputLine struct {
+	Rank   job.Rank
+	Stderr bool
+	Text   string
+}
+
+// Write writes the page.
+func (p *Page) Write(w io.Writer) error {
+	page, err := template.New("page.html").Funcs(template.FuncMap{
+		"duration": duration, "count": count, "size": func(n int64) job.Size { return job.Size(n) },
+	}).ParseFS(assets, "assets/page.html")
+	if err != nil {
+		return err
+	}
+	source := newSources(p.Sources)
+	v := view{Page: p, Totals: addUp(p.Timeline, source), Categories: trace.CategoryNames[:]}
+	v.Lines, v.LinesCut = outputLines(p.Output)
+	v.Data = newData(p.Timeline, v.Totals)
+	for _, f := range p.Findings[:min(len(p.Findings), maxFindings)] {
+		shown := shownFinding{Finding: f}
+		shown.Excerpts, shown.Missing = source.excerpts(f.Places)
+		v.Shown = append(v.Shown, shown)
+	}
+	v.NotShown = len(p.Findings) - len(v.Shown)
+	script := asset("common.js") + asset("paint.js") + asset("timeline.js") + asset("charts.js") + asset("main.js")
+	hash := sha256.Sum256([]byte(script))
+	v.Style, v.Script, v.ScriptHash = template.CSS(asset("page.css")), template.JS(script), base64.StdEncoding.EncodeToString(hash[:])
+	return page.Execute(w, v)
+}
+
+func asset(name string) string {
+	text, _ := assets.ReadFile("assets/" + name) // it is compiled in
+	// A browser hashes a script with plain line ends, whatever a checkout has made of them.
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
+
+// outputLines cuts writes into lines, and joins the parts of a line that a rank wrote one after the other.
+func outputLines(writes []job.Printed) (lines []outputLine, cut bool) {
+	open, room := false, MaxOutput
+writes:
+	for _, w := range writes {
+		for text := range strings.Lines(string(w.Text)) {
+			if room -= len(text); room < 0 || len(lines) == maxOutputLines {
+				cut = true
+				break writes
+			}
+			line := outputLine{w.Rank, w.FD == 2, strings.TrimSuffix(text, "\n")}
+			if n := len(lines) - 1; open && lines[n].Rank == line.Rank && lines[n].Stderr == line.Stderr {
+				lines[n].Text += line.Text
+			} else {
+				lines = append(lines, line)
+			}
+			open = !strings.HasSuffix(text, "\n")
+		}
+	}
+	for i := range lines {
+		lines[i].Text = displayable(lines[i].Text)
+	}
+	return lines, cut
+}
+
+func displayable(line string) string {
+	return strings.ToValidUTF8(strings.TrimSuffix(line, "\r"), "\uFFFD")
+}
+
+// duration gives three digits.
+func duration(d time.Duration) string {
+	value, unit := float64(d), "ns"
+	for _, larger := range []string{"µs", "ms", "s"} {
+		if value < 999.5 {
+			break
+		}
+		value, unit = value/1000, larger
+	}
+	if value >= 100 {
+		return fmt.Sprintf("%.0f %s", value, unit)
+	}
+	return fmt.Sprintf("%.3g %s", value, unit)
+}
+
+// count groups digits in threes.
+func count(n int64) string {
+	if n < 1000 {
+		return fmt.Sprint(n)
+	}
+	return fmt.Sprintf("%s,%03d", count(n/1000), n%1000)
+}

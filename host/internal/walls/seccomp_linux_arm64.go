@@ -1,7 +1,0 @@
-package walls
-
-import "golang.org/x/sys/unix"
-
-const auditArch = unix.AUDIT_ARCH_AARCH64
-
-var archCalls []uint32
