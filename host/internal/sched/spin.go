@@ -33,13 +33,17 @@ func (t *Task) spin(c Condition) bool {
 			t.misses = 0
 			return true
 		}
-		if t.errands.Load() != nil {
-			t.runErrands()
+		if t.hasChores() {
+			t.doChores()
 			start = time.Time{}
+			continue
 		}
 		if s.poll != nil {
 			s.poll()
-		} else if pause(); spins%spinsALook != 0 {
+		} else {
+			pause()
+		}
+		if s.poll == nil && spins%spinsALook != 0 {
 			continue
 		}
 		if start.IsZero() {

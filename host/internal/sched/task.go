@@ -37,7 +37,15 @@ type Func func() bool
 // Ready calls f.
 func (f Func) Ready() bool { return f() }
 
-// Task is a coroutine. Only Wake and Interject may be called from outside it.
+// Inbox is where others leave work for a task without waking it. The task does that whenever it waits, polls or yields.
+type Inbox interface {
+	// Pending reports whether there is any. It must be cheap.
+	Pending() bool
+	// Deliver does some of it, and must neither wait nor enter a guest.
+	Deliver()
+}
+
+// Task is a coroutine. Only Wake, Interject, HasCore and IsParked may be called from outside it.
 type Task struct {
 	// Wakers read these while the task runs on another core.
 	scheduler *Scheduler
@@ -53,8 +61,8 @@ type Task struct {
 	misses   uint // spins in a row that came to nothing
 	deferred []func()
 	usage    usage
-	work     int // see Worked
-	_        [16]byte
+	work     int   // see Worked
+	inbox    Inbox // may be nil
 }
 
 type errand struct {
@@ -71,6 +79,38 @@ func (t *Task) main(suspend func(struct{}) bool) {
 	t.suspend = suspend
 	t.body(t)
 }
+
+// SetInbox gives the task its inbox. Call it before the task runs.
+func (t *Task) SetInbox(inbox Inbox) { t.inbox = inbox }
+
+func (t *Task) hasMail() bool { return t.inbox != nil && t.inbox.Pending() }
+
+// DrainInbox does what is in the task's inbox, but stops if others keep that full.
+func (t *Task) DrainInbox() {
+	const most = 1024
+	for i := 0; i < most && t.hasMail(); i++ {
+		t.inbox.Deliver()
+	}
+}
+
+// hasChores reports whether doChores has anything to do.
+func (t *Task) hasChores() bool { return t.hasMail() || t.errands.Load() != nil }
+
+// doChores does what others have left for the task to do while it waits.
+func (t *Task) doChores() {
+	if t.hasMail() {
+		t.inbox.Deliver()
+	}
+	t.runErrands()
+}
+
+// HasCore reports whether the task is likely to be running, or spinning in a wait, at this moment.
+func (t *Task) HasCore() bool {
+	return t.state.Load() == awake && t.scheduler.demand.Load() == noneReady
+}
+
+// IsParked reports whether the task may have taken its last look at its inbox until it is woken.
+func (t *Task) IsParked() bool { return t.state.Load() != awake }
 
 // Defer has the task call run, which must not wait, before it next yields or waits.
 func (t *Task) Defer(run func()) { t.deferred = append(t.deferred, run) }
@@ -90,6 +130,7 @@ func (t *Task) RunDeferred() {
 // Yield lets the tasks that are ready run first, if no other core is free for them.
 func (t *Task) Yield() {
 	t.RunDeferred()
+	t.DrainInbox()
 	t.scheduler.attend()
 	if t.scheduler.demand.Load() == crowded {
 		t.suspend(struct{}{})
@@ -126,14 +167,15 @@ func (t *Task) Wait(c Condition) {
 	if c.Ready() {
 		return
 	}
-	if t.RunDeferred(); t.spin(c) {
+	t.RunDeferred()
+	if t.spin(c) {
 		return
 	}
 	for {
-		t.runErrands()
+		t.doChores()
 		t.awaiting = c
 		t.state.Store(parking)
-		if c.Ready() || t.errands.Load() != nil {
+		if c.Ready() || t.hasChores() {
 			t.state.Store(awake)
 		} else {
 			t.suspend(struct{}{})
@@ -188,14 +230,6 @@ func (t *Task) Interject(run func()) {
 		e.next = t.errands.Load()
 	}
 	t.Wake()
-}
-
-// Suggest is Interject for work that may as well be left undone. Only a task that has a core and
-// nothing else to do is likely to take it up.
-func (t *Task) Suggest(run func()) {
-	if s := t.scheduler; s.cores > 1 && s.demand.Load() == noneReady && t.errands.Load() == nil {
-		t.Interject(run)
-	}
 }
 
 func (t *Task) runErrands() {

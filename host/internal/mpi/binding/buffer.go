@@ -21,8 +21,8 @@ func (r *Rank) committed(h handle) *datatype.Type {
 	return t.Type
 }
 
-// layout returns count elements of a datatype as a buffer that is nowhere yet.
-func (r *Rank) layout(count int, h handle) datatype.Buffer {
+// checkedType returns the datatype of count elements that are to be communicated.
+func (r *Rank) checkedType(count int, h handle) *datatype.Type {
 	r.checkCount(count)
 	if count == 0 && h == abi.DatatypeNull {
 		h = abi.TypeByte
@@ -31,16 +31,33 @@ func (r *Rank) layout(count int, h handle) datatype.Buffer {
 	if (count > 1<<20 || t.Size() > 1<<12) && t.Size() > 0 && count > maxData/t.Size() {
 		r.fail(abi.ErrCount, "%d of %s are more than the 4 GiB that one buffer may hold", count, t)
 	}
-	return datatype.Buffer{Count: count, Type: t}
+	return t
+}
+
+// layout returns count elements of a datatype as a buffer that is nowhere yet.
+func (r *Rank) layout(count int, h handle) datatype.Buffer {
+	return datatype.Buffer{Count: count, Type: r.checkedType(count, h)}
 }
 
 // buffer returns count elements of a datatype at p, checked to lie in memory.
-func (r *Rank) buffer(p memory.Ptr, count int, h handle) datatype.Buffer {
-	if data := r.plain(p, count, h); data != nil {
-		r.named += len(data)
-		return datatype.Buffer{Mem: r.memory.Bytes(), Addr: int(p), Count: count, Type: r.predefined(h)}
+func (r *Rank) buffer(p memory.Ptr, count int, h handle) (b datatype.Buffer) {
+	r.setBuffer(&b, p, count, h)
+	return b
+}
+
+// setBuffer is buffer without a copy of the result.
+func (r *Rank) setBuffer(b *datatype.Buffer, p memory.Ptr, count int, h handle) {
+	// The bounds of a predefined type without gaps need no arithmetic that could overflow.
+	if i := uint32(h - abi.DatatypeNull); i < datatype.PredefinedHandles && uint(count) <= maxData {
+		size := count * int(r.predefinedTypes.PlainSizes[i])
+		if size > 0 && r.holds(p, size) {
+			r.named += size
+			b.Mem, b.Addr = r.memory.Bytes(), int(p)
+			b.Count, b.Type = count, r.predefined(h)
+			return
+		}
 	}
-	return r.bufferAt(p, 0, 1, r.layout(count, h))
+	*b = r.bufferAt(p, 0, 1, r.layout(count, h))
 }
 
 // bufferAt puts b at a displacement from p. That need not be in memory itself, so long as the data is.

@@ -8,7 +8,6 @@ import (
 )
 
 // plan is a collective whose arguments have been checked. The generated code runs it in one of three forms.
-// An empty one is a blocking call that is already over.
 type plan struct {
 	*coll.Call
 	neighbors *neighborhood // instead of a Call
@@ -19,56 +18,61 @@ func (r *Rank) prepare(c *comm, kind coll.Kind) *coll.Call {
 }
 
 func (r *Rank) runCollective(c *comm, p plan) {
-	if p.Call == nil {
-		if p.neighbors != nil {
-			r.await(r.starter(c, p)(), nil)
-		}
+	if p.neighbors != nil {
+		r.await(r.start(c, p, c.member.NextKey()), nil)
 		return
 	}
-	if r.publish(); r.seen == nil {
-		r.must(c.member.Run())
-		return
+	r.publish()
+	var done ending
+	if r.seen != nil {
+		done.report = r.seen.arrivingAtNext(c, p.Call)
 	}
-	departed := r.seen.arrivingAtNext(c, p.Call)
 	err := c.member.Run()
-	departed()
+	done.ended()
+	// A program that has freed a receive's request may learn in this way that its message has been sent.
+	r.task.DrainInbox()
 	r.must(err)
 }
 
 func (r *Rank) startCollective(c *comm, p plan, request out) {
-	r.addRequest(request, &c.object, r.starter(c, p)())
+	r.addRequest(request, &c.object, r.start(c, p, c.member.NextKey()))
 }
 
 func (r *Rank) initCollective(c *comm, p plan, info handle, request out) {
 	r.hints(info)
-	r.addPersistent(request, &c.object, r.starter(c, p))
+	key := c.member.NextKey()
+	if p.Call != nil {
+		p.Call = new(*p.Call) // the member's own serves its next call
+	}
+	r.addPersistent(request, &c.object, func() operation {
+		key = key.Again()
+		return r.start(c, p, key)
+	})
 }
 
-// starter gives a plan its place among c's collectives, and returns the function that starts it, time after time.
-func (r *Rank) starter(c *comm, p plan) func() operation {
-	key := c.member.NextKey()
+// start starts a plan, whose key gives its place among c's collectives.
+func (r *Rank) start(c *comm, p plan, key coll.Key) operation {
 	if p.neighbors != nil {
-		return func() operation { return p.neighbors.start(r, derive(c.context, forNeighbors, uint64(key))) }
+		return p.neighbors.start(r, derive(c.context, forNeighbors, uint64(key)))
 	}
-	call := *p.Call
-	return func() operation {
-		r.publish()
-		key = key.Again()
-		started := new(startedCollective)
-		if r.seen != nil {
-			started.report = r.seen.arriving(c, uint64(key)<<1|1, &call)
-		}
-		started.Pending = c.member.Start(key, call)
-		if bytes := started.Footprint(); bytes > 0 {
-			r.holdUntil(started.Pending, bytes)
-		}
-		return started
+	r.publish()
+	started := r.spare.collectives.get()
+	if r.seen != nil {
+		started.report = r.seen.arriving(c, uint64(key)<<1|1, new(*p.Call))
 	}
+	c.member.Start(&started.Pending, key, p.Call)
+	bytes := c.member.Footprint(p.Call)
+	started.accounted = bytes > 0
+	if started.accounted {
+		r.holdUntil(started, bytes)
+	}
+	return started
 }
 
 type startedCollective struct {
-	*coll.Pending
+	coll.Pending
 	ending
+	accounted bool // the rank's account refers to it
 }
 
 func (c *startedCollective) finish(_ *Rank, s status) error {
@@ -149,9 +153,10 @@ func (r *Rank) mpiBarrier(c *comm) plan { return plan{Call: r.prepare(c, coll.Ba
 func (r *Rank) mpiBcast(p memory.Ptr, count int, t handle, root int, c *comm) plan {
 	call, isRoot, served := r.rooted(c, coll.Bcast, root)
 	if isRoot {
-		call.Send.Buffer, call.InPlace = r.buffer(p, count, t), true
+		r.setBuffer(&call.Send.Buffer, p, count, t)
+		call.InPlace = true
 	} else if served {
-		call.Recv.Buffer = r.buffer(p, count, t)
+		r.setBuffer(&call.Recv.Buffer, p, count, t)
 	}
 	return plan{Call: call}
 }

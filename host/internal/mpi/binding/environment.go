@@ -42,6 +42,10 @@ func (r *Rank) mpiFinalize() {
 	r.deleteAttributes(&r.self.attributes, abi.CommSelf)
 	r.deleteAttributes(&r.world.attributes, abi.CommWorld)
 	r.pool.drain(r)
+	r.world.member.Settle()
+	for c := range r.comms.made {
+		c.member.Settle()
+	}
 	if r.seen != nil {
 		r.seen.finalized()
 	}

@@ -36,13 +36,14 @@ func (r *Rank) locked(f *file, exclusive bool, do func()) {
 func (r *Rank) sharedPointer(f *file, op int32, value int) int {
 	offset, both := datatype.Predefined(abi.TypeOffset), make([]byte, 2*pointerSize)
 	le.PutUint64(both, uint64(value))
-	a := rma.Access{Action: wire.Accumulate, Op: op, Count: 1, Type: offset, Size: pointerSize}
+	a := rma.Access{Action: wire.Accumulate, Op: op, There: datatype.Buffer{Count: 1, Type: offset}, Size: pointerSize}
 	a.Result = datatype.Buffer{Mem: both, Addr: pointerSize, Count: 1, Type: offset}
 	if op != abi.NoOp {
 		a.Data = datatype.Buffer{Mem: both, Count: 1, Type: offset}
 	}
 	// The operation is atomic, so its epoch takes no lock, which would be two more round trips.
 	r.must(f.shared.Lock(0, false, true, r.guest.Site()))
+	r.must(f.shared.Check(&a))
 	r.must(f.shared.Do(&a))
 	r.must(f.shared.Unlock(0))
 	return int(le.Uint64(both[pointerSize:]))

@@ -66,8 +66,10 @@ type slot[T any] struct {
 	made   job.Site // if the rank is observed
 }
 
-func (t *table[T]) add(r *Rank, object *T) handle {
-	bytes := footprint(object)
+func (t *table[T]) add(r *Rank, object *T) handle { return t.addSized(r, object, footprint(object)) }
+
+// addSized is add for an object whose footprint the caller knows.
+func (t *table[T]) addSized(r *Rank, object *T, bytes int) handle {
 	var made job.Site
 	if r.seen != nil {
 		made = r.guest.Site()

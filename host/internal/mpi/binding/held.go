@@ -47,7 +47,7 @@ func (r *Rank) Held() int {
 		r.underWay[0] = underWay{}
 		r.underWay = r.underWay[1:]
 	}
-	held := r.held + r.unreaped + len(r.blocks)*entryBytes + r.node.office.Buffered(r.id)
+	held := r.held + r.unreaped + len(r.blocks)*entryBytes + r.node.router.Buffered(r.id)
 	if r.delay != nil {
 		held += r.delay.Held()
 	}

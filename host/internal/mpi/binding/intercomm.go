@@ -30,9 +30,8 @@ func (r *Rank) swapGroups(peer *comm, leader, tag int, g *group.Group) []int {
 		mine = le.AppendUint32(mine, uint32(rank))
 	}
 	room := make([]byte, 4*r.node.world.Size())
-	send, receive := new(transfer), new(transfer)
-	r.outgoing(send, peer, datatype.Raw(mine), leader, tag)
-	r.incoming(receive, peer, datatype.Raw(room), leader, tag)
+	send := r.outgoing(transferOf(datatype.Raw(mine)), peer, leader, tag)
+	receive := r.incoming(transferOf(datatype.Raw(room)), peer, leader, tag)
 	send.Context = derive(peer.context, forLeaders)
 	receive.Context = send.Context
 	r.await(r.sendrecv(send, receive), nil)

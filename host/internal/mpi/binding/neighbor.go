@@ -20,10 +20,12 @@ func (r *Rank) neighborPlan(c *comm, send, receive blocks) plan {
 	// In a small periodic grid both neighbours are one rank: what goes down must arrive as from above.
 	grid := toInt(c.topology.Kind() == abi.Cart)
 	for i, source := range sources {
-		r.incoming(&n.receives[i], c, in.At(i), source, (i^1)*grid)
+		n.receives[i].Buffer = in.At(i)
+		r.incoming(&n.receives[i], c, source, (i^1)*grid)
 	}
 	for i, dest := range destinations {
-		r.outgoing(&n.sends[i], c, out.At(i), dest, i*grid)
+		n.sends[i].Buffer = out.At(i)
+		r.outgoing(&n.sends[i], c, dest, i*grid)
 	}
 	return plan{neighbors: n}
 }

@@ -20,7 +20,7 @@ type Node struct {
 	spec    *job.Spec
 	net     *wire.Network
 	world   *group.Group
-	office  *p2p.Office
+	router  *p2p.Router
 	hub     *coll.Hub
 	windows *rma.Table
 	relay   *check.Relay    // nil unless the job is checked
@@ -33,7 +33,9 @@ type Node struct {
 // NewNode returns the state of a node. link is nil in a job of one node.
 func NewNode(spec *job.Spec, id job.NodeID, s *sched.Scheduler, link job.Link) *Node {
 	net := &wire.Network{Self: id, Nodes: len(spec.Hosts), Placement: spec.Placement, Scheduler: s, Link: link}
-	n := &Node{spec: spec, net: net, world: group.Range(0, len(spec.Placement)), office: p2p.NewOffice(net), hub: coll.NewHub(net)}
+	n := &Node{spec: spec, net: net, world: group.Range(0, len(spec.Placement)), router: p2p.NewRouter(net)}
+	// A program must not rely on a collective's returning early, and these runs are there to find out if it does.
+	n.hub = coll.NewHub(net, spec.Check || s.Seeded() != nil)
 	n.windows = rma.NewTable(net, n.place)
 	if spec.Check {
 		n.relay = check.NewRelay(net, n.place)
@@ -61,15 +63,15 @@ func (n *Node) Receive(from job.NodeID, record []byte) error {
 	parsed, body, err := n.parsers[from].Parse(record)
 	switch r := parsed.(type) {
 	case *wire.Message:
-		return n.office.OnMessage(from, r, body)
+		return n.router.OnMessage(from, r, body)
 	case *wire.Accept:
-		return n.office.OnAccept(from, r)
+		return n.router.OnAccept(from, r)
 	case *wire.Data:
-		return n.office.OnData(from, r, body)
+		return n.router.OnData(from, r, body)
 	case *wire.Cancel:
-		return n.office.OnCancel(from, r)
+		return n.router.OnCancel(from, r)
 	case *wire.Credit:
-		return n.office.OnCredit(r)
+		return n.router.OnCredit(r)
 	case *wire.Piece:
 		n.hub.OnPiece(from, r, body)
 	case *wire.Access:

@@ -33,7 +33,7 @@ func exposedNode(memory []byte) *Node {
 	if err := dynamic.Attach(memory, exposedFrom, len(part)); err != nil {
 		panic(err)
 	}
-	n.office.Receive(0, &p2p.Transfer{Task: task, Buffer: datatype.Raw(part), Envelope: p2p.Envelope{Context: 1, Source: abi.AnySource}})
+	n.router.Receive(0, &p2p.Transfer{Task: task, Buffer: datatype.Raw(part), Envelope: p2p.Envelope{Context: 1, Source: abi.AnySource}})
 	return n
 }
 

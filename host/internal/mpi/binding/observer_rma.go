@@ -60,19 +60,18 @@ func (o *observer) concealed(w *win) {
 
 // accessing reports an operation that is about to be done, and returns the function that reports its request's end.
 func (o *observer) accessing(w *win, a *rma.Access) (requestEnded func()) {
-	there, err := w.Check(a)
-	if err != nil || a.Size == 0 {
+	if a.Size == 0 {
 		return nil
 	}
 	e := o.begin(events.Access)
 	e.Context, e.Peer, e.Epoch = w.comm.context, w.worldRank(a.Target), events.Fenced
 	e.Effect = events.Effect{Writes: a.Data.Type != nil, Fetches: a.Result.Type != nil, Atomic: a.Action >= wire.Accumulate}
-	target := appendRuns(o.scratch[:0], &there, a.Size)
+	target := appendRuns(o.scratch[:0], &a.There, a.Size)
 	reads := o.appendOwn(o.appendOwn(target, &a.Data), &a.Compare)
 	o.scratch = o.appendOwn(reads, &a.Result)
 	e.Target, e.Reads, e.Writes = target, reads[len(target):], o.scratch[len(reads):]
 	if e.Effect.Atomic {
-		e.Effect.Op, e.Effect.Element = a.Op, a.Type.Element().ID()
+		e.Effect.Op, e.Effect.Element = a.Op, a.There.Type.Element().ID()
 	}
 	if w.Passive() {
 		e.Epoch = events.Locked

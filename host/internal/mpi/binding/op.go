@@ -39,7 +39,7 @@ func (r *Rank) kernel(op handle, t *datatype.Type) reduce.Func {
 
 // setOperation sets how a reduction combines its elements.
 func (r *Rank) setOperation(call *coll.Call, op, typeHandle handle, count int) {
-	t := r.layout(count, typeHandle).Type
+	t := r.checkedType(count, typeHandle)
 	call.Op, call.Unit = int32(op), t.Size()
 	switch user := r.ops.find(op); {
 	case user != nil:

@@ -22,7 +22,8 @@ func (r *Rank) packedPart(p memory.Ptr, size int, position out, n int) []byte {
 	case n > size-at:
 		r.fail(abi.ErrTruncate, "the data takes %d bytes, and the packed buffer has %d after position %d", n, size-at, at)
 	}
-	part, _ := r.bufferAt(p, at, 1, r.layout(n, abi.TypeByte)).Bytes()
+	b := r.bufferAt(p, at, 1, r.layout(n, abi.TypeByte))
+	part, _ := b.Bytes()
 	position.set(at + n)
 	return part
 }

@@ -52,7 +52,8 @@ func (r *Rank) addPartitioned(c *comm, model partitioned, request out) {
 func (r *Rank) mpiPsendInit(p memory.Ptr, partitions, count int, t handle, dest, tag int, c *comm, info handle, request out) {
 	r.hints(info)
 	model := partitioned{partitions: partitions, sending: true}
-	r.outgoing(&model.transfer, c, r.partitionedBuffer(p, partitions, count, t), dest, tag)
+	model.Buffer = r.partitionedBuffer(p, partitions, count, t)
+	r.outgoing(&model.transfer, c, dest, tag)
 	r.addPartitioned(c, model, request)
 }
 
@@ -62,7 +63,8 @@ func (r *Rank) mpiPrecvInit(p memory.Ptr, partitions, count int, t handle, sourc
 		r.fail(abi.ErrRank, "a partitioned receive cannot be from MPI_ANY_SOURCE")
 	}
 	model := partitioned{partitions: partitions}
-	r.incoming(&model.transfer, c, r.partitionedBuffer(p, partitions, count, t), source, tag)
+	model.Buffer = r.partitionedBuffer(p, partitions, count, t)
+	r.incoming(&model.transfer, c, source, tag)
 	r.addPartitioned(c, model, request)
 }
 

@@ -85,12 +85,15 @@ type Rank struct {
 	mirrors  []*win
 	shortcut shortcut
 	scratch  rma.Scratch
+	oneSided rma.Access // the one-sided operation of the current call
 	pool     bufferPool
 	track    *trace.Track // nil unless the rank is traced
 	holdings
 
-	sent        uint64 // messages
-	completions uint   // of one-sided operations
+	spare       spares
+	awaited     requestList // of MPI_Waitany or MPI_Waitsome
+	sent        uint64      // messages
+	completions uint        // of one-sided operations
 
 	// Other ranks write these, so they keep to cache lines of their own.
 	_                  [64]byte
@@ -105,6 +108,7 @@ func (n *Node) NewRank(id job.Rank, t *sched.Task, g Guest) *Rank {
 	r.comms.kind, r.groups.kind, r.types.kind, r.ops.kind, r.infos.kind = commKind, groupKind, typeKind, opKind, infoKind
 	r.errhandlers.kind, r.requests.kind, r.messages.kind, r.wins.kind = errhandlerKind, requestKind, messageKind, winKind
 	r.files.kind, r.sessions.kind, r.keyvals.kind = fileKind, sessionKind, keyvalKind
+	n.router.Attach(id, t)
 	r.nullFile = object{handle: abi.FileNull, errhandler: errorsReturn}
 	r.world = r.join(worldContext, n.world, nil)
 	r.world.handle, r.world.name = abi.CommWorld, "MPI_COMM_WORLD"

@@ -14,22 +14,18 @@ func (r *Rank) await(op operation, s status) {
 }
 
 func (r *Rank) mpiRecv(p memory.Ptr, count int, t handle, source, tag int, c *comm, s status) {
-	receive := r.incoming(&r.receiving, c, r.buffer(p, count, t), source, tag)
-	if receive.nowhere || !r.unwatched() {
-		r.await(r.startReceive(receive), s)
-		return
-	}
-	r.node.office.ReceiveAndWait(r.id, &receive.Transfer)
-	r.must(receive.finish(r, s))
+	receive := r.incoming(r.prepareTransfer(&r.receiving, p, count, t), c, source, tag)
+	r.await(r.startReceive(receive), s)
 }
 
 func (r *Rank) mpiIrecv(p memory.Ptr, count int, t handle, source, tag int, c *comm, request out) {
-	r.addRequest(request, &c.object, r.startReceive(r.incoming(new(transfer), c, r.buffer(p, count, t), source, tag)))
+	receive := r.incoming(r.prepareTransfer(r.spare.transfers.get(), p, count, t), c, source, tag)
+	r.addRequest(request, &c.object, r.startReceive(receive))
 }
 
 func (r *Rank) mpiRecvInit(p memory.Ptr, count int, t handle, source, tag int, c *comm, request out) {
-	model := r.incoming(new(transfer), c, r.buffer(p, count, t), source, tag)
-	r.addPersistent(request, &c.object, func() operation { return r.startReceive(new(*model)) })
+	model := r.incoming(r.prepareTransfer(new(transfer), p, count, t), c, source, tag)
+	r.addPersistent(request, &c.object, func() operation { return r.startReceive(r.copyOf(model)) })
 }
 
 // sendrecv starts a send and a receive that have both been checked.
@@ -41,20 +37,22 @@ func (r *Rank) sendrecv(send, receive *transfer) batch {
 
 func (r *Rank) mpiSendrecv(from memory.Ptr, sendCount int, sendType handle, dest, sendTag int,
 	to memory.Ptr, recvCount int, recvType handle, source, recvTag int, c *comm, s status) {
-	r.sendrecv(r.outgoing(&r.sending, c, r.buffer(from, sendCount, sendType), dest, sendTag),
-		r.incoming(&r.receiving, c, r.buffer(to, recvCount, recvType), source, recvTag))
-	r.await(&r.sending, nil)
-	r.await(&r.receiving, s)
+	send := r.outgoing(r.prepareTransfer(&r.sending, from, sendCount, sendType), c, dest, sendTag)
+	receive := r.incoming(r.prepareTransfer(&r.receiving, to, recvCount, recvType), c, source, recvTag)
+	r.startSend(send, standard)
+	r.startReceive(receive)
+	r.await(send, nil)
+	r.await(receive, s)
 }
 
 func (r *Rank) mpiIsendrecv(from memory.Ptr, sendCount int, sendType handle, dest, sendTag int,
 	to memory.Ptr, recvCount int, recvType handle, source, recvTag int, c *comm, request out) {
-	r.addRequest(request, &c.object, r.sendrecv(r.outgoing(new(transfer), c, r.buffer(from, sendCount, sendType), dest, sendTag),
-		r.incoming(new(transfer), c, r.buffer(to, recvCount, recvType), source, recvTag)))
+	r.addRequest(request, &c.object, r.sendrecv(r.outgoing(r.prepareTransfer(new(transfer), from, sendCount, sendType), c, dest, sendTag),
+		r.incoming(r.prepareTransfer(new(transfer), to, recvCount, recvType), c, source, recvTag)))
 }
 
 func (r *Rank) replace(c *comm, b datatype.Buffer, dest, sendTag, source, recvTag int) batch {
-	return r.sendrecv(r.copyAside(r.outgoing(new(transfer), c, b, dest, sendTag)), r.incoming(new(transfer), c, b, source, recvTag))
+	return r.sendrecv(r.copyAside(r.outgoing(transferOf(b), c, dest, sendTag)), r.incoming(transferOf(b), c, source, recvTag))
 }
 
 func (r *Rank) mpiSendrecvReplace(p memory.Ptr, count int, t handle, dest, sendTag, source, recvTag int, c *comm, s status) {
@@ -67,7 +65,8 @@ func (r *Rank) mpiIsendrecvReplace(p memory.Ptr, count int, t handle, dest, send
 
 // probe reports whether there is a message. With a variable to name it in, it claims the message.
 func (r *Rank) probe(c *comm, source, tag int, wait bool, variable out, s status) bool {
-	t := r.incoming(&r.receiving, c, datatype.Buffer{}, source, tag)
+	r.receiving = transfer{}
+	t := r.incoming(&r.receiving, c, source, tag)
 	if t.nowhere {
 		if variable != nil {
 			variable.set(abi.MessageNoProc)
@@ -75,7 +74,7 @@ func (r *Rank) probe(c *comm, source, tag int, wait bool, variable out, s status
 		s.set(abi.ProcNull, abi.AnyTag, 0, false)
 		return true
 	}
-	m := r.node.office.Probe(r.id, &t.Transfer, variable != nil, wait)
+	m := r.node.router.Probe(r.id, &t.Transfer, variable != nil, wait)
 	if m == nil {
 		r.task.Poll()
 		return false
@@ -114,7 +113,7 @@ func (r *Rank) receiveClaimed(p memory.Ptr, count int, typeHandle handle, variab
 		t.Task, t.Buffer = r.task, r.buffer(p, count, typeHandle)
 		r.messages.remove(variable.handle())
 		r.listen(t)
-		r.node.office.ReceiveMatched(&t.Transfer, m.message)
+		r.node.router.ReceiveMatched(&t.Transfer, m.message)
 	}
 	variable.set(abi.MessageNull)
 	return t

@@ -11,7 +11,7 @@ func (r *Rank) contribute(c *comm, call *coll.Call, mayBeInPlace bool, from, to 
 	if from == abi.InPlace && mayBeInPlace && c.remote == nil {
 		from, call.InPlace = to, true
 	}
-	call.Send.Buffer = r.buffer(from, count, t)
+	r.setBuffer(&call.Send.Buffer, from, count, t)
 	r.setOperation(call, op, t, count)
 }
 
@@ -23,7 +23,7 @@ func (r *Rank) mpiReduce(from, to memory.Ptr, count int, t, op handle, root int,
 		r.setOperation(call, op, t, count)
 	}
 	if isRoot {
-		call.Recv.Buffer = r.buffer(to, count, t)
+		r.setBuffer(&call.Recv.Buffer, to, count, t)
 	}
 	return plan{Call: call}
 }
@@ -32,15 +32,12 @@ func (r *Rank) reduceToAll(c *comm, kind coll.Kind, from, to memory.Ptr, count i
 	call := r.prepare(c, kind)
 	r.contribute(c, call, true, from, to, count, t, op)
 	if kind != coll.Exscan || c.rank > 0 {
-		call.Recv.Buffer = r.buffer(to, count, t)
+		r.setBuffer(&call.Recv.Buffer, to, count, t)
 	}
 	return plan{Call: call}
 }
 
 func (r *Rank) mpiAllreduce(from, to memory.Ptr, count int, t, op handle, c *comm) plan {
-	if r.plainAllreduce(c, from, to, count, t, op) {
-		return plan{}
-	}
 	return r.reduceToAll(c, coll.Allreduce, from, to, count, t, op)
 }
 
@@ -58,7 +55,7 @@ func (r *Rank) mpiExscan(from, to memory.Ptr, count int, t, op handle, c *comm) 
 func (r *Rank) reduceScatter(c *comm, from, to memory.Ptr, total, before, count int, t, op handle) plan {
 	call := r.prepare(c, coll.ReduceScatter)
 	r.contribute(c, call, true, from, to, total, t, op)
-	call.Recv.Buffer = r.buffer(to, count, t)
+	r.setBuffer(&call.Recv.Buffer, to, count, t)
 	call.Offset = before * call.Recv.Type.Size()
 	return plan{Call: call}
 }

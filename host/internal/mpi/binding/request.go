@@ -26,7 +26,9 @@ type request struct {
 }
 
 func (r *Rank) addRequest(variable out, owner *object, op operation) {
-	variable.setHandle(r.requests.add(r, &request{owner: owner, op: op}))
+	q := r.spare.requests.get()
+	q.owner, q.op = owner, op
+	variable.setHandle(r.requests.addSized(r, q, objectBytes+q.Footprint()))
 }
 
 func (r *Rank) addPersistent(variable out, owner *object, start func() operation) {

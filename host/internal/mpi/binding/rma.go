@@ -8,15 +8,23 @@ import (
 	"wrun/host/internal/transport/wire"
 )
 
+// newAccess returns the one-sided operation of the current call, cleared.
+func (r *Rank) newAccess() *rma.Access {
+	r.oneSided = rma.Access{}
+	return &r.oneSided
+}
+
 // aim checks the target's side of an access.
 func (r *Rank) aim(a *rma.Access, w *win, action wire.Action, target, disp, count int, t handle) {
 	if target != abi.ProcNull {
 		r.checkRank(w.comm.group, target, "target")
 	}
-	a.Action, a.Target, a.Disp, a.Count, a.Type = action, target, disp, count, r.layout(count, t).Type
+	a.Action = action
+	a.Target, a.Disp = target, disp
+	a.There.Count, a.There.Type = count, r.checkedType(count, t)
 	if w.flavor == abi.WinFlavorDynamic && r.is32Bit() {
 		// An address of 2 GiB or more is negative as such a guest's MPI_Aint.
-		lo, _, _ := a.Type.Span(count)
+		lo, _, _ := a.There.Type.Span(count)
 		a.Disp = int(uint32(disp+lo)) - lo
 	}
 }
@@ -24,8 +32,9 @@ func (r *Rank) aim(a *rma.Access, w *win, action wire.Action, target, disp, coun
 // access does an operation whose buffers are set. As in a message, the receiving side may be the larger.
 // If the rank is observed or seeded, it returns what to call when the operation's request ends.
 func (r *Rank) access(w *win, a *rma.Access) (requestEnded func()) {
-	there := a.Count * a.Type.Size()
-	if a.Size = there; a.Data.Type != nil {
+	there := a.There.Count * a.There.Type.Size()
+	a.Size = there
+	if a.Data.Type != nil {
 		a.Size = a.Data.Size()
 	}
 	switch {
@@ -36,6 +45,7 @@ func (r *Rank) access(w *win, a *rma.Access) (requestEnded func()) {
 	case a.Result.Type != nil && a.Result.Size() < a.Size:
 		r.fail(abi.ErrType, "the target gives %d bytes, and the origin's count and datatype hold %d", a.Size, a.Result.Size())
 	}
+	r.must(w.Check(a))
 	if r.seen != nil {
 		requestEnded = r.seen.accessing(w, a)
 	}
@@ -43,15 +53,17 @@ func (r *Rank) access(w *win, a *rma.Access) (requestEnded func()) {
 		return r.delayAccess(w, a, requestEnded)
 	}
 	r.must(w.Do(a))
-	if w.segment != nil && a.Size > 0 {
-		r.shortcut.list(r, w, a.Target, a.Action >= wire.Accumulate && a.Count == 1 && a.Result.Type != nil && rma.GuestAtomic(a.Type))
+	// An epoch with one operation would gain nothing from the short cut.
+	w.transfers++
+	if w.segment != nil && a.Size > 0 && w.transfers > 1 {
+		r.shortcut.list(r, w, a.Target, a.Action >= wire.Accumulate && a.There.Count == 1 && a.Result.Type != nil && rma.GuestAtomic(a.There.Type))
 	}
 	return requestEnded
 }
 
 // startAccess is access with a request, which completes when the origin's buffers may be used again.
 func (r *Rank) startAccess(w *win, a *rma.Access, request out) {
-	op := new(startedAccess)
+	op := r.spare.accesses.get()
 	a.Request = &op.Request
 	op.report = r.access(w, a)
 	r.addRequest(request, &w.object, op)
@@ -71,19 +83,19 @@ func (a *startedAccess) finish(_ *Rank, s status) error {
 // setOp checks that an access's types are made of one predefined type, on which op is defined.
 func (r *Rank) setOp(a *rma.Access, op handle) {
 	a.Op = int32(op)
-	if a.Count*a.Type.Size() == 0 && predefinedOp(op) {
+	if a.There.Count*a.There.Type.Size() == 0 && predefinedOp(op) {
 		return
 	}
-	element := a.Type.Element()
+	element := a.There.Type.Element()
 	if element == nil {
-		r.fail(abi.ErrType, "the target's datatype, %s, must be made of one predefined type", a.Type)
+		r.fail(abi.ErrType, "the target's datatype, %s, must be made of one predefined type", a.There.Type)
 	}
-	r.checkElement(a.Data, element)
-	r.checkElement(a.Result, element)
+	r.checkElement(&a.Data, element)
+	r.checkElement(&a.Result, element)
 	r.kernel(op, element)
 }
 
-func (r *Rank) checkElement(b datatype.Buffer, element *datatype.Type) {
+func (r *Rank) checkElement(b *datatype.Buffer, element *datatype.Type) {
 	if b.Type == nil || b.Type == element || b.Size() == 0 {
 		return
 	}
@@ -95,41 +107,37 @@ func (r *Rank) checkElement(b datatype.Buffer, element *datatype.Type) {
 
 func (r *Rank) put(a *rma.Access, p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType handle, w *win) *rma.Access {
 	r.aim(a, w, wire.Put, target, disp, targetCount, targetType)
-	a.Data = r.buffer(p, count, t)
+	r.setBuffer(&a.Data, p, count, t)
 	return a
 }
 
 func (r *Rank) mpiPut(p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType handle, w *win) {
-	if count != targetCount || t != targetType || !r.plainTransfer(w, true, p, count, t, target, disp) {
-		r.access(w, r.put(new(rma.Access), p, count, t, target, disp, targetCount, targetType, w))
-	}
+	r.access(w, r.put(r.newAccess(), p, count, t, target, disp, targetCount, targetType, w))
 }
 
 func (r *Rank) mpiRput(p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType handle, w *win, request out) {
-	r.startAccess(w, r.put(new(rma.Access), p, count, t, target, disp, targetCount, targetType, w), request)
+	r.startAccess(w, r.put(r.newAccess(), p, count, t, target, disp, targetCount, targetType, w), request)
 }
 
 func (r *Rank) get(a *rma.Access, p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType handle, w *win) *rma.Access {
 	r.aim(a, w, wire.Get, target, disp, targetCount, targetType)
-	a.Result = r.buffer(p, count, t)
+	r.setBuffer(&a.Result, p, count, t)
 	return a
 }
 
 func (r *Rank) mpiGet(p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType handle, w *win) {
-	if count != targetCount || t != targetType || !r.plainTransfer(w, false, p, count, t, target, disp) {
-		r.access(w, r.get(new(rma.Access), p, count, t, target, disp, targetCount, targetType, w))
-	}
+	r.access(w, r.get(r.newAccess(), p, count, t, target, disp, targetCount, targetType, w))
 }
 
 func (r *Rank) mpiRget(p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType handle, w *win, request out) {
-	r.startAccess(w, r.get(new(rma.Access), p, count, t, target, disp, targetCount, targetType, w), request)
+	r.startAccess(w, r.get(r.newAccess(), p, count, t, target, disp, targetCount, targetType, w), request)
 }
 
 // accumulate describes an atomic access. a has its Result set if it fetches.
 func (r *Rank) accumulate(a *rma.Access, p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType, op handle, w *win) *rma.Access {
 	r.aim(a, w, wire.Accumulate, target, disp, targetCount, targetType)
 	if op != abi.NoOp {
-		a.Data = r.buffer(p, count, t)
+		r.setBuffer(&a.Data, p, count, t)
 	} else if a.Result.Type == nil {
 		r.fail(abi.ErrOp, "MPI_NO_OP is only for the calls that fetch")
 	}
@@ -138,47 +146,45 @@ func (r *Rank) accumulate(a *rma.Access, p memory.Ptr, count int, t handle, targ
 }
 
 func (r *Rank) mpiAccumulate(p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType, op handle, w *win) {
-	r.access(w, r.accumulate(new(rma.Access), p, count, t, target, disp, targetCount, targetType, op, w))
+	r.access(w, r.accumulate(r.newAccess(), p, count, t, target, disp, targetCount, targetType, op, w))
 }
 
 func (r *Rank) mpiRaccumulate(p memory.Ptr, count int, t handle, target, disp, targetCount int, targetType, op handle, w *win, request out) {
-	r.startAccess(w, r.accumulate(new(rma.Access), p, count, t, target, disp, targetCount, targetType, op, w), request)
+	r.startAccess(w, r.accumulate(r.newAccess(), p, count, t, target, disp, targetCount, targetType, op, w), request)
 }
 
 func (r *Rank) mpiGetAccumulate(p memory.Ptr, count int, t handle, result memory.Ptr, resultCount int, resultType handle,
 	target, disp, targetCount int, targetType, op handle, w *win) {
-	if count == 1 && resultCount == 1 && targetCount == 1 && t == resultType && t == targetType && r.plainFetch(w, p, result, t, target, disp, op) {
-		return
-	}
-	a := rma.Access{Result: r.buffer(result, resultCount, resultType)}
-	r.access(w, r.accumulate(&a, p, count, t, target, disp, targetCount, targetType, op, w))
+	a := r.newAccess()
+	r.setBuffer(&a.Result, result, resultCount, resultType)
+	r.access(w, r.accumulate(a, p, count, t, target, disp, targetCount, targetType, op, w))
 }
 
 func (r *Rank) mpiRgetAccumulate(p memory.Ptr, count int, t handle, result memory.Ptr, resultCount int, resultType handle,
 	target, disp, targetCount int, targetType, op handle, w *win, request out) {
-	a := rma.Access{Result: r.buffer(result, resultCount, resultType)}
-	r.startAccess(w, r.accumulate(&a, p, count, t, target, disp, targetCount, targetType, op, w), request)
+	a := r.newAccess()
+	r.setBuffer(&a.Result, result, resultCount, resultType)
+	r.startAccess(w, r.accumulate(a, p, count, t, target, disp, targetCount, targetType, op, w), request)
 }
 
 func (r *Rank) mpiFetchAndOp(p, result memory.Ptr, t handle, target, disp int, op handle, w *win) {
-	if r.plainFetch(w, p, result, t, target, disp, op) {
-		return
-	}
 	if r.predefined(t) == nil {
 		r.committed(t)
 		r.fail(abi.ErrType, "the datatype must be a predefined one")
 	}
-	a := rma.Access{Result: r.buffer(result, 1, t)}
-	r.access(w, r.accumulate(&a, p, 1, t, target, disp, 1, t, op, w))
+	a := r.newAccess()
+	r.setBuffer(&a.Result, result, 1, t)
+	r.access(w, r.accumulate(a, p, 1, t, target, disp, 1, t, op, w))
 }
 
 func (r *Rank) mpiCompareAndSwap(p, compare, result memory.Ptr, t handle, target, disp int, w *win) {
-	var a rma.Access
-	r.aim(&a, w, wire.Swap, target, disp, 1, t)
-	if class := a.Type.Class(); class != datatype.Signed && class != datatype.Unsigned && class != datatype.Logical {
-		r.fail(abi.ErrType, "it compares integers, logicals and bytes, and not %s", a.Type)
+	a := r.newAccess()
+	r.aim(a, w, wire.Swap, target, disp, 1, t)
+	if class := a.There.Type.Class(); class != datatype.Signed && class != datatype.Unsigned && class != datatype.Logical {
+		r.fail(abi.ErrType, "it compares integers, logicals and bytes, and not %s", a.There.Type)
 	}
-	a.Data, a.Result = r.buffer(p, 1, t), r.buffer(result, 1, t)
-	a.Compare = r.buffer(compare, 1, t)
-	r.access(w, &a)
+	r.setBuffer(&a.Data, p, 1, t)
+	r.setBuffer(&a.Result, result, 1, t)
+	r.setBuffer(&a.Compare, compare, 1, t)
+	r.access(w, a)
 }

@@ -9,10 +9,10 @@ import (
 // delayAccess is access in a seeded run. What it returns completes the operation for its request.
 func (r *Rank) delayAccess(w *win, a *rma.Access, requestEnded func()) func() {
 	ordering, _ := w.info.Get("accumulate_ordering")
-	op, err := r.delay.Add(w.Handle, *a, ordering != "none")
-	r.must(err)
+	op := r.delay.Add(w.Handle, a, ordering != "none")
 	return func() {
-		if r.delay.Finish(op); requestEnded != nil {
+		r.delay.Finish(op)
+		if requestEnded != nil {
 			requestEnded()
 		}
 	}

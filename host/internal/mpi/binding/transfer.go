@@ -2,6 +2,7 @@ package binding
 
 import (
 	"wrun/abi"
+	"wrun/host/internal/guest/memory"
 	"wrun/host/internal/job"
 	"wrun/host/internal/mpi/datatype"
 	"wrun/host/internal/mpi/group"
@@ -28,7 +29,7 @@ const (
 )
 
 func (r *Rank) checkRank(g *group.Group, rank int, role string) {
-	if rank < 0 || rank >= g.Size() {
+	if uint(rank) >= uint(g.Size()) {
 		r.fail(abi.ErrRank, "the %s is %d, and the ranks go from 0 to %d", role, rank, g.Size()-1)
 	}
 }
@@ -39,11 +40,40 @@ func (r *Rank) checkTag(tag int) {
 	}
 }
 
-// outgoing checks a send and describes it in t.
-func (r *Rank) outgoing(t *transfer, c *comm, b datatype.Buffer, dest, tag int) *transfer {
+// prepareTransfer clears t, and gives it a checked buffer.
+func (r *Rank) prepareTransfer(t *transfer, p memory.Ptr, count int, typeHandle handle) *transfer {
+	*t = transfer{}
+	r.setBuffer(&t.Buffer, p, count, typeHandle)
+	return t
+}
+
+// transferOf returns a new transfer with a buffer that has been checked.
+func transferOf(b datatype.Buffer) *transfer {
+	t := new(transfer)
+	t.Buffer = b
+	return t
+}
+
+// address gives t its rank's task and its envelope.
+func (r *Rank) address(t *transfer, c *comm, source, tag int) {
+	t.Task = r.task
+	t.Context = c.context
+	t.Source = int32(source)
+	t.Tag = int32(tag)
+}
+
+// copyOf returns one start of a persistent send or receive.
+func (r *Rank) copyOf(model *transfer) *transfer {
+	t := r.spare.transfers.get()
+	*t = *model
+	return t
+}
+
+// outgoing checks a send and adds it to t, which has only its buffer.
+func (r *Rank) outgoing(t *transfer, c *comm, dest, tag int) *transfer {
 	r.checkTag(tag)
-	*t = transfer{nowhere: dest == abi.ProcNull}
-	t.Task, t.Buffer, t.Envelope = r.task, b, p2p.Envelope{Context: c.context, Source: int32(c.rank), Tag: int32(tag)}
+	r.address(t, c, c.rank, tag)
+	t.nowhere = dest == abi.ProcNull
 	if !t.nowhere {
 		r.checkRank(c.peers, dest, "destination")
 		t.Peer = c.peers.At(dest)
@@ -51,14 +81,15 @@ func (r *Rank) outgoing(t *transfer, c *comm, b datatype.Buffer, dest, tag int) 
 	return t
 }
 
-// incoming checks a receive or a probe and describes it in t.
-func (r *Rank) incoming(t *transfer, c *comm, b datatype.Buffer, source, tag int) *transfer {
+// incoming checks a receive or a probe and adds it to t, which has only its buffer.
+func (r *Rank) incoming(t *transfer, c *comm, source, tag int) *transfer {
 	if tag != abi.AnyTag {
 		r.checkTag(tag)
 	}
-	*t = transfer{nowhere: source == abi.ProcNull}
-	t.Task, t.Buffer, t.Envelope = r.task, b, p2p.Envelope{Context: c.context, Source: int32(source), Tag: int32(tag)}
-	if t.Peer = -1; source != abi.AnySource && !t.nowhere {
+	r.address(t, c, source, tag)
+	t.nowhere = source == abi.ProcNull
+	t.Peer = -1
+	if source != abi.AnySource && !t.nowhere {
 		r.checkRank(c.peers, source, "source")
 		t.Peer = c.peers.At(source)
 	}
@@ -72,12 +103,13 @@ func (r *Rank) startSend(t *transfer, mode sendMode) {
 		return
 	}
 	r.sent++
-	if t.Number = r.sent; r.seen != nil {
+	t.Number = r.sent
+	if r.seen != nil {
 		t.unbuffered = r.node.spec.Check && mode == standard
 		r.seen.sending(t, mode)
 	}
 	r.publish()
-	r.node.office.Send(r.id, &t.Transfer, mode == synchronous || t.unbuffered)
+	r.node.router.Send(r.id, &t.Transfer, mode == synchronous || t.unbuffered)
 }
 
 // copyAside makes a send independent of its buffer.
@@ -91,7 +123,8 @@ func (r *Rank) copyAside(t *transfer) *transfer {
 }
 
 func (t *transfer) Explain(w *job.Wait) {
-	if t.Transfer.Explain(w); t.unbuffered {
+	t.Transfer.Explain(w)
+	if t.unbuffered {
 		w.Note = "With --check a standard send is never buffered, since MPI does not promise that it is.\n" +
 			"If the program needs that, use MPI_Sendrecv, MPI_Isend or MPI_Bsend, or receive first."
 	}
@@ -112,25 +145,28 @@ func (r *Rank) startReceive(t *transfer) *transfer {
 		return t
 	}
 	r.listen(t)
-	r.node.office.Receive(r.id, &t.Transfer)
+	r.node.router.Receive(r.id, &t.Transfer)
 	return t
 }
 
 // listen comes before a receive, which orders its rank before the end of a synchronous send.
 func (r *Rank) listen(t *transfer) {
-	if r.publish(); r.seen != nil {
+	r.publish()
+	if r.seen != nil {
 		r.seen.receiving(t)
 	}
 }
 
 func (t *transfer) finish(_ *Rank, s status) error {
-	switch t.ended(); {
+	t.ended()
+	switch {
 	case t.nowhere:
 		s.set(abi.ProcNull, abi.AnyTag, 0, false)
 	case t.Cancelled || !t.Receiving:
 		s.set(abi.AnySource, abi.AnyTag, 0, t.Cancelled)
 	default:
-		if s.set(int(t.Source), int(t.Tag), t.Received(), false); t.Size > t.Received() {
+		s.set(int(t.Source), int(t.Tag), t.Received(), false)
+		if t.Size > t.Received() {
 			return mpierr.New(abi.ErrTruncate, "rank %d sent %d bytes with tag %d, and the buffer holds %d (%d of %s)",
 				t.Peer, t.Size, t.Tag, t.Buffer.Size(), t.Buffer.Count, t.Buffer.Type)
 		}
@@ -140,6 +176,6 @@ func (t *transfer) finish(_ *Rank, s status) error {
 
 func (t *transfer) cancel(r *Rank) {
 	if !t.nowhere {
-		r.node.office.Cancel(r.id, &t.Transfer)
+		r.node.router.Cancel(r.id, &t.Transfer)
 	}
 }

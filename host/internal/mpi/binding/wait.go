@@ -51,25 +51,41 @@ func (r *Rank) reach(c sched.Condition, m manner) bool {
 
 // complete reports on the request in a variable, which is ready, and unless peeking, ends it.
 func (r *Rank) complete(q *request, variable out, m manner, s status) error {
-	op := q.op
-	if op == nil { // it stood twice in an array
-		s.setEmpty()
-		return nil
-	}
+	op, owner := q.op, q.owner
 	err := op.finish(r, s)
 	if m != peeking {
-		if q.op = nil; q.start == nil {
-			r.requests.remove(variable.handle())
-			variable.set(abi.RequestNull)
-		}
-		if g, ok := op.(*generalizedRequest); ok {
-			err = cmp.Or(g.free(r), err)
-		}
+		err = cmp.Or(r.endRequest(q, variable), err)
 	}
 	if err != nil {
-		r.owner = q.owner
+		r.owner = owner
 	}
 	return err
+}
+
+// endRequest ends a request whose operation is complete, and keeps for reuse what nothing refers to any more.
+func (r *Rank) endRequest(q *request, variable out) error {
+	op := q.op
+	q.op = nil
+	// A callback, or another rank through a window, may have changed the variable.
+	if h := variable.handle(); q.start == nil && r.requests.find(h) == q {
+		r.requests.remove(h)
+		variable.set(abi.RequestNull)
+		q.owner = nil
+		r.spare.requests.put(q)
+	}
+	switch op := op.(type) {
+	case *transfer:
+		r.spare.transfers.put(op)
+	case *startedAccess:
+		r.spare.accesses.put(op)
+	case *startedCollective:
+		if !op.accounted {
+			r.spare.collectives.put(op)
+		}
+	case *generalizedRequest:
+		return op.free(r)
+	}
+	return nil
 }
 
 func (r *Rank) one(h handle, variable out, m manner, s status) bool {
@@ -78,7 +94,8 @@ func (r *Rank) one(h handle, variable out, m manner, s status) bool {
 		s.setEmpty()
 		return true
 	}
-	if r.owner = q.owner; !r.reach(q.op, m) {
+	r.owner = q.owner
+	if !r.reach(q.op, m) {
 		return false
 	}
 	r.must(r.complete(q, variable, m, s))
@@ -97,42 +114,77 @@ func (r *Rank) mpiRequestGetStatus(request handle, flag out, s status) {
 	flag.setBool(r.one(request, nil, peeking, s))
 }
 
-// requestList is the requests of an array, nil where one is null or inactive. It is ready when any of them is.
+// requestList is an array of requests. It is ready when any of them is.
+// It looks each handle up when it comes to it, so a call that finds what it wants early need not visit them all.
 type requestList struct {
-	requests  []*request
+	rank      *Rank
 	variables cells
-	active    int
+	count     int
 }
 
-func (r *Rank) requestList(count int, requests array) *requestList {
-	l := &requestList{variables: r.cells(requests, count)}
-	l.requests = make([]*request, count)
-	for i := range l.requests {
-		if l.requests[i] = r.active(l.variables.at(i).handle()); l.requests[i] != nil {
-			l.active++
+func (r *Rank) requestList(count int, requests array) requestList {
+	return requestList{r, r.cells(requests, count), count}
+}
+
+// at returns a request, or nil if it is null or inactive. So it does for a wrong handle, as it may be called in a wait.
+func (l *requestList) at(i int) *request {
+	if q := l.rank.requests.find(l.variables.at(i).handle()); q != nil && q.op != nil {
+		return q
+	}
+	return nil
+}
+
+// next returns the first request from index i on that is ready, or not. If there is none, the index is count.
+func (l *requestList) next(i int, ready bool) (int, *request) {
+	for ; i < l.count; i++ {
+		if q := l.at(i); q != nil && q.op.Ready() == ready {
+			return i, q
 		}
 	}
-	return l
+	return i, nil
 }
 
-// next returns the index of the first request from i on that is ready, or not, or else -1.
-func (l *requestList) next(i int, ready bool) int {
-	for ; i < len(l.requests); i++ {
-		if q := l.requests[i]; q != nil && q.op != nil && q.op.Ready() == ready {
-			return i
-		}
-	}
-	return -1
+func (l *requestList) Ready() bool {
+	_, q := l.next(0, true)
+	return q != nil
 }
-
-func (l *requestList) Ready() bool { return l.next(0, true) >= 0 }
 
 func (l *requestList) Explain(w *job.Wait) {
-	if i := l.next(0, false); i >= 0 {
-		if e, ok := l.requests[i].op.(job.Explainer); ok {
+	if _, q := l.next(0, false); q != nil {
+		if e, ok := q.op.(job.Explainer); ok {
 			e.Explain(w)
 		}
 	}
+}
+
+// check fails the call if a handle is wrong.
+func (l *requestList) check() {
+	for i := range l.count {
+		l.rank.active(l.variables.at(i).handle())
+	}
+}
+
+// first returns the first request that is ready, after a wait or a poll if need be, and reports whether any is active.
+func (l *requestList) first(m manner) (index int, q *request, anyActive bool) {
+	r := l.rank
+	for i := range l.count {
+		q = r.active(l.variables.at(i).handle())
+		if q != nil && q.op.Ready() {
+			return i, q, true
+		}
+		anyActive = anyActive || q != nil
+	}
+	switch {
+	case !anyActive:
+		return l.count, nil, false
+	case m == waiting:
+		r.awaited = *l
+		r.task.Wait(&r.awaited)
+	default:
+		r.task.Poll()
+	}
+	index, q = l.next(0, true)
+	return index, q, true
 }
 
 // statusList is an array of statuses, or nil for MPI_STATUSES_IGNORE.
@@ -157,19 +209,24 @@ func (l statusList) at(i int) status {
 func (r *Rank) completeMany(l *requestList, n int, index func(int) int, m manner, statuses statusList) {
 	var first *mpierr.Error
 	for k := range n {
+		i, s := index(k), statuses.at(k)
 		var failure *mpierr.Error
-		if i := index(k); l.requests[i] == nil {
-			statuses.at(k).setEmpty()
-		} else if err := r.complete(l.requests[i], l.variables.at(i), m, statuses.at(k)); err != nil && errors.As(err, &failure) && first == nil {
+		// The same request may stand twice, and a message may have overwritten the array.
+		if q := l.at(i); q == nil || !q.op.Ready() {
+			s.setEmpty()
+		} else if err := r.complete(q, l.variables.at(i), m, s); err != nil {
+			failure, _ = errors.AsType[*mpierr.Error](err)
+		}
+		if failure != nil && first == nil {
 			first = failure
 			for earlier := range k {
 				statuses.at(earlier).setError(abi.Success)
 			}
 		}
 		if failure != nil {
-			statuses.at(k).setError(failure.Class)
+			s.setError(failure.Class)
 		} else if first != nil {
-			statuses.at(k).setError(abi.Success)
+			s.setError(abi.Success)
 		}
 	}
 	if first != nil {
@@ -179,15 +236,16 @@ func (r *Rank) completeMany(l *requestList, n int, index func(int) int, m manner
 
 func (r *Rank) all(count int, requests array, m manner, flag out, p memory.Ptr) {
 	l, statuses := r.requestList(count, requests), r.statusList(p, count)
-	i := l.next(0, false)
-	for i >= 0 && r.reach(l.requests[i].op, m) {
-		i = l.next(i+1, false)
+	l.check()
+	i, unready := l.next(0, false)
+	for unready != nil && r.reach(unready.op, m) {
+		i, unready = l.next(i+1, false)
 	}
 	if flag != nil {
-		flag.setBool(i < 0)
+		flag.setBool(unready == nil)
 	}
-	if i < 0 {
-		r.completeMany(l, count, func(k int) int { return k }, m, statuses)
+	if unready == nil {
+		r.completeMany(&l, count, func(k int) int { return k }, m, statuses)
 	}
 }
 
@@ -205,14 +263,16 @@ func (r *Rank) mpiRequestGetStatusAll(count int, requests array, flag out, statu
 
 func (r *Rank) anyOne(count int, requests array, m manner, index, flag out, s status) {
 	l := r.requestList(count, requests)
-	found := l.active == 0 || r.reach(l, m)
-	if index.set(abi.Undefined); flag != nil {
-		flag.setBool(found)
+	i, q, anyActive := l.first(m)
+	index.set(abi.Undefined)
+	if flag != nil {
+		flag.setBool(q != nil || !anyActive)
 	}
-	if i := l.next(0, true); found && i >= 0 {
+	switch {
+	case q != nil:
 		index.set(i)
-		r.must(r.complete(l.requests[i], l.variables.at(i), m, s))
-	} else if found {
+		r.must(r.complete(q, l.variables.at(i), m, s))
+	case !anyActive:
 		s.setEmpty()
 	}
 }
@@ -231,19 +291,19 @@ func (r *Rank) mpiRequestGetStatusAny(count int, requests array, index, flag out
 
 func (r *Rank) some(count int, requests array, m manner, found out, indices array, p memory.Ptr) {
 	l, statuses := r.requestList(count, requests), r.statusList(p, count)
-	if l.active == 0 {
+	i, q, anyActive := l.first(m)
+	if !anyActive {
 		found.set(abi.Undefined)
 		return
 	}
 	r.cells(indices, count)
-	r.reach(l, m)
-	var ready []int
-	for i := l.next(0, true); i >= 0; i = l.next(i+1, true) {
+	ready := make([]int, 0, 16)
+	for ; q != nil; i, q = l.next(i+1, true) {
 		ready = append(ready, i)
 	}
 	found.set(len(ready))
 	r.setInts(indices, ready)
-	r.completeMany(l, len(ready), func(k int) int { return ready[k] }, m, statuses)
+	r.completeMany(&l, len(ready), func(k int) int { return ready[k] }, m, statuses)
 }
 
 func (r *Rank) mpiWaitsome(count int, requests array, found out, indices array, statuses memory.Ptr) {

@@ -24,7 +24,7 @@ type win struct {
 	origin    memory.Ptr      // where that segment is mapped
 	values    memory.Ptr      // of its predefined attributes, once asked for
 	origins   []job.Rank      // of its exposure epoch, if the run is seeded
-	transfers int             // plain ones, since it was last taken off the short cut
+	transfers int             // operations, since it was last taken off the short cut
 	listed    []int           // its entries in the guest's short cut
 }
 

@@ -8,12 +8,13 @@ import (
 	"wrun/host/internal/mpi/datatype"
 	"wrun/host/internal/mpi/group"
 	"wrun/host/internal/mpi/reduce"
+	"wrun/host/internal/sched"
 )
 
 // Kind is the pattern of a collective.
 type Kind uint8
 
-// The last is wrun's own: Share gives every node each rank's Value.
+// The last is wrun's own: Share gives every node each rank's value.
 const (
 	Barrier Kind = iota
 	Bcast
@@ -91,11 +92,17 @@ type Call struct {
 	Offset  int // ReduceScatter: where this rank's part starts in the packed result
 	Label
 
-	Value []byte                    // Share: this rank's contribution
-	Build func(values [][]byte) any // Share: makes the result from all of them, once a node
+	share   *shareCall
+	keptFor keptFor
+	done    sched.Flag // of a started call
+	err     error
+}
 
+// shareCall is a rank's part in Share.
+type shareCall struct {
+	value  []byte
+	build  func(values [][]byte) any
 	result any
-	err    error
 }
 
 // identity is equal in calls that can match.
@@ -118,9 +125,13 @@ func (c *Call) identity(inter bool) identity {
 }
 
 // signature is a hash of the identity, so sizes of 1, 2 and 3 do not add up to three times 2.
-func (c *Call) signature(inter bool) uint32 {
-	id := c.identity(inter)
-	return uint32(group.Mix((uint64(id.hash)<<8|uint64(id.kind))<<24 ^ uint64(id.detail)))
+func (c *Call) signature(t *team) uint32 {
+	id := c.identity(t.inter())
+	number := (uint64(id.hash)<<8|uint64(id.kind))<<24 ^ uint64(id.detail)
+	if c.Kind == Reduce && t.isAlone() { // staged data must have one size
+		number += uint64(c.Send.Size()) << 21
+	}
+	return uint32(group.Mix(number))
 }
 
 func (c *Call) String() string {

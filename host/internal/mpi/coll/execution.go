@@ -5,12 +5,10 @@ import "wrun/host/internal/sched"
 // execution is the work of one round, done by the last rank to arrive or by a task on its behalf.
 type execution struct {
 	*round
-	task      *sched.Task
-	slot      int // of that last rank
-	number    uint64
-	signature uint32
-	receipts  []int // nodes that owe one
-	err       error // the first that concerns the whole node
+	task     *sched.Task
+	last     *waiter
+	receipts []int // nodes that owe one
+	err      error // the first that concerns the whole node
 }
 
 func (x *execution) fail(err error) {
@@ -21,7 +19,7 @@ func (x *execution) fail(err error) {
 
 func (x *execution) run() error {
 	t := x.team
-	switch kind := x.calls[x.slot].Kind; kind {
+	switch kind := x.calls[x.last.slot].Kind; kind {
 	case Barrier:
 		x.barrier()
 	case share:
@@ -51,7 +49,7 @@ func (x *execution) rooted(kind Kind) {
 	switch {
 	case kind == Gather:
 		x.move(all, one, false)
-	case kind == Bcast && !x.team.inter() && len(x.team.nodes) > 1:
+	case kind == Bcast && !x.team.inter():
 		x.broadcast(root)
 	default:
 		x.move(one, all, kind == Scatter)
@@ -70,7 +68,7 @@ func (x *execution) barrier() {
 func (x *execution) share() {
 	mine := make([][]byte, len(x.calls))
 	for slot, c := range x.calls {
-		mine[slot] = c.Value
+		mine[slot] = c.share.value
 	}
 	values := make([][]byte, x.team.group.Size())
 	for place, parts := range x.everyNodes(mine) {
@@ -83,9 +81,9 @@ func (x *execution) share() {
 	if x.err != nil {
 		return
 	}
-	result := x.calls[x.slot].Build(values)
+	result := x.calls[x.last.slot].share.build(values)
 	for _, c := range x.calls {
-		c.result = result
+		c.share.result = result
 	}
 }
 

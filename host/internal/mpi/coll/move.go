@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"wrun/abi"
+	"wrun/host/internal/job"
 	"wrun/host/internal/mpi/datatype"
 	"wrun/host/internal/mpi/mpierr"
 )
@@ -76,12 +77,15 @@ func (x *execution) store(slot, source, lo int, data datatype.Buffer) {
 	c := x.calls[slot]
 	block := c.Recv.At(source - lo)
 	if data.Size() > block.Size() {
-		c.err = mpierr.New(abi.ErrTruncate, "rank %d sends %d bytes, and the buffer for them holds %d",
-			x.team.group.At(source), data.Size(), block.Size())
+		c.err = truncated(x.team.group.At(source), data.Size(), block.Size())
 		return
 	}
-	datatype.Copy(block, data, data.Size())
+	datatype.Copy(&block, &data, data.Size())
 	x.task.Worked(data.Size())
+}
+
+func truncated(sender job.Rank, size, room int) error {
+	return mpierr.New(abi.ErrTruncate, "rank %d sends %d bytes, and the buffer for them holds %d", sender, size, room)
 }
 
 // gatherOnce serves an allgather of equal blocks on one node with two copies a rank, not one a pair.
@@ -116,7 +120,8 @@ func (x *execution) snapshotInPlace() {
 		}
 		c.Send = Blocks{List: make([]datatype.Buffer, x.team.split)}
 		for peer := range c.Send.List {
-			c.Send.List[peer] = datatype.Raw(c.Recv.At(peer).Snapshot())
+			block := c.Recv.At(peer)
+			c.Send.List[peer] = datatype.Raw(block.Snapshot())
 			x.task.Worked(c.Send.List[peer].Size())
 		}
 	}
@@ -131,19 +136,25 @@ func (x *execution) broadcast(root int) {
 	for step <= me {
 		step *= 2
 	}
-	var data []byte
+	var data datatype.Buffer
 	if me == 0 {
 		_, slot := t.local().within(span{root, root + 1})
-		data = x.calls[slot].Send.Packed()
+		data = x.calls[slot].Send.Buffer
 	} else {
-		data = x.receive((me - step/2 + top) % n)
+		data = datatype.Raw(x.receive((me - step/2 + top) % n))
+	}
+	if me+step < n {
+		data = datatype.Raw(data.Packed())
 	}
 	for ; me+step < n; step *= 2 {
-		x.send((me+step+top)%n, data)
+		x.send((me+step+top)%n, data.Mem)
+	}
+	if x.err != nil || x.copyToAll(data) {
+		return
 	}
 	for slot, rank := range t.local().ranks {
-		if rank != root && x.err == nil {
-			x.store(slot, root, root, datatype.Raw(data))
+		if rank != root {
+			x.store(slot, root, root, data)
 		}
 	}
 }

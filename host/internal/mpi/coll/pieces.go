@@ -44,10 +44,8 @@ type parcel struct {
 type reader struct {
 	sched.Flag
 	task *sched.Task
-	waiter
+	*waiter
 }
-
-func (r *reader) Ready() bool { return r.Flag.Ready() }
 
 func (h *Hub) inbox(key inboxKey) *inbox {
 	box := h.inboxes[key]
@@ -78,7 +76,7 @@ func (h *Hub) OnPiece(from job.NodeID, p *wire.Piece, body []byte) {
 }
 
 func (x *execution) piece() *wire.Piece {
-	return &wire.Piece{Context: x.team.context, Round: x.number, Signature: x.signature}
+	return &wire.Piece{Context: x.team.context, Round: x.last.number, Signature: x.last.signature}
 }
 
 func (x *execution) send(place int, data []byte) {
@@ -104,9 +102,9 @@ func (x *execution) receive(place int) []byte {
 		receipt.Receipt = true
 		x.team.hub.net.Send(from.id, receipt, nil)
 	}
-	if got.signature != x.signature {
+	if got.signature != x.last.signature {
 		x.fail(mpierr.New(abi.ErrOther, "the ranks are in different collectives: rank %d called %s, and rank %d did not",
-			x.worldRank(x.slot), x.calls[x.slot], x.team.group.At(from.ranks[0])))
+			x.worldRank(x.last.slot), x.calls[x.last.slot], x.team.group.At(from.ranks[0])))
 	}
 	return got.data
 }
@@ -118,11 +116,11 @@ func (x *execution) awaitReceipts() {
 }
 
 func (x *execution) take(from job.NodeID, receipt bool) parcel {
-	h, key := x.team.hub, inboxKey{x.team.context, x.number, from, receipt}
+	h, key := x.team.hub, inboxKey{x.team.context, x.last.number, from, receipt}
 	h.mu.Lock()
 	box := h.inbox(key)
 	if len(box.parcels) == 0 {
-		r := &reader{task: x.task, waiter: waiter{round: x.round, slot: x.slot, before: x.number >> 1}}
+		r := &reader{task: x.task, waiter: x.last}
 		box.reader = r
 		h.mu.Unlock()
 		x.task.Wait(r)
@@ -154,7 +152,7 @@ func (x *execution) split(data []byte) [][]byte {
 // expect fails the round unless another node's data has the shape that this one's arguments call for.
 func (x *execution) expect(fits bool) bool {
 	if !fits {
-		x.fail(mpierr.New(abi.ErrOther, "the ranks on another node gave %s arguments that do not match", x.calls[x.slot].Name))
+		x.fail(mpierr.New(abi.ErrOther, "the ranks on another node gave %s arguments that do not match", x.calls[x.last.slot].Name))
 	}
 	return x.err == nil
 }

@@ -23,9 +23,9 @@ func (x *execution) combine(slot int, right, left []byte) {
 	}
 	x.task.Worked(len(left))
 	if !x.team.inter() { // between two groups, the last rank may have given no operation
-		slot = x.slot
+		slot = x.last.slot
 	}
-	c, owner, task := x.calls[slot], x.tasks[slot], x.task
+	c, owner, task := x.calls[slot], x.team.tasks[slot], x.task
 	if c.Combine == nil || c.Unit == 0 || len(left)%c.Unit != 0 {
 		x.fail(mpierr.New(abi.ErrCount, "the ranks disagree on the size of the data: some give %d bytes, and rank %d does not", len(left), x.worldRank(slot)))
 		return
@@ -62,9 +62,12 @@ func (x *execution) reduce(kind Kind) {
 		}
 		return
 	}
-	total := x.fold(0, len(x.calls), x.scratch)
-	if cap(total) <= keptScratch && cap(total) != cap(x.scratch) {
-		x.scratch = total
+	if t.isAlone() && kind != ReduceScatter && x.reduceToAll() {
+		return
+	}
+	total := x.fold(0, len(x.calls), *x.scratch)
+	if cap(total) <= keptScratch && cap(total) != cap(*x.scratch) {
+		*x.scratch = total
 	}
 	switch {
 	case len(t.nodes) == 1:
@@ -146,15 +149,47 @@ func (x *execution) allreduceNodes(total []byte) []byte {
 		}
 		total, me = x.merge(total, here-1), here/2
 	}
-	for step := 1; step < partners; step *= 2 {
-		partner := min(2*(me^step)+1, (me^step)+pairs)
-		x.send(partner, total)
-		total = x.merge(total, partner)
-	}
+	total = x.swapTotals(total, me, partners, func(step int) int { return min(2*(me^step)+1, (me^step)+pairs) })
 	if here < 2*pairs {
 		x.send(here-1, total)
 	}
 	return total
+}
+
+// halvingFrom is the size from which sending less is worth twice as many steps.
+const halvingFrom = 64 << 10
+
+// swapTotals reduces among a power of two of partners, of which this node is number me.
+//
+// Two partners each take one half of large data, and later swap the finished halves. A node then sends less than twice
+// the data, however many nodes there are. Either way the elements are combined in the same order.
+func (x *execution) swapTotals(total []byte, me, partners int, partnerAt func(step int) int) []byte {
+	var from func(step int, total []byte) []byte
+	from = func(step int, total []byte) []byte {
+		if step == partners {
+			return total
+		}
+		partner, unit := partnerAt(step), x.calls[x.last.slot].Unit
+		if len(total) < halvingFrom || len(total) < 2*unit {
+			x.send(partner, total)
+			return from(2*step, x.merge(total, partner))
+		}
+		middle := len(total) / unit / 2 * unit
+		mine, theirs := total[:middle], total[middle:]
+		if me&step != 0 {
+			mine, theirs = theirs, mine
+		}
+		x.send(partner, theirs)
+		finished := from(2*step, x.merge(mine, partner))
+		x.send(partner, finished)
+		received := x.receive(partner)
+		if x.expect(len(finished) == len(mine) && len(received) == len(theirs)) {
+			copy(mine, finished)
+			copy(theirs, received)
+		}
+		return total
+	}
+	return from(1, total)
 }
 
 // runTotal is the reduction of consecutive ranks of one group on one node.

@@ -18,21 +18,25 @@ import (
 
 // Hub holds a node's teams, and what other nodes have sent them.
 type Hub struct {
-	net     *wire.Network
+	net         *wire.Network
+	synchronous bool // no rank leaves a blocking collective before all on its node have come
+
 	mu      sync.Mutex
+	tasks   []*sched.Task // by world rank
 	teams   map[wire.Context]*team
 	inboxes map[inboxKey]*inbox
 }
 
 // NewHub returns the hub of one node.
-func NewHub(net *wire.Network) *Hub {
-	return &Hub{net: net, teams: map[wire.Context]*team{}, inboxes: map[inboxKey]*inbox{}}
+func NewHub(net *wire.Network, synchronous bool) *Hub {
+	return &Hub{
+		net: net, synchronous: synchronous, tasks: make([]*sched.Task, len(net.Placement)),
+		teams: map[wire.Context]*team{}, inboxes: map[inboxKey]*inbox{},
+	}
 }
 
 // team is a node's share of a communicator. In an intercommunicator, its ranks number both groups in turn.
 type team struct {
-	blocking round
-
 	hub     *Hub
 	context wire.Context
 	group   *group.Group
@@ -42,8 +46,14 @@ type team struct {
 	blocks  bool // each node's ranks are consecutive
 	members int  // local ones that have not left; guarded by hub.mu
 
+	tasks []*sched.Task // by slot, which is the place among the team's ranks on this node
+	ring  []atomic.Pointer[round]
+	_     [64]byte // all of the above is only read
+
+	scratch []byte // of the blocking rounds
 	mu      sync.Mutex
-	started map[uint64]*round
+	started map[uint64]*round // by key, until the last rank has come
+	spare   atomic.Pointer[round]
 }
 
 type node struct {
@@ -94,12 +104,17 @@ func (t *team) nodeOf(rank int) int {
 
 // Member is one rank's part in a team.
 type Member struct {
+	_       [64]byte // ranks write their own members all the time
 	team    *team
 	slot    int // among the team's ranks on this node
 	task    *sched.Task
-	started uint64
-	waiting waiter
+	started uint64 // nonblocking and persistent collectives
+	begun   uint64 // blocking ones
+	ended   uint64 // how many of those are known to have ended
+	wait    blockingWait
 	call    Call
+	kept    []*Call // see keepCall
+	_       [64]byte
 }
 
 // Join makes rank a member of the team of a context. Every member must join, with the same groups.
@@ -107,6 +122,7 @@ type Member struct {
 func (h *Hub) Join(context wire.Context, first, second *group.Group, rank job.Rank, task *sched.Task) *Member {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	h.tasks[rank] = task
 	t := h.teams[context]
 	if t == nil {
 		t = h.newTeam(context, first, second)
@@ -114,8 +130,10 @@ func (h *Hub) Join(context wire.Context, first, second *group.Group, rank job.Ra
 	}
 	m := &Member{team: t, task: task}
 	m.slot, _ = slices.BinarySearch(t.local().ranks, t.group.Find(rank))
-	m.waiting = waiter{round: &t.blocking, slot: m.slot}
-	t.blocking.calls[m.slot], t.blocking.tasks[m.slot] = &m.call, task
+	// Every rank joins the world before any runs, so a later team has all its tasks from the start.
+	if t.tasks[m.slot] == nil {
+		t.tasks[m.slot] = task
+	}
 	return m
 }
 
@@ -137,16 +155,21 @@ func (h *Hub) newTeam(context wire.Context, first, second *group.Group) *team {
 	}
 	t.here = places[h.net.Self]
 	t.members = len(t.local().ranks)
-	t.blocking.init(t, 0)
+	for _, rank := range t.local().ranks {
+		t.tasks = append(t.tasks, h.tasks[t.group.At(rank)])
+	}
+	t.ring = make([]atomic.Pointer[round], ringSize(t.members))
 	return t
 }
 
 // Leave gives up the member's part. Collectives that it has started go on.
 func (m *Member) Leave() {
+	m.Settle()
 	t := m.team
 	t.hub.mu.Lock()
 	defer t.hub.mu.Unlock()
-	if t.members--; t.members == 0 {
+	t.members--
+	if t.members == 0 {
 		delete(t.hub.teams, t.context)
 	}
 }

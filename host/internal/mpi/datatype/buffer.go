@@ -5,6 +5,9 @@ import "wrun/host/internal/mpi/bulk"
 // Buffer is Count instances of Type at Addr in Mem. Its packed stream is their
 // data bytes in the order of the type map. The caller has checked Type.Span
 // against Mem, and keeps offsets and lengths within Size.
+//
+// A Buffer is too large for registers, and copying one that has just been filled in stalls the processor.
+// So the calls that every operation makes take it by address.
 type Buffer struct {
 	Mem         []byte
 	Addr, Count int
@@ -23,10 +26,10 @@ func (r Run) Bounds() (lo, hi int) {
 }
 
 // Packed returns b's packed stream, without a copy if it lies together.
-func (b Buffer) Packed() []byte { return b.Part(0, b.Size()) }
+func (b *Buffer) Packed() []byte { return b.Part(0, b.Size()) }
 
 // Part is Packed for n bytes from an offset.
-func (b Buffer) Part(offset, n int) []byte {
+func (b *Buffer) Part(offset, n int) []byte {
 	if data, ok := b.Bytes(); ok {
 		return data[offset : offset+n]
 	}
@@ -36,7 +39,7 @@ func (b Buffer) Part(offset, n int) []byte {
 }
 
 // Snapshot returns a copy of b's packed stream.
-func (b Buffer) Snapshot() []byte {
+func (b *Buffer) Snapshot() []byte {
 	data := make([]byte, b.Size())
 	b.Pack(data, 0)
 	return data
@@ -46,7 +49,7 @@ func (b Buffer) Snapshot() []byte {
 func Raw(b []byte) Buffer { return Buffer{Mem: b, Count: len(b), Type: byteType} }
 
 // Size returns the length of the packed stream.
-func (b Buffer) Size() int { return b.Count * b.Type.size }
+func (b *Buffer) Size() int { return b.Count * b.Type.size }
 
 // Contiguous reports whether count instances lie in memory just as they are
 // packed, starting at TrueLB.
@@ -55,8 +58,8 @@ func (t *Type) Contiguous(count int) bool {
 }
 
 // Bytes returns the packed stream in place, if the buffer is contiguous.
-func (b Buffer) Bytes() ([]byte, bool) {
-	size := b.Count * b.Type.size // calling Size would copy b, and stall on the copy
+func (b *Buffer) Bytes() ([]byte, bool) {
+	size := b.Size()
 	if size == 0 {
 		return nil, true
 	}
@@ -68,7 +71,7 @@ func (b Buffer) Bytes() ([]byte, bool) {
 }
 
 // Pack fills dst from the packed stream, starting at offset.
-func (b Buffer) Pack(dst []byte, offset int) {
+func (b *Buffer) Pack(dst []byte, offset int) {
 	if bytes, ok := b.Bytes(); ok {
 		bulk.Copy(dst, bytes[offset:offset+len(dst)])
 		return
@@ -77,7 +80,7 @@ func (b Buffer) Pack(dst []byte, offset int) {
 }
 
 // Unpack stores src in the packed stream, starting at offset.
-func (b Buffer) Unpack(src []byte, offset int) {
+func (b *Buffer) Unpack(src []byte, offset int) {
 	if bytes, ok := b.Bytes(); ok {
 		bulk.Copy(bytes[offset:offset+len(src)], src)
 		return
@@ -86,7 +89,7 @@ func (b Buffer) Unpack(src []byte, offset int) {
 }
 
 // Copy copies the first n bytes of src's packed stream to dst's. It allocates nothing.
-func Copy(dst, src Buffer, n int) {
+func Copy(dst, src *Buffer, n int) {
 	if bytes, ok := src.Bytes(); ok {
 		dst.Unpack(bytes[:n], 0)
 	} else if bytes, ok := dst.Bytes(); ok {
@@ -100,7 +103,7 @@ func Copy(dst, src Buffer, n int) {
 // It is a function of its own to keep that buffer out of Copy's stack frame.
 //
 //go:noinline
-func copyStaged(dst, src Buffer, n int) {
+func copyStaged(dst, src *Buffer, n int) {
 	var stage [8 << 10]byte
 	for offset := 0; offset < n; offset += len(stage) {
 		chunk := stage[:min(len(stage), n-offset)]
@@ -111,7 +114,7 @@ func copyStaged(dst, src Buffer, n int) {
 
 // Runs yields, in packed order, the blocks that hold n bytes of the packed
 // stream from offset on. It does not use Mem.
-func (b Buffer) Runs(offset, n int, yield func(Run)) {
+func (b *Buffer) Runs(offset, n int, yield func(Run)) {
 	b.pieces(offset, n, func(p piece) { runs(&p, 0, yield) })
 }
 
@@ -129,14 +132,14 @@ func runs(p *piece, base int, yield func(Run)) {
 	}
 }
 
-func (b Buffer) move(m mover, packed []byte, offset int) {
+func (b *Buffer) move(m mover, packed []byte, offset int) {
 	b.pieces(offset, len(packed), func(p piece) {
 		m.move(&p, 0, packed)
 		packed = packed[p.total():]
 	})
 }
 
-func (b Buffer) pieces(offset, n int, yield func(piece)) {
+func (b *Buffer) pieces(offset, n int, yield func(piece)) {
 	if n > 0 {
 		all := repeat(b.Type.plan[:], b.Count, b.Type.Extent())
 		clip(&all, b.Addr, offset, n, yield)

@@ -63,7 +63,7 @@ func TestPlansDoNotGrowWithTheElementCount(t *testing.T) {
 	const n = 1 << 19
 	cube := must(Subarray([]int{n, n, n}, []int{n - 2, n - 2, n - 2}, []int{1, 1, 1}, abi.OrderC, doubleType))
 	var runs []Run
-	Buffer{Count: 1, Type: cube}.Runs(cube.Size()-8, 8, func(r Run) { runs = append(runs, r) })
+	(&Buffer{Count: 1, Type: cube}).Runs(cube.Size()-8, 8, func(r Run) { runs = append(runs, r) })
 	if want := 8 * (n*n*n - n*n - n - 2); len(runs) != 1 || runs[0].Addr != want || runs[0].Len != 8 {
 		t.Errorf("the last cell is at %+v, want %d", runs, want)
 	}
@@ -104,7 +104,7 @@ func TestCopyDoesNotAllocate(t *testing.T) {
 	column := must(Vector(100, 1, 2, Predefined(abi.TypeDoubleInt)))
 	dst := Buffer{Mem: make([]byte, 1<<16), Count: 9, Type: column}
 	src := Buffer{Mem: make([]byte, 1<<16), Count: 9, Type: column}
-	if n := testing.AllocsPerRun(10, func() { Copy(dst, src, src.Size()-1) }); n != 0 {
+	if n := testing.AllocsPerRun(10, func() { Copy(&dst, &src, src.Size()-1) }); n != 0 {
 		t.Errorf("%v allocations", n)
 	}
 }

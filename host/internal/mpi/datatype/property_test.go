@@ -106,7 +106,7 @@ func TestCopyBetweenTypes(t *testing.T) {
 		dst, src := generator{t}.sample(), generator{t}.sample()
 		n := min(dst.Size(), src.Size())
 		want, ok := dst.scatter(src.gather(0, n), 0)
-		if Copy(dst.Buffer, src.Buffer, n); ok && !bytes.Equal(dst.Mem, want) {
+		if Copy(&dst.Buffer, &src.Buffer, n); ok && !bytes.Equal(dst.Mem, want) {
 			t.Fatal("Copy differs from the type maps")
 		}
 	})

@@ -10,64 +10,75 @@ import (
 
 // Cancel completes t as cancelled, unless it has been matched. It belongs to the rank at.
 // A send that has completed by leaving a copy can still be cancelled, and is not ready until that is settled.
-func (o *Office) Cancel(at job.Rank, t *Transfer) {
-	if !t.Receiving {
-		at = t.Peer
-	}
-	box := o.boxes[at]
-	if box == nil {
-		o.cancelRemote(t)
-		return
-	}
-	box.mu.Lock()
-	defer box.mu.Unlock()
-	switch waiting := cmp.Or(t.copy, t); {
-	case !waiting.queued:
-		return
+func (r *Router) Cancel(at job.Rank, t *Transfer) {
+	var cancelled bool
+	switch {
 	case t.Receiving:
-		box.receives.remove(t)
+		cancelled = r.matchers[at].withdrawReceive(t)
+	case r.matchers[t.Peer] != nil:
+		cancelled = r.matchers[t.Peer].withdrawMessage(t.from, t.Number) != nil
 	default:
-		o.withdraw(box, waiting)
+		r.cancelRemote(t)
 	}
-	t.Cancelled = true
-	t.complete()
-}
-
-func (o *Office) withdraw(box *mailbox, m *Transfer) {
-	if box.messages.remove(m); m.buffered {
-		o.refund(m.from, m.Size+overhead)
+	if cancelled {
+		t.Cancelled = true
+		t.complete()
 	}
 }
 
-func (o *Office) cancelRemote(t *Transfer) {
+func (m *matcher) withdrawReceive(t *Transfer) (wasPosted bool) {
+	m.lock()
+	defer m.mu.Unlock()
+	if !t.queued {
+		return false
+	}
+	m.posted.remove(t)
+	return true
+}
+
+// withdrawMessage removes and returns a sender's message with a number, or nil if it has been matched.
+func (m *matcher) withdrawMessage(from job.Rank, number uint64) *Transfer {
+	m.lock()
+	defer m.mu.Unlock()
+	message := m.unexpected.tail
+	for message != nil && (message.from != from || message.Number != number) {
+		message = message.prev
+	}
+	if message == nil {
+		return nil
+	}
+	m.unexpected.remove(message)
+	if message.isCopy {
+		m.router.refund(from, message.Size)
+	}
+	return message
+}
+
+func (r *Router) cancelRemote(t *Transfer) {
 	if t.recalled || t.Number == 0 {
 		return
 	}
+	t.recalled = true
 	record := &wire.Cancel{From: t.from, To: t.Peer, Number: t.Number}
-	if t.recalled = true; t.ticket == 0 {
+	if t.ticket == 0 { // it was complete, and now waits for the answer
 		t.Flag = sched.Flag{}
-		record.Send = o.sends.Issue(t)
+		record.Send = r.sends.Issue(t)
 	}
-	o.net.Send(o.net.Placement[t.Peer], record, nil)
+	r.net.Send(r.net.Placement[t.Peer], record, nil)
 }
 
 // OnCancel withdraws a message, if it still waits.
-func (o *Office) OnCancel(from job.NodeID, r *wire.Cancel) error {
-	if !o.net.IsOn(r.From, from) || !o.net.IsOn(r.To, o.net.Self) {
+func (r *Router) OnCancel(from job.NodeID, record *wire.Cancel) error {
+	if !r.net.IsOn(record.From, from) || !r.net.IsOn(record.To, r.net.Self) {
 		return errStranger
 	}
-	box, answer := o.boxes[r.To], &wire.Accept{Send: r.Send}
-	box.mu.Lock()
-	defer box.mu.Unlock()
-	for m := box.messages.tail; m != nil; m = m.prev {
-		if m.from == r.From && m.Number == r.Number {
-			answer.Send, answer.Cancelled = cmp.Or(m.ticket, r.Send), true
-			o.withdraw(box, m)
-			break
-		}
+	answer := &wire.Accept{Send: record.Send}
+	if message := r.matchers[record.To].withdrawMessage(record.From, record.Number); message != nil {
+		answer.Send = cmp.Or(message.ticket, record.Send)
+		answer.Cancelled = true
 	}
 	if answer.Send != 0 {
-		o.net.Send(from, answer, nil)
+		r.net.Send(from, answer, nil)
 	}
 	return nil
 }

@@ -3,7 +3,7 @@ package p2p
 import "wrun/abi"
 
 // scanLimit is how far a search walks before it builds an index.
-const scanLimit = 16
+const scanLimit = 32
 
 // queue holds posted receives, or messages, in the order of their arrival. Most searches end at its head.
 // An index keeps the others from taking time in proportion to its length.
@@ -30,7 +30,9 @@ func patterns(e Envelope) [4]Envelope {
 }
 
 func (q *queue) add(t *Transfer) {
-	if t.prev, t.next, t.queued = q.tail, nil, true; q.tail == nil {
+	t.prev, t.next = q.tail, nil
+	t.queued = true
+	if q.tail == nil {
 		q.head = t
 	} else {
 		q.tail.next = t
@@ -65,39 +67,37 @@ func (q *queue) remove(t *Transfer) {
 
 // firstMessage returns the oldest message that a pattern matches, or nil.
 func (q *queue) firstMessage(pattern Envelope) *Transfer {
-	t, ended := q.scan(func(t *Transfer) bool { return pattern.matches(t.Envelope) })
-	if ended {
-		return t
+	t := q.head
+	for range scanLimit {
+		if t == nil || pattern.matches(t.Envelope) {
+			return t
+		}
+		t = t.next
 	}
-	return q.index.oldest(pattern)
+	return q.indexed().oldest(pattern)
 }
 
 // firstReceive returns the oldest receive that matches a message, or nil.
 func (q *queue) firstReceive(e Envelope) *Transfer {
-	t, ended := q.scan(func(t *Transfer) bool { return t.matches(e) })
-	if ended {
-		return t
-	}
-	keys := patterns(e)
-	return q.index.oldest(keys[:]...)
-}
-
-// scan searches the front of the queue. If that does not end the search, it makes sure of an index.
-func (q *queue) scan(match func(*Transfer) bool) (_ *Transfer, ended bool) {
 	t := q.head
 	for range scanLimit {
-		if t == nil || match(t) {
-			return t, true
+		if t == nil || t.matches(e) {
+			return t
 		}
 		t = t.next
 	}
+	keys := patterns(e)
+	return q.indexed().oldest(keys[:]...)
+}
+
+func (q *queue) indexed() *index {
 	if q.index == nil {
 		q.index = &index{buckets: map[Envelope][]*entry{}}
 		for t := q.head; t != nil; t = t.next {
 			q.index.add(t)
 		}
 	}
-	return nil, false
+	return q.index
 }
 
 func (x *index) add(t *Transfer) {
@@ -121,7 +121,10 @@ func (x *index) oldest(keys ...Envelope) *Transfer {
 		}
 		if len(bucket) == 0 {
 			delete(x.buckets, key)
-		} else if x.buckets[key] = bucket; bucket[0].order < best.order {
+			continue
+		}
+		x.buckets[key] = bucket
+		if bucket[0].order < best.order {
 			best = bucket[0]
 		}
 	}

@@ -1,7 +1,6 @@
 package p2p
 
 import (
-	"bytes"
 	"errors"
 
 	"wrun/host/internal/job"
@@ -15,78 +14,95 @@ var (
 	errTicket   = errors.New("an answer that fits no message")
 )
 
-func (o *Office) sendRemote(t *Transfer, synchronous bool) {
-	node := o.net.Placement[t.Peer]
+// sendRemote sends an eager message whole. Of any other, only the envelope goes until a receive accepts it.
+func (r *Router) sendRemote(t *Transfer, eager bool) {
+	node := r.net.Placement[t.Peer]
 	record := &wire.Message{Context: t.Context, From: t.from, To: t.Peer, Source: t.Source, Tag: t.Tag, Size: t.Size, Number: t.Number}
-	if synchronous || !o.charge(t) {
-		t.ticket = o.sends.Issue(t)
+	if !eager {
+		t.ticket = r.sends.Issue(t)
 		record.Ticket = t.ticket
-		o.net.Send(node, record, nil)
+		r.net.Send(node, record, nil)
 		return
 	}
-	o.net.Send(node, record, t.Buffer.Packed())
+	r.matchers[t.from].buffered.Add(int64(t.Size + overhead))
+	r.net.Send(node, record, t.Buffer.Packed())
 	t.complete()
 }
 
-// refund returns a received copy's room to its sender, in batches if that is on another node.
-func (o *Office) refund(sender job.Rank, size int) {
-	if box := o.boxes[sender]; box != nil {
-		box.buffered.Add(-int64(size))
-	} else if o.owed[sender].Add(int64(size)) >= int64(allowance/4/o.net.Nodes) {
-		o.net.Send(o.net.Placement[sender], &wire.Credit{Rank: sender, Bytes: int(o.owed[sender].Swap(0))}, nil)
+// refund returns the room of a copy of size bytes to its sender, in batches if that is on another node.
+func (r *Router) refund(sender job.Rank, size int) {
+	bytes := int64(size + overhead)
+	if m := r.matchers[sender]; m != nil {
+		m.buffered.Add(-bytes)
+		return
+	}
+	owed := r.owed[sender].Add(bytes)
+	if owed >= int64(allowance/4/r.net.Nodes) {
+		credit := &wire.Credit{Rank: sender, Bytes: int(r.owed[sender].Swap(0))}
+		r.net.Send(r.net.Placement[sender], credit, nil)
 	}
 }
 
-// accept asks another node for the data of m.
-func (o *Office) accept(t, m *Transfer) {
-	t.take(m)
-	record := &wire.Accept{Send: m.ticket, Size: t.Received()}
+// accept has the receive t ask another node for the data of a message.
+func (r *Router) accept(t *Transfer, h header, send wire.Ticket) {
+	t.take(h)
+	record := &wire.Accept{Send: send, Size: t.Received()}
 	if record.Size > 0 {
-		record.Receive = o.receives.Issue(t)
+		record.Receive = r.receives.Issue(t)
 	}
-	o.net.Send(o.net.Placement[m.from], record, nil)
+	r.net.Send(r.net.Placement[h.from], record, nil)
 	if record.Size == 0 {
 		t.complete()
 	}
 }
 
 // OnMessage matches or queues a message from another node.
-func (o *Office) OnMessage(from job.NodeID, r *wire.Message, body []byte) error {
-	eager := r.Ticket == 0
-	if !o.net.IsOn(r.From, from) || !o.net.IsOn(r.To, o.net.Self) || r.Source < 0 || r.Tag < 0 || eager && r.Size != len(body) {
+func (r *Router) OnMessage(from job.NodeID, record *wire.Message, body []byte) error {
+	eager := record.Ticket == 0
+	if !r.net.IsOn(record.From, from) || !r.net.IsOn(record.To, r.net.Self) ||
+		record.Source < 0 || record.Tag < 0 || eager && record.Size != len(body) {
 		return errStranger
 	}
-	m := &Transfer{Envelope: Envelope{r.Context, r.Source, r.Tag}, Size: r.Size, from: r.From, buffered: eager, ticket: r.Ticket, Number: r.Number}
-	box := o.boxes[r.To]
-	box.mu.Lock()
-	receive := box.match(m.Envelope)
-	if receive == nil {
-		m.Buffer = datatype.Raw(bytes.Clone(body))
-		box.keep(m)
+	h := header{Envelope{record.Context, record.Source, record.Tag}, record.From, record.Size, record.Number}
+	m := r.matchers[record.To]
+	m.lock()
+	receive := m.takeReceive(h.Envelope)
+	switch {
+	case receive == nil && eager:
+		m.keepCopy(h, new(datatype.Raw(body)))
+	case receive == nil:
+		message := &Transfer{ticket: record.Ticket}
+		message.describe(h)
+		m.keep(message)
 	}
-	box.mu.Unlock()
-	if receive != nil {
-		m.Buffer = datatype.Raw(body)
-		o.ReceiveMatched(receive, m)
+	m.mu.Unlock()
+	switch {
+	case receive == nil:
+	case eager:
+		receive.store(h, body)
+		r.refund(h.from, h.size)
+	default:
+		r.accept(receive, h, record.Ticket)
 	}
 	return nil
 }
 
 // OnAccept sends the data of a matched message, in a task of its own so that the sender need not be in MPI.
-func (o *Office) OnAccept(from job.NodeID, r *wire.Accept) error {
-	t, ok := o.sends.Redeem(r.Send)
-	if !ok || r.Size > t.Size {
+func (r *Router) OnAccept(from job.NodeID, record *wire.Accept) error {
+	t, ok := r.sends.Redeem(record.Send)
+	if !ok || record.Size > t.Size {
 		return errTicket
 	}
-	if r.Size == 0 {
-		t.Cancelled = r.Cancelled
+	if record.Size == 0 {
+		t.Cancelled = record.Cancelled
 		t.complete()
 		return nil
 	}
-	o.net.Scheduler.Go(func(courier *sched.Task) {
-		for offset := 0; offset < r.Size; offset += wire.MaxBody {
-			o.net.WaitRoom(courier, from)
-			o.net.Send(from, &wire.Data{Receive: r.Receive}, t.Buffer.Part(offset, min(wire.MaxBody, r.Size-offset)))
+	size, data := record.Size, &wire.Data{Receive: record.Receive}
+	r.net.Scheduler.Go(func(helper *sched.Task) {
+		for offset := 0; offset < size; offset += wire.MaxBody {
+			r.net.WaitRoom(helper, from)
+			r.net.Send(from, data, t.Buffer.Part(offset, min(wire.MaxBody, size-offset)))
 		}
 		t.complete()
 	})
@@ -94,24 +110,25 @@ func (o *Office) OnAccept(from job.NodeID, r *wire.Accept) error {
 }
 
 // OnData stores the next part of a message.
-func (o *Office) OnData(from job.NodeID, r *wire.Data, body []byte) error {
-	t, ok := o.receives.Find(r.Receive)
-	if !ok || !o.net.IsOn(t.Peer, from) || t.moved+len(body) > t.Received() {
+func (r *Router) OnData(from job.NodeID, record *wire.Data, body []byte) error {
+	t, ok := r.receives.Find(record.Receive)
+	if !ok || !r.net.IsOn(t.Peer, from) || t.moved+len(body) > t.Received() {
 		return errTicket
 	}
 	t.Buffer.Unpack(body, t.moved)
-	if t.moved += len(body); t.moved == t.Received() {
-		o.receives.Redeem(r.Receive)
+	t.moved += len(body)
+	if t.moved == t.Received() {
+		r.receives.Redeem(record.Receive)
 		t.complete()
 	}
 	return nil
 }
 
 // OnCredit takes back part of a rank's allowance.
-func (o *Office) OnCredit(r *wire.Credit) error {
-	if !o.net.IsOn(r.Rank, o.net.Self) {
+func (r *Router) OnCredit(record *wire.Credit) error {
+	if !r.net.IsOn(record.Rank, r.net.Self) {
 		return errStranger
 	}
-	o.refund(r.Rank, r.Bytes)
+	r.matchers[record.Rank].buffered.Add(-int64(record.Bytes))
 	return nil
 }

@@ -1,6 +1,7 @@
 // Package p2p matches and moves point-to-point messages, between the ranks of a node and between nodes.
 //
-// Whoever comes second, sender or receiver, copies the data, so neither needs the other to be in an MPI call.
+// A small message is copied when it is sent. Any other is copied by whichever side comes second,
+// so neither needs the other to be in an MPI call.
 package p2p
 
 import (
@@ -25,6 +26,14 @@ func (pattern Envelope) matches(e Envelope) bool {
 		(pattern.Tag == e.Tag || pattern.Tag == abi.AnyTag)
 }
 
+// header is all of a message but its data.
+type header struct {
+	Envelope
+	from   job.Rank
+	size   int
+	number uint64
+}
+
 // Transfer is a send, a receive, or a message that waits at its receiver. As a sched.Condition it is ready
 // when complete; until then it belongs to this package.
 type Transfer struct {
@@ -43,10 +52,9 @@ type Transfer struct {
 	queued     bool
 
 	from     job.Rank
-	buffered bool        // a copy, charged to the sender's allowance
+	isCopy   bool        // of a message whose send has completed; it counts against the sender's allowance
 	ticket   wire.Ticket // of a send whose data is still on its own node
 	recalled bool        // a Cancel has gone to another node
-	copy     *Transfer   // of a send that completed by leaving one on this node
 	moved    int         // bytes that have come from another node
 }
 
@@ -60,9 +68,28 @@ func (t *Transfer) Received() int {
 	return t.Size
 }
 
-// take makes the receive t describe the message m.
-func (t *Transfer) take(m *Transfer) {
-	t.Envelope, t.Size, t.Number, t.Peer = m.Envelope, m.Size, m.Number, m.from
+// header is that of a send or a waiting message.
+func (t *Transfer) header() header { return header{t.Envelope, t.from, t.Size, t.Number} }
+
+// describe makes t a waiting message.
+func (t *Transfer) describe(h header) {
+	t.take(h)
+	t.from = h.from
+}
+
+// take notes which message the receive t has matched.
+func (t *Transfer) take(h header) {
+	t.Envelope = h.Envelope
+	t.Peer = h.from
+	t.Size = h.size
+	t.Number = h.number
+}
+
+// store completes the receive t with a message whose data is at hand.
+func (t *Transfer) store(h header, data []byte) {
+	t.take(h)
+	t.Buffer.Unpack(data[:t.Received()], 0)
+	t.complete()
 }
 
 // Explain says what an incomplete transfer waits for.

@@ -1,8 +1,6 @@
 package rma
 
 import (
-	"math/bits"
-
 	"wrun/abi"
 	"wrun/host/internal/guest/memory"
 	"wrun/host/internal/mpi/datatype"
@@ -17,8 +15,7 @@ type Access struct {
 	Op     int32 // Accumulate
 	Target int
 	Disp   int
-	Count  int
-	Type   *datatype.Type
+	There  datatype.Buffer // the target's side. Check adds its Addr, and its Mem if that is on this node.
 
 	Data    datatype.Buffer // what goes to the target; no Type if nothing does
 	Result  datatype.Buffer // where the target's old data goes; no Type if nowhere
@@ -35,93 +32,64 @@ type Scratch struct {
 	batch        batch
 }
 
-// Check returns the target's side of an access, once the epoch and the window allow it.
-func (h *Handle) Check(a *Access) (datatype.Buffer, error) {
+// Check sets a.There, once the epoch and the window allow the access.
+func (h *Handle) Check(a *Access) error {
 	if err := h.admit(a.Target); err != nil || a.Size == 0 {
-		return datatype.Buffer{}, err
+		return err
 	}
 	return h.locate(a)
 }
 
-// Do checks an access, and does or sends it.
+// Do does or sends an access that has been checked. This is the one place that chooses its route.
 func (h *Handle) Do(a *Access) error {
-	there, err := h.Check(a)
-	if err != nil || a.Size == 0 {
-		return err
+	if a.Size == 0 {
+		return nil
 	}
-	t := &h.targets[a.Target]
+	local := h.targets[a.Target].local
 	switch atomic := a.Action >= wire.Accumulate; {
-	case there.Mem == nil || atomic && t.local == nil:
-		if err := h.verify(a, there); err != nil {
+	case a.There.Mem == nil && h.mayBatch(a):
+		h.batch(a)
+	case a.There.Mem == nil || atomic && local == nil:
+		if err := h.verify(a); err != nil {
 			return err
 		}
-		h.send(a, there)
+		h.send(a)
 	case atomic:
-		h.update(a, there, t.local.owner)
+		h.update(a, local.owner)
 	case a.Action == wire.Put:
-		datatype.Copy(there, a.Data, a.Size)
+		datatype.Copy(&a.There, &a.Data, a.Size)
 	default:
-		datatype.Copy(a.Result, there, a.Size)
+		datatype.Copy(&a.Result, &a.There, a.Size)
 	}
 	return nil
 }
 
-// Near returns size bytes at a displacement of a target on this node, if the epoch and the window allow that.
-// For anything else, right or wrong, it returns nil.
-func (h *Handle) Near(target, disp, size int) []byte {
-	if uint(target) >= uint(len(h.targets)) {
-		return nil
-	}
-	t := &h.targets[target]
-	at, inside := t.offsetOf(disp, size)
-	if !inside || t.local == nil || h.admit(target) != nil {
-		return nil
-	}
-	return t.local.bytes[at : at+size]
-}
-
-// offsetOf returns where a displacement is in the target's part, and reports whether size bytes there lie within it.
-func (t *target) offsetOf(disp, size int) (at int, inside bool) {
-	high, low := bits.Mul64(uint64(disp), uint64(t.Unit))
-	return int(low), high == 0 && size <= t.Size && low <= uint64(t.Size-size)
-}
-
-// UpdateNear fetches and changes one element that Near finds, and reports whether it did. data is nil for no change.
-func (h *Handle) UpdateNear(target, disp int, element *datatype.Type, kernel reduce.Func, data, result []byte) bool {
-	there := h.Near(target, disp, len(result))
-	if there != nil {
-		h.targets[target].local.owner.fetchElement(there, element, kernel, data, result)
-	}
-	return there != nil
-}
-
-// locate returns the target's side of an access. Its Mem is nil if that is on another node.
-func (h *Handle) locate(a *Access) (datatype.Buffer, error) {
-	t := &h.targets[a.Target]
+// locate sets the target's side of an access.
+func (h *Handle) locate(a *Access) error {
+	t, there := &h.targets[a.Target], &a.There
 	addr, fits := datatype.Displace(0, a.Disp, t.Unit)
-	there := datatype.Buffer{Addr: addr, Count: a.Count, Type: a.Type}
-	lo, hi, bounded := a.Type.Bounds(addr, a.Count)
+	lo, hi, bounded := there.Type.Bounds(addr, there.Count)
+	there.Addr = addr
 	switch dynamic := h.flavor == abi.WinFlavorDynamic; {
 	case a.Disp < 0 && !dynamic:
-		return there, mpierr.New(abi.ErrDisp, "the target displacement is %d", a.Disp)
+		return mpierr.New(abi.ErrDisp, "the target displacement is %d", a.Disp)
 	case !fits || !bounded:
-		return there, mpierr.New(abi.ErrRmaRange, "%d of %s at displacement %d with unit %d reach past any memory",
-			a.Count, a.Type, a.Disp, t.Unit)
+		return mpierr.New(abi.ErrRmaRange, "%d of %s at displacement %d with unit %d reach past any memory",
+			there.Count, there.Type, a.Disp, t.Unit)
 	case dynamic:
 		return t.locateDynamic(there, a.Target, lo, hi)
 	case lo < 0 || hi > t.Size:
-		return there, mpierr.New(abi.ErrRmaRange, "displacement %d with unit %d means bytes %d to %d, and target %d's window has %d bytes",
+		return mpierr.New(abi.ErrRmaRange, "displacement %d with unit %d means bytes %d to %d, and target %d's window has %d bytes",
 			a.Disp, t.Unit, lo, hi-1, a.Target, t.Size)
-	}
-	if t.local != nil {
+	case t.local != nil:
 		there.Mem = t.local.bytes
-	} else if h.mirror != nil {
+	case h.mirror != nil:
 		there.Mem = h.mapped(a.Target)
 	}
-	return there, nil
+	return nil
 }
 
-func (t *target) locateDynamic(there datatype.Buffer, rank, lo, hi int) (datatype.Buffer, error) {
+func (t *target) locateDynamic(there *datatype.Buffer, rank, lo, hi int) error {
 	attached := lo >= 0 && hi <= memory.MaxSize
 	if t.local != nil {
 		r := t.local.dynamic
@@ -133,14 +101,15 @@ func (t *target) locateDynamic(there datatype.Buffer, rank, lo, hi int) (datatyp
 		}
 	}
 	if !attached {
-		return there, notAttached(rank, lo, hi)
+		return notAttached(rank, lo, hi)
 	}
-	return there, nil
+	return nil
 }
 
 // update does an atomic access on this node.
-func (h *Handle) update(a *Access, there datatype.Buffer, owner *Owner) {
-	c := change{element: a.Type.Element()}
+func (h *Handle) update(a *Access, owner *Owner) {
+	there := &a.There
+	c := change{element: a.There.Type.Element()}
 	if a.Action == wire.Accumulate {
 		c.kernel = reduce.Lookup(a.Op, c.element)
 	} else {
@@ -148,14 +117,16 @@ func (h *Handle) update(a *Access, there datatype.Buffer, owner *Owner) {
 	}
 	if a.Size <= wire.MaxBody {
 		target, dense := there.Bytes()
-		if c.data, c.result = together(a.Data, a.Size, &dense), together(a.Result, a.Size, &dense); dense {
+		c.data = together(&a.Data, a.Size, &dense)
+		c.result = together(&a.Result, a.Size, &dense)
+		if dense {
 			owner.applyBlock(target[:a.Size], &c)
 			return
 		}
 	}
 	for offset := 0; offset < a.Size; {
 		n := h.cut(there, offset, a.Size, c.element.Size())
-		c.data, c.result = h.outgoing(a.Data, offset, n), nil
+		c.data, c.result = h.outgoing(&a.Data, offset, n), nil
 		if a.Result.Type != nil {
 			h.scratch.result = grown(h.scratch.result, n)
 			c.result = h.scratch.result
@@ -169,7 +140,7 @@ func (h *Handle) update(a *Access, there datatype.Buffer, owner *Owner) {
 }
 
 // together returns the first n bytes of an optional buffer, or clears dense if they do not lie together.
-func together(b datatype.Buffer, n int, dense *bool) []byte {
+func together(b *datatype.Buffer, n int, dense *bool) []byte {
 	if b.Type == nil {
 		return nil
 	}
@@ -182,7 +153,7 @@ func together(b datatype.Buffer, n int, dense *bool) []byte {
 }
 
 // cut leaves in scratch.runs the next part of there's packed stream that fits one record, and returns its size.
-func (h *Handle) cut(there datatype.Buffer, offset, end, unit int) int {
+func (h *Handle) cut(there *datatype.Buffer, offset, end, unit int) int {
 	s := h.scratch
 	for most := wire.MaxBody; ; most /= 4 {
 		n := min(end-offset, most/unit*unit)
@@ -195,7 +166,7 @@ func (h *Handle) cut(there datatype.Buffer, offset, end, unit int) int {
 }
 
 // outgoing returns part of an optional buffer's packed stream, valid until the next call.
-func (h *Handle) outgoing(b datatype.Buffer, offset, n int) []byte {
+func (h *Handle) outgoing(b *datatype.Buffer, offset, n int) []byte {
 	if b.Type == nil {
 		return nil
 	}

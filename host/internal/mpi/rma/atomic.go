@@ -62,25 +62,6 @@ func (o *Owner) applyBlock(target []byte, c *change) {
 	o.mu.Unlock()
 }
 
-// fetchElement is applyBlock for one element with a result. It keeps the old value of a counter in a register.
-func (o *Owner) fetchElement(target []byte, element *datatype.Type, kernel reduce.Func, data, result []byte) {
-	le := binary.LittleEndian
-	o.mu.Lock()
-	switch plain := o.grants == 0 && data != nil; {
-	case plain && len(target) == 8:
-		old := le.Uint64(target)
-		kernel(target, data)
-		le.PutUint64(result, old)
-	case plain && len(target) == 4:
-		old := le.Uint32(target)
-		kernel(target, data)
-		le.PutUint32(result, old)
-	default:
-		o.apply(target, &change{element: element, kernel: kernel, data: data, result: result}, 0)
-	}
-	o.mu.Unlock()
-}
-
 func (o *Owner) applyRuns(memory []byte, runs []datatype.Run, c *change) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -23,17 +23,15 @@ type batch struct {
 	whenDue  func() // what is deferred, made once
 }
 
-// PutFar starts a small put to a target on another node, and reports whether it did.
-// For anything else, right or wrong, it does nothing.
-func (h *Handle) PutFar(target, disp int, data []byte) bool {
-	if uint(target) >= uint(len(h.targets)) || len(data) > largestBatched || h.flavor == abi.WinFlavorDynamic {
-		return false
-	}
-	t, b := &h.targets[target], &h.scratch.batch
-	at, inside := t.offsetOf(disp, len(data))
-	if !inside || t.local != nil || h.mirror != nil || h.admit(target) != nil {
-		return false
-	}
+// mayBatch reports whether an access to another node is a small put without gaps.
+func (h *Handle) mayBatch(a *Access) bool {
+	return a.Action == wire.Put && a.Size <= largestBatched && h.flavor != abi.WinFlavorDynamic && a.There.Type.Contiguous(a.There.Count)
+}
+
+// batch adds such a put to the rank's batch.
+func (h *Handle) batch(a *Access) {
+	b, target := &h.scratch.batch, a.Target
+	at, data := a.There.Addr+a.There.Type.TrueLB(), h.outgoing(&a.Data, 0, a.Size)
 	if b.handle != h || b.target != target || len(b.data) >= batchBytes || len(b.runs) == wire.MaxRuns {
 		b.send()
 		b.begin(h, target)
@@ -44,12 +42,12 @@ func (h *Handle) PutFar(target, disp int, data []byte) bool {
 		b.runs = append(b.runs, datatype.Run{Addr: at, Len: len(data), Count: 1})
 	}
 	b.data = append(b.data, data...)
-	return true
 }
 
 func (b *batch) begin(h *Handle, target int) {
 	h.table.net.WaitRoom(h.task, h.targets[target].node)
-	if b.handle, b.target = h, target; b.whenDue == nil {
+	b.handle, b.target = h, target
+	if b.whenDue == nil {
 		b.whenDue = func() {
 			b.deferred = false
 			b.send()

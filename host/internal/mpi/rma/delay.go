@@ -38,8 +38,7 @@ type Delay struct {
 type Delayed struct {
 	Access
 	handle  *Handle
-	there   datatype.Buffer
-	lo, hi  int  // the bounds of there
+	lo, hi  int  // the bounds of There
 	ordered bool // with others of its kind on the same bytes
 	copied  bool // Data is no longer the program's buffer
 	issued  time.Duration
@@ -54,23 +53,22 @@ func NewDelay(seeded *sched.Seeded, task *sched.Task) *Delay {
 func (d *Delay) Held() int { return d.copied }
 
 // Add is Handle.Do, for later. It returns nil if there is nothing to move. Accumulates keep their order if ordered.
-func (d *Delay) Add(h *Handle, a Access, ordered bool) (*Delayed, error) {
-	there, err := h.Check(&a)
-	if err != nil || a.Size == 0 {
-		return nil, err
+func (d *Delay) Add(h *Handle, a *Access, ordered bool) *Delayed {
+	if a.Size == 0 {
+		return nil
 	}
 	if len(d.waiting) == maxDelayed {
 		older := d.waiting[maxDelayed/2].issued
 		d.complete(true, func(op *Delayed) bool { return op.issued <= older })
 	}
-	lo, hi, _ := a.Type.Span(a.Count)
+	lo, hi, _ := a.There.Type.Span(a.There.Count)
 	op := &Delayed{
-		Access: a, handle: h, there: there, lo: there.Addr + lo, hi: there.Addr + hi,
+		Access: *a, handle: h, lo: a.There.Addr + lo, hi: a.There.Addr + hi,
 		ordered: ordered && a.Action >= wire.Accumulate, issued: d.seeded.Now(),
 	}
 	d.waiting = append(d.waiting, op)
 	d.setTimer()
-	return op, nil
+	return op
 }
 
 // Flush completes the rank's operations on a target or on wire.AllTargets: there too, or else only here.
@@ -126,21 +124,15 @@ func (d *Delay) complete(ownTurn bool, chosen func(*Delayed) bool) {
 	for len(d.due) > 0 {
 		op := d.due[0]
 		d.due[0], d.due = nil, d.due[1:]
-		if d.apply(op); ownTurn && len(d.due) > 0 && d.seeded.IntN(len(taken)+1) < pausesABatch {
+		d.apply(op)
+		if ownTurn && len(d.due) > 0 && d.seeded.IntN(len(taken)+1) < pausesABatch {
 			d.task.Yield()
 		}
 	}
 }
 
 func (d *Delay) apply(op *Delayed) {
-	switch h := op.handle; op.Action {
-	case wire.Put:
-		datatype.Copy(op.there, op.Data, op.Size)
-	case wire.Get:
-		datatype.Copy(op.Result, op.there, op.Size)
-	default:
-		h.update(&op.Access, op.there, h.targets[op.Target].local.owner)
-	}
+	_ = op.handle.Do(&op.Access) // only another node can refuse one that has been checked
 	if op.copied {
 		op.Data, d.copied = datatype.Buffer{}, d.copied-op.Size
 	}

@@ -1,9 +1,9 @@
 package rma
 
 import (
-	"slices"
-	"sort"
 	"sync"
+
+	"github.com/tidwall/btree"
 
 	"wrun/abi"
 	"wrun/host/internal/mpi/datatype"
@@ -14,25 +14,29 @@ import (
 type regions struct {
 	mu     sync.RWMutex
 	memory []byte
-	list   []region    // ascending
-	empty  map[int]int // how many regions of no bytes each address has. They expose nothing, but may be detached.
+	ends   btree.Map[int, int] // of each region, by its start
+	empty  map[int]int         // how many regions of no bytes each address has. They expose nothing, but may be detached.
 }
 
-type region struct{ lo, hi int }
-
-// after returns the position of the first region that starts above addr.
-func (r *regions) after(addr int) int {
-	return sort.Search(len(r.list), func(i int) bool { return r.list[i].lo > addr })
+// lastEnd returns the end of the last region that starts at or below addr, or 0.
+func (r *regions) lastEnd(addr int) (end int) {
+	r.ends.Descend(addr, func(_, hi int) bool {
+		end = hi
+		return false
+	})
+	return end
 }
 
 // covers reports whether every byte from lo up to hi is attached. The caller holds the lock.
 func (r *regions) covers(lo, hi int) bool {
-	for i := r.after(lo) - 1; i >= 0 && i < len(r.list) && r.list[i].lo <= lo; i++ {
-		if lo = max(lo, r.list[i].hi); lo >= hi {
-			return true
+	for lo < hi {
+		end := r.lastEnd(lo)
+		if end <= lo {
+			return false
 		}
+		lo = end
 	}
-	return false
+	return true
 }
 
 func (r *regions) coversRun(run datatype.Run) bool {
@@ -69,11 +73,11 @@ func (h *Handle) Attach(memory []byte, addr, size int) error {
 		r.empty[addr]++
 		return nil
 	}
-	i := r.after(addr)
-	if i > 0 && r.list[i-1].hi > addr || i < len(r.list) && r.list[i].lo < addr+size {
+	if r.lastEnd(addr+size-1) > addr {
 		return mpierr.New(abi.ErrRmaAttach, "the %d bytes at %#x overlap memory that is already attached", size, addr)
 	}
-	r.memory, r.list = memory, slices.Insert(r.list, i, region{addr, addr + size})
+	r.memory = memory
+	r.ends.Set(addr, addr+size)
 	return nil
 }
 
@@ -92,11 +96,10 @@ func (h *Handle) Detach(addr int) (hadBytes bool, err error) {
 		}
 		return false, nil
 	}
-	i := r.after(addr) - 1
-	if i < 0 || r.list[i].lo != addr {
+	_, found := r.ends.Delete(addr)
+	if !found {
 		return false, mpierr.New(abi.ErrRmaRange, "no memory is attached at %#x", uint(addr))
 	}
-	r.list = slices.Delete(r.list, i, i+1)
 	return true, nil
 }
 

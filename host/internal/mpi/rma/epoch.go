@@ -8,7 +8,7 @@ type epochs struct {
 	fenceOps bool // one has
 
 	passive
-	access, exposure *pairing // from MPI_Win_start and MPI_Win_post
+	access, exposure pairing // from MPI_Win_start and MPI_Win_post
 }
 
 // admit returns nil once an operation on target may go ahead.
@@ -19,7 +19,7 @@ func (h *Handle) admit(target int) error {
 		if target != abi.ProcNull && h.claimOn(target) == nil {
 			return syncError("target %d is not locked: this rank's epoch is on other targets", target)
 		}
-	case h.access != nil:
+	case h.access.open:
 		if target != abi.ProcNull {
 			return h.awaitPost(target)
 		}
@@ -39,7 +39,7 @@ func (h *Handle) Accessed() { h.fenceOps = h.fenceOps || h.fenced && h.openAcces
 func (h *Handle) Passive() bool { return h.all != nil || h.held > 0 }
 
 // Started reports whether the rank is between MPI_Win_start and MPI_Win_complete.
-func (h *Handle) Started() bool { return h.access != nil }
+func (h *Handle) Started() bool { return h.access.open }
 
 // openAccess names the call that ends the rank's access epoch, or returns "" if there is none.
 func (h *Handle) openAccess() string {
@@ -48,7 +48,7 @@ func (h *Handle) openAccess() string {
 		return "MPI_Win_unlock_all"
 	case h.held > 0:
 		return "MPI_Win_unlock"
-	case h.access != nil:
+	case h.access.open:
 		return "MPI_Win_complete"
 	case h.fenceOps:
 		return "MPI_Win_fence"
@@ -72,7 +72,7 @@ func stillOpen(closer string) error {
 
 // Quiet returns an error unless the rank has ended all its epochs.
 func (h *Handle) Quiet() error {
-	if h.exposure != nil {
+	if h.exposure.open {
 		return stillOpen("MPI_Win_wait")
 	}
 	return stillOpen(h.openAccess())

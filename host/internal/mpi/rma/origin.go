@@ -96,35 +96,35 @@ func (h *Handle) ask(l *link) wire.Ticket {
 
 // verify has a dynamic window's target check the whole of an access that takes several records,
 // so that a wrong one does not write its first part.
-func (h *Handle) verify(a *Access, there datatype.Buffer) error {
-	if h.flavor != abi.WinFlavorDynamic || h.cut(there, 0, a.Size, 1) == a.Size {
+func (h *Handle) verify(a *Access) error {
+	if h.flavor != abi.WinFlavorDynamic || h.cut(&a.There, 0, a.Size, 1) == a.Size {
 		return nil
 	}
-	h.send(&Access{Action: wire.Verify, Target: a.Target, Size: a.Size}, there)
+	h.send(&Access{Action: wire.Verify, Target: a.Target, Size: a.Size, There: a.There})
 	return h.settle(h.targets[a.Target].node, true)
 }
 
 // send passes an access to the target's node, in as many records as it takes.
-func (h *Handle) send(a *Access, there datatype.Buffer) {
+func (h *Handle) send(a *Access) {
 	h.scratch.batch.send()
 	net, l := h.table.net, h.link(h.targets[a.Target].node)
 	r := &h.scratch.record
 	*r = wire.Access{Window: h.id, Origin: h.rank, Target: a.Target, Action: a.Action, Op: a.Op}
 	unit := 1
 	if a.Action >= wire.Accumulate {
-		r.Element, unit = a.Type.Element().ID(), a.Type.Element().Size()
+		r.Element, unit = a.There.Type.Element().ID(), a.There.Type.Element().Size()
 	}
 	for offset := 0; offset < a.Size; {
 		net.WaitRoom(h.task, l.node)
 		if h.fetching.Load() > maxFetching {
 			h.task.Wait(sched.Func(func() bool { return h.fetching.Load() <= maxFetching/2 }))
 		}
-		n := h.cut(there, offset, a.Size, unit)
+		n := h.cut(&a.There, offset, a.Size, unit)
 		if a.Result.Type != nil {
 			h.fetching.Add(int64(n + fetchOverhead))
 			r.Ticket = h.table.expect(answer{l.node, h.task, [2]*Request{&l.Request, a.Request}, &h.fetching, a.Result, offset, n})
 		}
-		body := h.outgoing(a.Data, offset, n)
+		body := h.outgoing(&a.Data, offset, n)
 		if a.Action == wire.Swap {
 			compare, _ := a.Compare.Bytes()
 			body = slices.Concat(body, compare)
@@ -142,7 +142,8 @@ const anyNode job.NodeID = -1
 
 // settle completes the handle's operations on a node, and returns the error, if any, that a target found in one.
 func (h *Handle) settle(node job.NodeID, atTarget bool) error {
-	if h.finish(node, atTarget); h.fault.Load() != nil {
+	h.finish(node, atTarget)
+	if h.fault.Load() != nil {
 		return h.fault.Swap(nil)
 	}
 	return nil
@@ -153,7 +154,8 @@ func (h *Handle) finish(node job.NodeID, atTarget bool) {
 	if atTarget {
 		h.Sync()
 	}
-	if h.scratch.batch.send(); len(h.unsettled) == 0 {
+	h.scratch.batch.send()
+	if len(h.unsettled) == 0 {
 		return
 	}
 	for _, l := range h.unsettled {

@@ -123,7 +123,8 @@ func (h *Handle) take(c *claim, node job.NodeID) {
 
 // give releases a claim. On another node the release follows the operations, and its Reply confirms them.
 func (h *Handle) give(c *claim, node job.NodeID) {
-	if h.scratch.batch.send(); h.mirror != nil {
+	h.scratch.batch.send()
+	if h.mirror != nil {
 		h.finish(anyNode, true)
 	}
 	switch {

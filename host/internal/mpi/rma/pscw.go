@@ -12,95 +12,98 @@ import (
 	"wrun/host/internal/transport/wire"
 )
 
-// pairing is the partners of a post/start/complete/wait epoch.
-type pairing struct {
-	ranks []int
-	heard map[int]bool // whose signal for this epoch has been taken; has every partner
+// partner is what a rank knows of another with which it has post/start/complete/wait epochs.
+type partner struct {
+	rank             int
+	world            job.Rank
+	reverse          *partner // this rank as the other's partner, if that is on this node
+	posts, completes signals  // from the other rank
 }
 
-// signals counts, by sender, the posts or the completes that a rank has been told of and not yet used.
+// signals counts the posts or the completes of one partner. It is ready when there is one for the current epoch.
 type signals struct {
-	mu      sync.Mutex
-	from    map[int]int
-	arrived atomic.Uint32
+	received atomic.Uint64
+	_        [56]byte // the partner writes the above, and the rank itself the rest
+
+	epoch uint64 // how many the current epoch needs
+	from  *partner
 }
 
-func (s *signals) add(rank int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.from == nil {
-		s.from = map[int]int{}
+func (s *signals) Ready() bool { return s.received.Load() >= s.epoch }
+
+func (s *signals) Explain(wait *job.Wait) {
+	call := "MPI_Win_post"
+	if s == &s.from.completes {
+		call = "MPI_Win_complete"
 	}
-	s.from[rank]++
-	s.arrived.Add(1)
+	wait.For = fmt.Sprintf("waits for rank %d to call %s", s.from.world, call)
 }
 
-func (s *signals) take(rank int) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	n := s.from[rank]
-	if n == 1 {
-		delete(s.from, rank)
-	} else if n > 1 {
-		s.from[rank]--
-	}
-	return n > 0
+// partners holds a rank's partners by their ranks in the window. A partner's own task may add it.
+type partners struct {
+	mu     sync.Mutex
+	byRank map[int]*partner
 }
 
-// signalWait is a wait for any new signal, on the way to one from a certain rank.
-type signalWait struct {
-	signals *signals
-	seen    uint32
-	rank    job.Rank
-	call    string
-}
-
-func (w *signalWait) Ready() bool { return w.signals.arrived.Load() != w.seen }
-
-func (w *signalWait) Explain(wait *job.Wait) {
-	wait.For = fmt.Sprintf("waits for rank %d to call %s", w.rank, w.call)
-}
-
-// hear takes a partner's signal for this epoch, once. It reports whether there is one.
-func (p *pairing) hear(s *signals, rank int) bool {
-	if !p.heard[rank] && s.take(rank) {
-		p.heard[rank] = true
-	}
-	return p.heard[rank]
-}
-
-func (h *Handle) await(p *pairing, s *signals, rank int, call string) {
-	for seen := s.arrived.Load(); !p.hear(s, rank); seen = s.arrived.Load() {
-		h.task.Wait(&signalWait{s, seen, h.worldRank(rank), call})
-	}
-}
-
-func (h *Handle) pair(g *group.Group) (*pairing, error) {
-	p := &pairing{ranks: make([]int, g.Size()), heard: make(map[int]bool, g.Size())}
-	for i := range p.ranks {
-		if p.ranks[i] = h.group.Find(g.At(i)); p.ranks[i] < 0 {
-			return nil, mpierr.New(abi.ErrGroup, "rank %d is in the group, and not in the window", g.At(i))
+func (h *Handle) partner(rank int) *partner {
+	all := &h.partners
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	p := all.byRank[rank]
+	if p == nil {
+		p = &partner{rank: rank, world: h.worldRank(rank)}
+		p.posts.from, p.completes.from = p, p
+		if all.byRank == nil {
+			all.byRank = map[int]*partner{}
 		}
-		p.heard[p.ranks[i]] = false
+		all.byRank[rank] = p
 	}
-	return p, nil
+	return p
 }
 
-func (h *Handle) signal(to int, complete bool) {
-	if t := &h.targets[to]; t.local != nil {
-		t.local.handle.signalled(h.rank, complete)
-	} else {
-		h.table.net.Send(t.node, &wire.Signal{Window: h.id, From: h.rank, To: to, Complete: complete}, nil)
-	}
+// pairing is the partners of an epoch. It outlasts the epoch, since the next one mostly has the same group.
+type pairing struct {
+	open     bool
+	group    *group.Group
+	partners []*partner // in the group's order
 }
 
-func (h *Handle) signalled(from int, complete bool) {
+// pair sets the partners of the next epoch.
+func (h *Handle) pair(p *pairing, g *group.Group) error {
+	if g == p.group {
+		return nil
+	}
+	p.group, p.partners = nil, p.partners[:0]
+	for i := range g.Size() {
+		rank := h.group.Find(g.At(i))
+		if rank < 0 {
+			return mpierr.New(abi.ErrGroup, "rank %d is in the group, and not in the window", g.At(i))
+		}
+		p.partners = append(p.partners, h.partner(rank))
+	}
+	p.group = g
+	return nil
+}
+
+func (h *Handle) signal(to *partner, complete bool) {
+	t := &h.targets[to.rank]
+	if t.local == nil {
+		h.table.net.Send(t.node, &wire.Signal{Window: h.id, From: h.rank, To: to.rank, Complete: complete}, nil)
+		return
+	}
+	if to.reverse == nil {
+		to.reverse = t.local.handle.partner(h.rank)
+	}
+	to.reverse.count(complete)
+	t.local.task.Wake()
+}
+
+func (p *partner) count(complete bool) {
 	if complete {
-		h.completes.add(from)
+		p.completes.received.Add(1)
 	} else {
-		h.posts.add(from)
+		p.posts.received.Add(1)
 	}
-	h.task.Wake()
 }
 
 // OnSignal takes a post or a complete from another node.
@@ -109,73 +112,81 @@ func (t *Table) OnSignal(from job.NodeID, r *wire.Signal) error {
 	if e == nil || !w.isOn(r.From, from) {
 		return errRecord
 	}
-	e.handle.signalled(r.From, r.Complete)
+	e.handle.partner(r.From).count(r.Complete)
+	e.task.Wake()
 	return nil
 }
 
 // Post opens the rank's part to the origins of g. It calls posting just before it tells them.
-func (h *Handle) Post(g *group.Group, posting func()) (err error) {
-	if h.exposure != nil {
+func (h *Handle) Post(g *group.Group, posting func()) error {
+	if h.exposure.open {
 		return stillOpen("MPI_Win_wait")
-	} else if h.fenceOps {
+	}
+	if h.fenceOps {
 		return stillOpen("MPI_Win_fence")
 	}
-	if h.exposure, err = h.pair(g); err != nil {
+	if err := h.pair(&h.exposure, g); err != nil {
 		return err
 	}
+	h.exposure.open = true
 	posting()
-	for _, origin := range h.exposure.ranks {
+	for _, origin := range h.exposure.partners {
+		origin.completes.epoch++
 		h.signal(origin, false)
 	}
 	return nil
 }
 
 // Start opens an epoch on the targets of g. It is the first operation on each that waits for its post.
-func (h *Handle) Start(g *group.Group) (err error) {
-	if err = h.beginAccess(); err == nil {
-		h.access, err = h.pair(g)
+func (h *Handle) Start(g *group.Group) error {
+	if err := h.beginAccess(); err != nil {
+		return err
 	}
-	return err
+	if err := h.pair(&h.access, g); err != nil {
+		return err
+	}
+	h.access.open = true
+	for _, target := range h.access.partners {
+		target.posts.epoch++
+	}
+	return nil
 }
 
 func (h *Handle) awaitPost(target int) error {
-	if heard, partner := h.access.heard[target]; !partner {
+	i := h.access.group.Find(h.worldRank(target))
+	if i < 0 {
 		return syncError("target %d is not in the group that MPI_Win_start was given", target)
-	} else if !heard {
-		h.await(h.access, &h.posts, target, "MPI_Win_post")
 	}
+	h.task.Wait(&h.access.partners[i].posts)
 	return nil
 }
 
 // Complete ends the epoch of Start. Its signal follows the operations, so it need not wait for the targets.
 func (h *Handle) Complete() error {
-	p := h.access
-	if p == nil {
+	if !h.access.open {
 		return syncError("no epoch has been opened with MPI_Win_start")
 	}
 	// A dynamic window's faults are known only once its targets have answered.
 	fault := h.settle(anyNode, h.mirror != nil || h.flavor == abi.WinFlavorDynamic)
-	for _, target := range p.ranks {
-		h.await(p, &h.posts, target, "MPI_Win_post")
+	for _, target := range h.access.partners {
+		h.task.Wait(&target.posts)
 		h.signal(target, true)
 	}
-	h.access = nil
+	h.access.open = false
 	return fault
 }
 
 // Wait ends the epoch of Post once every origin has completed. Without block it only reports whether it could.
 func (h *Handle) Wait(block bool) (bool, error) {
-	p := h.exposure
-	if p == nil {
+	if !h.exposure.open {
 		return false, syncError("no epoch has been opened with MPI_Win_post")
 	}
-	for _, origin := range p.ranks {
-		if block {
-			h.await(p, &h.completes, origin, "MPI_Win_complete")
-		} else if !p.hear(&h.completes, origin) {
+	for _, origin := range h.exposure.partners {
+		if !block && !origin.completes.Ready() {
 			return false, nil
 		}
+		h.task.Wait(&origin.completes)
 	}
-	h.exposure = nil
+	h.exposure.open = false
 	return true, nil
 }

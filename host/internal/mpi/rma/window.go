@@ -62,6 +62,7 @@ type exposure struct {
 	bytes   []byte
 	owner   *Owner
 	handle  *Handle
+	task    *sched.Task
 	dynamic *regions
 	lock    targetLock
 	granted atomic.Bool // guests use atomic instructions on it
@@ -101,13 +102,13 @@ type Handle struct {
 	task *sched.Task
 
 	epochs
-	posts, completes signals
-	links            map[job.NodeID]*link
-	unsettled        []*link
-	fetching         atomic.Int64 // bytes asked for and not yet here
-	fault            atomic.Pointer[mpierr.Error]
-	fence            atomic.Int32 // written only to order memory
-	scratch          *Scratch
+	partners  partners
+	links     map[job.NodeID]*link
+	unsettled []*link
+	fetching  atomic.Int64 // bytes asked for and not yet here
+	fault     atomic.Pointer[mpierr.Error]
+	fence     atomic.Int32 // written only to order memory
+	scratch   *Scratch
 }
 
 // Open gives a rank its handle. bytes is its part, or nil if the window is dynamic or in a shared segment.
@@ -116,7 +117,8 @@ func (w *Window) Open(rank int, task *sched.Task, owner *Owner, scratch *Scratch
 	w.table.mu.Lock()
 	defer w.table.mu.Unlock()
 	e := w.targets[rank].local
-	e.bytes, e.owner, e.handle = bytes, owner, h
+	e.bytes, e.owner = bytes, owner
+	e.handle, e.task = h, task
 	if w.chunk != nil {
 		e.bytes = w.mapped(rank)
 	}

@@ -1,0 +1,131 @@
+package coll
+
+import (
+	"sync/atomic"
+
+	"wrun/host/internal/mpi/datatype"
+	"wrun/host/internal/sched"
+)
+
+// Within one node, a rank stages small data: it copies it into the round, and takes its result from there.
+// No rank then touches another's arguments or memory, and one that only gives data need not wait.
+
+const (
+	maxStaged = 1 << 10
+	tinyBytes = 16
+	notStaged = -1
+)
+
+// makeStage gives the round a place for each of n ranks, and one for the result.
+func (r *round) makeStage(n int) {
+	r.tiny = r.inline[:]
+	if size := (n + 1) * tinyBytes; size > len(r.inline) {
+		r.tiny = make([]byte, size)
+	}
+	r.wide = make([]atomic.Pointer[[maxStaged]byte], n+1)
+}
+
+// stage returns size bytes of the place for a slot. The result's comes after the last rank's.
+func (r *round) stage(slot, size int) []byte {
+	if size <= tinyBytes {
+		return r.tiny[slot*tinyBytes:][:size]
+	}
+	place := &r.wide[slot]
+	if place.Load() == nil {
+		place.CompareAndSwap(nil, new([maxStaged]byte))
+	}
+	return place.Load()[:size]
+}
+
+// runBroadcast lets the root go once it has staged its data, and each other rank once it has taken that.
+func (m *Member) runBroadcast(w *blockingWait) error {
+	r, c := w.round, m.keepCall()
+	isRoot, mayLeave := c.Root == m.slot, !m.team.hub.synchronous
+	var marks roundState
+	if isRoot {
+		size := c.Send.Size()
+		if size <= maxStaged {
+			c.Send.Pack(r.stage(m.slot, size), 0)
+			marks = rootArrived
+		} else {
+			size = notStaged
+		}
+		r.rootBytes.Store(int64(size))
+	}
+	state := m.arrive(c, marks)
+	switch {
+	case m.isLast(state):
+		if state&rootArrived == 0 || !state.agreesWith(w.signature) {
+			r.work(m.task, &w.waiter)
+		}
+		m.end()
+	case marks == rootArrived && mayLeave:
+		if state.calls() > 1 {
+			sched.WakeAll(m.team.tasks)
+		}
+		return nil
+	default:
+		w.forRoot = mayLeave
+		m.task.Wait(w)
+	}
+	if w.hasEnded() {
+		m.ended = m.begun
+		if c.err != nil {
+			return c.err
+		}
+	}
+	size := int(r.rootBytes.Load())
+	if isRoot || size == notStaged {
+		return nil
+	}
+	if size > c.Recv.Size() {
+		return truncated(m.team.group.At(c.Root), size, c.Recv.Size())
+	}
+	c.Recv.Unpack(r.stage(c.Root, size), 0)
+	return nil
+}
+
+// runStagedReduction lets a rank that gets no result go once it has staged its data.
+func (m *Member) runStagedReduction(w *blockingWait) error {
+	r, c := w.round, &m.call
+	size := c.Send.Size()
+	data := r.stage(m.slot, size)
+	c.Send.Pack(data, 0)
+	getsResult := c.Kind == Allreduce || c.Root == m.slot
+	leaves := !getsResult && !m.team.hub.synchronous
+	if leaves {
+		c = m.keepCall()
+		c.Send.Buffer = datatype.Raw(data)
+	}
+	state := m.arrive(c, 0)
+	switch {
+	case m.isLast(state) && state.agreesWith(w.signature):
+		r.foldStaged(c, size)
+		m.end()
+	case m.isLast(state):
+		r.work(m.task, &w.waiter) // which says what differs
+		m.end()
+	case leaves:
+		return nil
+	default:
+		m.task.Wait(w)
+		m.ended = m.begun
+	}
+	if getsResult && c.err == nil {
+		c.Recv.Unpack(r.stage(len(r.calls), size), 0)
+	}
+	return c.err
+}
+
+// foldStaged reduces the staged data with the operation of c, in the order of execution.fold.
+func (r *round) foldStaged(c *Call, size int) {
+	if size == 0 {
+		return
+	}
+	n := len(r.calls)
+	total := r.stage(n, size)
+	copy(total, r.stage(n-1, size))
+	for slot := n - 2; slot >= 0; slot-- {
+		c.Combine(total, r.stage(slot, size))
+	}
+}
