@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 //go:embed calls.txt
@@ -36,6 +37,40 @@ const (
 	Persistent
 )
 
+// Fact is a word after a call in calls.txt, whose heading says what each means.
+type Fact string
+
+// The facts that a call may have.
+const (
+	Local       Fact = "local"
+	Guest       Fact = "guest"
+	Shortcut    Fact = "shortcut"
+	Unsupported Fact = "unsupported"
+	Starts      Fact = "starts"
+	Completes   Fact = "completes"
+	Syncs       Fact = "syncs"
+	Exchanges   Fact = "exchanges"
+	Attaches    Fact = "attaches"
+	AddressOnly Fact = "address"
+	Parentless  Fact = "parentless"
+)
+
+var allFacts = []Fact{Local, Guest, Shortcut, Unsupported, Starts, Completes, Syncs, Exchanges, Attaches, AddressOnly, Parentless}
+
+// Has reports whether the table gives the call a fact.
+func (c Call) Has(fact Fact) bool { return slices.Contains(c.Facts, fact) }
+
+// Find returns the call with a name such as MPI_Put, or else an empty one.
+func Find(name string) Call { return callsByName()[name] }
+
+var callsByName = sync.OnceValue(func() map[string]Call {
+	all := map[string]Call{}
+	for _, c := range Calls() {
+		all["MPI_"+c.Name] = c
+	}
+	return all
+})
+
 // Param is one parameter of a call.
 type Param struct {
 	Name      string
@@ -47,16 +82,14 @@ type Param struct {
 
 // Call is one function of the ABI. The derived forms of a table entry are calls of their own.
 type Call struct {
-	Name     string // without MPI_
-	Base     string // the table entry whose meaning it shares
-	Chapter  string
-	Params   []Param
-	Result   string // empty for an error code
-	Form     Form
-	Large    bool // a _c form
-	Local    bool // it neither waits nor lets another rank learn anything
-	Guest    bool // no import: each SDK has it
-	Shortcut bool
+	Name    string // without MPI_
+	Base    string // the table entry whose meaning it shares
+	Chapter string
+	Params  []Param
+	Result  string // empty for an error code
+	Form    Form
+	Large   bool // a _c form
+	Facts   []Fact
 }
 
 // Constant is a named value. Type is its C type, without MPI_.
@@ -152,20 +185,20 @@ func parseCall(chapter, line string, large bool) Call {
 		}
 	}
 	words := strings.Fields(rest)
-	for i, word := range words {
-		switch word {
-		case "->":
-			c.Result = words[i+1]
-		case "=":
-			c.Base = words[i+1]
-		case "collective":
+	for ; len(words) > 0; words = words[1:] {
+		switch fact := Fact(words[0]); {
+		case words[0] == "->":
+			words = words[1:]
+			c.Result = words[0]
+		case words[0] == "=":
+			words = words[1:]
+			c.Base = words[0]
+		case words[0] == "collective":
 			c.Form = Blocking
-		case "local":
-			c.Local = true
-		case "guest":
-			c.Guest = true
-		case "shortcut":
-			c.Shortcut = !large
+		case !slices.Contains(allFacts, fact):
+			panic("abi: calls.txt: " + name + " has the unknown word " + words[0])
+		case fact != Shortcut || !large:
+			c.Facts = append(c.Facts, fact)
 		}
 	}
 	return c

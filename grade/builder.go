@@ -16,6 +16,7 @@ import (
 	"wrun/grade/exercise"
 	"wrun/grade/internal/worker"
 	"wrun/grade/submission"
+	"wrun/internal/confine"
 	"wrun/toolchain"
 )
 
@@ -66,7 +67,7 @@ func newBuilder(o Options, e *exercise.Exercise) (*builder, error) {
 		uid, _ := strconv.ParseUint(who.Uid, 10, 32) // numbers, on Unix
 		gid, _ := strconv.ParseUint(who.Gid, 10, 32)
 		b.workers.User = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-		b.settings.Confine = b.settings.Confine && worker.CanConfine() == nil
+		b.settings.Confine = b.settings.Confine && confine.HasLandlock() == nil
 	}
 	return b, errors.Join(os.MkdirAll(cacheDir, 0o755), b.workers.Own(cacheDir))
 }
@@ -87,7 +88,7 @@ func (b *builder) compilerFor(ctx context.Context, language submission.Language,
 	if c.err != nil || language == submission.Wasm || !b.settings.Confine {
 		return c, c.err
 	}
-	if err := worker.CanConfine(); err != nil {
+	if err := confine.HasLandlock(); err != nil {
 		return nil, fmt.Errorf("the compiler cannot be confined: %w; --no-confine lets submissions read your files", err)
 	}
 	for _, private := range slices.Concat(b.private, []string{origin}) {

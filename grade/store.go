@@ -3,7 +3,6 @@ package grade
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -11,12 +10,13 @@ import (
 
 	"wrun/grade/exercise"
 	"wrun/grade/submission"
+	"wrun/internal/cache"
 )
 
 // store keeps finished results by all that they depend on, which is how an interrupted batch resumes.
 type store struct {
-	dir   string
-	batch string // the digest of the exercise and of wrun
+	cache.Store
+	batch cache.Key // the digest of the exercise and of wrun
 }
 
 func openStore(o Options, e *exercise.Exercise) (*store, error) {
@@ -24,38 +24,37 @@ func openStore(o Options, e *exercise.Exercise) (*store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &store{filepath.Join(o.CacheDir, "results"), digest(e, self.Size(), self.ModTime(), o.Unconfined, o.BuildTime)}
+	s := &store{cache.Store{Dir: filepath.Join(o.CacheDir, "results")}, digest(e, self.Size(), self.ModTime(), o.Unconfined, o.BuildTime)}
 	// Results hold what hidden cases printed.
-	if err := cmp.Or(os.MkdirAll(o.CacheDir, 0o755), os.MkdirAll(s.dir, 0o700)); err != nil {
+	if err := cmp.Or(os.MkdirAll(o.CacheDir, 0o755), os.MkdirAll(s.Dir, 0o700)); err != nil {
 		return nil, fmt.Errorf("no folder to keep results in (XDG_CACHE_HOME names another): %w", err)
 	}
 	return s, nil
 }
 
-func digest(values ...any) string {
+func digest(values ...any) cache.Key {
 	sum := sha256.New()
 	_ = json.NewEncoder(sum).Encode(values) // plain data, to a writer that cannot fail
-	return hex.EncodeToString(sum.Sum(nil))
+	return cache.Key(sum.Sum(nil))
 }
 
-func (s *store) key(p *submission.Program, compiler string) string {
-	return filepath.Join(s.dir, digest(s.batch, p, compiler)+".json")
+func (s *store) key(p *submission.Program, compiler string) cache.Key {
+	return digest(s.batch, p, compiler)
 }
 
-// load returns nil unless a whole result is there.
-func (s *store) load(key string) *Result {
+// load returns nil unless a result is there.
+func (s *store) load(key cache.Key) *Result {
 	r := &Result{Remembered: true}
-	if saved, err := os.ReadFile(key); err != nil || json.Unmarshal(saved, r) != nil || len(r.Cases) == 0 {
+	if saved, ok := s.Load(key); !ok || json.Unmarshal(saved, r) != nil {
 		return nil
 	}
 	return r
 }
 
-// save need not be atomic: a file that was cut short is no JSON, and the submission is graded again.
-func (s *store) save(key string, r *Result) error {
+func (s *store) save(key cache.Key, r *Result) error {
 	text, err := json.Marshal(r)
-	if err != nil {
-		return err
+	if err == nil {
+		s.Save(key, text)
 	}
-	return os.WriteFile(key, text, 0o600)
+	return err
 }

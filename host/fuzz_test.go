@@ -229,7 +229,7 @@ func FuzzMPICalls(f *testing.F) {
 	for seed := range uint64(36) {
 		f.Add(seed)
 	}
-	calls := slices.DeleteFunc(abi.Calls(), func(c abi.Call) bool { return c.Guest || strings.HasPrefix(c.Chapter, "Out of scope") })
+	calls := slices.DeleteFunc(abi.Calls(), func(c abi.Call) bool { return c.Has(abi.Guest) || strings.HasPrefix(c.Chapter, "Out of scope") })
 	layouts := []abi.Layout{abi.Wasm32, abi.Wasm64}
 	modules, cache := [][]byte{player(f, layouts[0], calls), player(f, layouts[1], calls)}, f.TempDir()
 	f.Fuzz(func(t *testing.T, seed uint64) {

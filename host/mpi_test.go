@@ -138,7 +138,7 @@ func expectEveryCall(t *testing.T, sources []string, made *sync.Map) {
 	for _, call := range abi.Calls() {
 		name := "MPI_" + call.Name
 		_, isMade := made.Load(name)
-		if call.Guest { // the host never hears of it
+		if call.Has(abi.Guest) { // the host never hears of it
 			isMade = bytes.Contains(text, []byte(name+"("))
 		}
 		if !isMade && bytes.Contains(page, []byte("| `"+name+"` | works |")) {

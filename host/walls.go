@@ -1,6 +1,6 @@
 package host
 
-import "wrun/host/internal/cluster/confine"
+import "wrun/internal/confine"
 
 // Wall is a confinement by the kernel that stands behind WebAssembly's own.
 type Wall struct {
@@ -12,7 +12,7 @@ type Wall struct {
 // and says which walls went up. It is how `wrun doctor` finds out.
 func RaiseWalls() []Wall {
 	var raised []Wall
-	for _, w := range confine.Raise(nil) {
+	for _, w := range confine.Ranks(nil, nil) {
 		raised = append(raised, Wall(w))
 	}
 	return raised

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"wrun/internal/cache"
 	"wrun/internal/pattern"
-	"wrun/toolchain/internal/cache"
 )
 
 // IsSource reports whether Build has work to do on the program: whether it is a

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	guestsdk "wrun/guest-sdk"
+	"wrun/internal/cache"
 	"wrun/internal/pattern"
-	"wrun/toolchain/internal/cache"
 	"wrun/toolchain/internal/llvmir"
 )
 

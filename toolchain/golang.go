@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"wrun/toolchain/internal/cache"
+	"wrun/internal/cache"
 )
 
 const (

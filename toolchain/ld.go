@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"wrun/internal/cache"
 	"wrun/internal/shell"
-	"wrun/toolchain/internal/cache"
 )
 
 // ldScript is the linker as a command of its own. libtool believes that any linker on Linux can make shared libraries,

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	guestsdk "wrun/guest-sdk"
-	"wrun/toolchain/internal/cache"
+	"wrun/internal/cache"
 	"wrun/toolchain/internal/sysroot"
 )
 

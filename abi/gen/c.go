@@ -86,7 +86,7 @@ func cImports(t *text) {
 	t.line("/* MPI_x is weak, so that a profiling layer can define it and call PMPI_x. */")
 	t.line("#define WRUN_PROFILED(name) __typeof__(P##name) name __attribute__((weak, alias(\"P\" #name)))\n")
 	for _, c := range abi.Calls() {
-		if !c.Guest {
+		if !c.Has(abi.Guest) {
 			t.line("WRUN_IMPORT(\"MPI_%s\") %s;", c.Name, cPrototype("wrun_", c))
 		}
 	}
@@ -100,9 +100,9 @@ func cCalls(t *text) {
 			args = append(args, p.Name)
 		}
 		switch {
-		case strings.HasSuffix(c.Name, "int") && c.Guest:
+		case strings.HasSuffix(c.Name, "int") && c.Has(abi.Guest):
 			t.line("%s { return (%s)(intptr_t)%s; }", cPrototype("P", c), cType(c.Result), args[0])
-		case c.Guest || c.Shortcut:
+		case c.Has(abi.Guest) || c.Has(abi.Shortcut):
 			continue
 		default:
 			t.line("%s { return wrun_MPI_%s(%s); }", cPrototype("P", c), c.Name, strings.Join(args, ", "))

@@ -2,37 +2,15 @@ package main
 
 import (
 	"fmt"
-	"log"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"wrun/abi"
 )
 
-// hostMethods is the set of methods named mpi... in the host's package binding.
-var hostMethods = sync.OnceValue(func() map[string]bool {
-	declaration := regexp.MustCompile(`(?m)^func \(\w* ?\*Rank\) (mpi\w+)\(`)
-	paths, _ := filepath.Glob(filepath.Join(root, "host/internal/mpi/binding/*.go"))
-	found := map[string]bool{}
-	for _, path := range paths {
-		source, err := os.ReadFile(path)
-		if err != nil {
-			log.Fatal(err)
-		}
-		for _, match := range declaration.FindAllSubmatch(source, -1) {
-			found[string(match[1])] = true
-		}
-	}
-	return found
-})
-
 func method(c abi.Call) string { return "mpi" + camel(c.Base) }
 
-func implemented(c abi.Call) bool { return c.Guest || hostMethods()[method(c)] }
+func implemented(c abi.Call) bool { return !c.Has(abi.Unsupported) }
 
 // owners are the objects that carry an error handler. A call looks its first one up before all else,
 // so that this handler hears of the call's other bad arguments.
@@ -41,7 +19,7 @@ var owners = []string{"Comm", "Win", "File", "Session"}
 func dispatch(t *text) {
 	t.line("// %s\n\npackage binding\n\nvar calls = [...]entry{", notice)
 	for _, c := range abi.Calls() {
-		if c.Guest {
+		if c.Has(abi.Guest) {
 			continue
 		}
 		params, result := c.Signature()
@@ -49,7 +27,7 @@ func dispatch(t *text) {
 		if implemented(c) {
 			run = "func(r *Rank, s []uint64) {\n" + decodeAndCall(c) + "\n}"
 		}
-		t.line("{%q, %q, %q, %t, %t, %s},", "MPI_"+c.Name, params, result, c.Large, c.Local, run)
+		t.line("{%q, %q, %q, %t, %t, %s},", "MPI_"+c.Name, params, result, c.Large, c.Has(abi.Local), run)
 	}
 	t.line("}")
 }
@@ -62,7 +40,7 @@ func decodeAndCall(c abi.Call) string {
 		if lookup == "" && p.Direction == abi.ByValue && !p.Nullable && slices.Contains(owners, p.Type) {
 			lookup = fmt.Sprintf("owner := r.%s(r.handle(%s))\n", strings.ToLower(p.Type), slot)
 			args = append(args, "owner")
-		} else if p.Type == "Errhandler" && strings.Contains(c.Name, "_from_group") {
+		} else if p.Type == "Errhandler" && c.Has(abi.Parentless) {
 			lookup = fmt.Sprintf("owner := r.futureHandler(r.handle(%s))\n", slot)
 			args = append(args, "owner")
 		} else {

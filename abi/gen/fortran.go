@@ -131,9 +131,9 @@ const (
 // bufferLifetime counts on the host finishing a split file call in its first half.
 func bufferLifetime(c abi.Call) lifetime {
 	switch {
-	case slices.Contains([]string{"Get_address", "Address", "Free_mem", "Win_detach"}, c.Name), strings.HasSuffix(c.Name, "_end"):
+	case c.Has(abi.AddressOnly):
 		return addressOnly
-	case c.Base == "Win_create", strings.Contains(c.Base, "_attach"):
+	case c.Has(abi.Attaches):
 		return untilDetached
 	case hasParam(c, "target_rank"):
 		return untilSync

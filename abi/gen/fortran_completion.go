@@ -21,20 +21,22 @@ func holdSteps(c abi.Call) (before, after string) {
 		requests = "request, 1"
 	}
 	ifDone := "if (code == MPI_SUCCESS)\n    "
-	switch c.Base {
-	case "Start", "Startall", "Pready", "Pready_list", "Pready_range":
+	switch {
+	case c.Has(abi.Starts):
 		return "wrun_f_before_start(" + requests + ");", ""
-	case "Wait", "Waitall", "Waitany", "Waitsome", "Test", "Testall", "Testany", "Testsome", "Parrived",
-		"Request_get_status", "Request_get_status_all", "Request_get_status_any", "Request_get_status_some":
+	case c.Has(abi.Completes):
 		return "wrun_f_before_completion(" + requests + ");", "wrun_f_after_completion(" + requests + ");"
+	case c.Has(abi.Syncs) && hasParam(c, "rank"):
+		return "", ifDone + "wrun_f_after_sync(win, rank);"
+	case c.Has(abi.Syncs):
+		return "", ifDone + "wrun_f_after_sync(win, EVERY_TARGET);"
+	}
+	// Each of these has a step of its own.
+	switch c.Base {
 	case "Request_free":
 		return "if (wrun_f_adopt_request(request))\n    return MPI_SUCCESS;", ""
 	case "Finalize":
 		return "wrun_f_free_adopted_requests();", ""
-	case "Win_flush", "Win_flush_local", "Win_unlock":
-		return "", ifDone + "wrun_f_after_sync(win, rank);"
-	case "Win_fence", "Win_complete", "Win_flush_all", "Win_flush_local_all", "Win_unlock_all":
-		return "", ifDone + "wrun_f_after_sync(win, EVERY_TARGET);"
 	case "Win_free":
 		return "MPI_Win freed = win ? *win : MPI_WIN_NULL;", ifDone + "wrun_f_after_win_free(freed);"
 	case "Win_detach":

@@ -11,7 +11,7 @@ import (
 func goImports() []abi.Call {
 	var calls []abi.Call
 	for _, c := range abi.Calls() {
-		if !c.Guest && !strings.HasPrefix(c.Chapter, "Out of scope") && !strings.HasPrefix(c.Chapter, "Removed") {
+		if !c.Has(abi.Guest) && !strings.HasPrefix(c.Chapter, "Out of scope") && !strings.HasPrefix(c.Chapter, "Removed") {
 			calls = append(calls, c)
 		}
 	}

@@ -18,22 +18,22 @@ const (
 
 // outputs maps each generated file, by its path in the project, to what writes it.
 var outputs = map[string]func(*text){
-	"abi/constants_gen.go":                 goConstants,
-	"docs/coverage.md":                     coverage,
-	"guest-sdk/c/imports.h":                cImports,
-	"guest-sdk/c/mpi.h":                    cHeader,
-	"guest-sdk/c/mpi_gen.c":                cCalls,
-	"guest-sdk/fortran/implicit/mpif.h":    fortranImplicitHeader,
-	"guest-sdk/fortran/mpif.h":             fortranHeader,
-	"guest-sdk/fortran/mpi/handles.f90":    fortranHandles,
-	"guest-sdk/fortran/mpi/mpi.f90":        fortranModule,
-	"guest-sdk/fortran/mpi/mpi_f08.f90":    fortranModuleF08,
-	"guest-sdk/fortran/mpi/bindings_gen.c": fortranBindings,
-	"guest-sdk/fortran/mpi/holds_gen.c":    fortranCompletion,
-	"guest-sdk/go/mpi/raw/common_gen.go":   goRawCommon,
-	"guest-sdk/go/mpi/raw/imports_gen.go":  goRawImports,
-	"guest-sdk/go/mpi/raw/native_gen.go":   goRawNative,
-	"host/internal/mpi/binding/dispatch_gen.go":    dispatch,
+	"abi/constants_gen.go":                      goConstants,
+	"docs/coverage.md":                          coverage,
+	"guest-sdk/c/imports.h":                     cImports,
+	"guest-sdk/c/mpi.h":                         cHeader,
+	"guest-sdk/c/mpi_gen.c":                     cCalls,
+	"guest-sdk/fortran/implicit/mpif.h":         fortranImplicitHeader,
+	"guest-sdk/fortran/mpif.h":                  fortranHeader,
+	"guest-sdk/fortran/mpi/handles.f90":         fortranHandles,
+	"guest-sdk/fortran/mpi/mpi.f90":             fortranModule,
+	"guest-sdk/fortran/mpi/mpi_f08.f90":         fortranModuleF08,
+	"guest-sdk/fortran/mpi/bindings_gen.c":      fortranBindings,
+	"guest-sdk/fortran/mpi/holds_gen.c":         fortranCompletion,
+	"guest-sdk/go/mpi/raw/common_gen.go":        goRawCommon,
+	"guest-sdk/go/mpi/raw/imports_gen.go":       goRawImports,
+	"guest-sdk/go/mpi/raw/native_gen.go":        goRawNative,
+	"host/internal/mpi/binding/dispatch_gen.go": dispatch,
 }
 
 func main() {

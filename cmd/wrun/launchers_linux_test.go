@@ -10,18 +10,6 @@ import (
 	"testing"
 )
 
-func writeTestFile(t *testing.T, dir, name, text string) string {
-	t.Helper()
-	// A process that another test forked meanwhile would hold the file open, and it could not be run.
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	path := filepath.Join(dir, name)
-	if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
 // withSSH starts an sshd on each host, known as alpha, beta and gamma. It returns the start of a wrun
 // command line whose "ssh" is the real one with the keys for them.
 func (n *network) withSSH() []string {

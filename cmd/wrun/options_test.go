@@ -2,8 +2,10 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -225,4 +227,16 @@ func TestSlurmCounts(t *testing.T) {
 			t.Errorf("%q gives %v", counts, got)
 		}
 	}
+}
+
+func writeTestFile(t *testing.T, dir, name, text string) string {
+	t.Helper()
+	// A process that another test forked meanwhile would hold the file open, and it could not be run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	path := filepath.Join(dir, name)
+	if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return path
 }

@@ -47,7 +47,7 @@ func parseCallSet(text string) (CallSet, error) {
 		pattern, known := strings.ToLower(word), len(set.Names)
 		for _, c := range allCalls() {
 			matches, _ := path.Match(pattern, strings.ToLower("MPI_"+strings.TrimSuffix(c.Name, "_c")))
-			if !c.Guest && (matches || chapters[pattern] == c.Chapter) {
+			if !c.Has(abi.Guest) && (matches || chapters[pattern] == c.Chapter) {
 				set.Names = append(set.Names, "MPI_"+c.Name)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"wrun/grade/submission"
+	"wrun/internal/confine"
 	"wrun/internal/folders"
 	"wrun/toolchain"
 )
@@ -171,7 +173,8 @@ func (b *Build) limit() error {
 		// Go source cannot name a file outside its own folder, so submissions may share the compiled library.
 		writable = append(writable, b.goCache())
 	}
-	return confine(append(b.Readable, filepath.Join(b.CacheDir, "build")), writable)
+	readable := slices.Concat(b.Readable, SystemLibraries, []string{filepath.Join(b.CacheDir, "build")})
+	return confine.Compiler(readable, writable)
 }
 
 func (b *Build) compile(ctx context.Context, tools toolchain.Toolchain) error {

@@ -5,7 +5,6 @@ package worker
 import (
 	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 	"time"
 
 	"wrun/grade/internal/plain"
+	"wrun/internal/control"
 )
 
 // Subcommand is the argument with which a worker's executable is started. It must then call Serve.
@@ -36,14 +36,15 @@ type Reply struct {
 	Spent time.Duration
 }
 
+func init() { control.Register(request{}, Reply{}) }
+
 // Serve does one task. The process is confined by then, and must exit.
 func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
-	var r request
-	if err := gob.NewDecoder(stdin).Decode(&r); err != nil {
+	r, err := control.Only[request](stdin)
+	if err != nil {
 		return fmt.Errorf("%s is only for wrun grade to start: %w", Subcommand, err)
 	}
 	var reply Reply
-	var err error
 	if r.Build != nil {
 		reply.Refused, err = r.Build.serve(ctx)
 	} else {
@@ -52,7 +53,8 @@ func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return gob.NewEncoder(stdout).Encode(reply)
+	control.NewSender(stdout).Send(reply)
+	return nil
 }
 
 // Launcher starts workers.
@@ -74,9 +76,7 @@ func TempDir() (string, error) {
 // do runs a worker to its end. Reply.Spent is valid even with an error.
 func (l Launcher) do(ctx context.Context, r request, patience time.Duration, env ...string) (Reply, error) {
 	var in, out bytes.Buffer
-	if err := gob.NewEncoder(&in).Encode(r); err != nil {
-		return Reply{}, err
-	}
+	control.NewSender(&in).Send(r)
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("there was no answer in %v: the machine may be too busy", patience))
 	defer cancel()
 	var said clipped
@@ -92,7 +92,7 @@ func (l Launcher) do(ctx context.Context, r request, patience time.Duration, env
 	var reply Reply
 	err := cmd.Run()
 	if err == nil {
-		err = gob.NewDecoder(&out).Decode(&reply)
+		reply, err = control.Only[Reply](&out)
 	}
 	if state := cmd.ProcessState; state != nil {
 		reply.Spent = state.UserTime() + state.SystemTime()

@@ -21,7 +21,7 @@ type Seeded struct {
 	scheduler *Scheduler
 	idle      func()
 	random    *rand.Rand
-	temper    int // the logarithm of this seed's longest turn
+	turnScale int // the logarithm of this seed's longest turn
 	offers    int // that the running task will still turn down
 
 	pool   []*Task       // ready
@@ -37,7 +37,7 @@ type Seeded struct {
 func NewSeeded(random *rand.Rand, idle func()) *Scheduler {
 	s := New(1, func() {})
 	s.cores = 0 // always crowded: no task spins, and each yield comes back to the worker
-	s.seeded = &Seeded{scheduler: s, idle: idle, random: random, temper: 1 + random.IntN(longestTurn), order: map[*Task]int{}}
+	s.seeded = &Seeded{scheduler: s, idle: idle, random: random, turnScale: 1 + random.IntN(longestTurn), order: map[*Task]int{}}
 	return s
 }
 
@@ -123,7 +123,7 @@ func (d *Seeded) draw() *Task {
 	s, i, last := d.scheduler, d.IntN(len(d.pool)), len(d.pool)-1
 	t := d.pool[i]
 	d.pool[i], d.pool = d.pool[last], d.pool[:last]
-	d.offers = d.IntN(2 << d.IntN(d.temper+1))
+	d.offers = d.IntN(2 << d.IntN(d.turnScale+1))
 	s.ready, s.running = s.ready-1, s.running+1
 	return t
 }

@@ -2,7 +2,7 @@
 //
 // Run starts the processes and Serve is one of them. All that passes between the two goes over the
 // process's stdin and stdout, so any command that can carry those can start a node. The node first
-// prints a line with its version; then both sides send gob values:
+// prints a line with its version; then both sides send messages of package control:
 //
 //	launcher                 node
 //	assignment     ->
@@ -18,13 +18,9 @@
 package launch
 
 import (
-	"bufio"
-	"encoding/gob"
-	"io"
-	"sync"
-
 	"wrun/host/internal/job"
 	"wrun/host/internal/transport/mesh"
+	"wrun/internal/control"
 )
 
 // greeting starts a node's first line, and its version ends it. This much must never change.
@@ -101,42 +97,8 @@ type farewell struct {
 }
 
 func init() {
-	for _, message := range []any{
+	control.Register(
 		assignment{}, ready{}, refusal{}, directory{}, printed{}, wantInput{}, input{},
 		pulse{}, probe{}, status{}, job.Failure{}, linkLost{}, stop{}, farewell{},
-	} {
-		gob.Register(message)
-	}
-}
-
-// sender writes messages, from any goroutine.
-type sender struct {
-	mu      sync.Mutex
-	out     *bufio.Writer
-	encoder *gob.Encoder
-}
-
-func newSender(w io.Writer) *sender {
-	out := bufio.NewWriter(w)
-	return &sender{out: out, encoder: gob.NewEncoder(out)}
-}
-
-// send reports no error: if the other side has gone, the reader of its messages finds out.
-func (s *sender) send(message any) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	_ = s.encoder.Encode(&message)
-	_ = s.out.Flush()
-}
-
-// receive hands each message to handle until r ends or holds something else, and says which.
-func receive(r io.Reader, handle func(message any)) error {
-	decoder := gob.NewDecoder(r)
-	for {
-		var message any
-		if err := decoder.Decode(&message); err != nil {
-			return err
-		}
-		handle(message)
-	}
+	)
 }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"wrun/host/internal/job"
+	"wrun/internal/control"
 )
 
 // Output reaches the launcher by one channel a node, so what a rank prints after hearing from another node could
@@ -29,7 +30,7 @@ type count struct {
 type outputClock struct {
 	job.Link
 	self     job.NodeID
-	launcher *sender
+	launcher *control.Sender
 
 	printing   sync.Mutex // keeps the counting in the order of the sending, which may block
 	toLauncher uint64     // the version that the launcher has been told
@@ -41,7 +42,7 @@ type outputClock struct {
 	told    []atomic.Uint64 // by node: the version that it has been told
 }
 
-func newOutputClock(self job.NodeID, nodes int, launcher *sender) *outputClock {
+func newOutputClock(self job.NodeID, nodes int, launcher *control.Sender) *outputClock {
 	return &outputClock{
 		self: self, launcher: launcher,
 		counts: make([]uint64, nodes), changed: make([]uint64, nodes), told: make([]atomic.Uint64, nodes),
@@ -75,7 +76,7 @@ func (c *outputClock) print(message printed) {
 	c.toLauncher = c.version.Load()
 	c.mu.Unlock()
 
-	c.launcher.send(message)
+	c.launcher.Send(message)
 
 	c.mu.Lock()
 	c.advance(count{c.self, c.counts[c.self] + 1})

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"wrun/host/internal/job"
+	"wrun/internal/control"
 )
 
 const (
@@ -123,7 +124,7 @@ func (p *process) listen(cfg *Config, events chan<- event) error {
 		return fmt.Errorf("it has wrun %s, and this is wrun %s; every host needs the same version", version, cfg.Version)
 	}
 	p.greeted.Store(true)
-	return receive(in, func(message any) {
+	return control.Receive(in, func(message any) {
 		m, ok := message.(printed)
 		if !ok {
 			events <- event{p, message}

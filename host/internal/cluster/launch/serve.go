@@ -16,6 +16,7 @@ import (
 	"wrun/host/internal/cluster/node"
 	"wrun/host/internal/job"
 	"wrun/host/internal/transport/mesh"
+	"wrun/internal/control"
 )
 
 const (
@@ -28,7 +29,7 @@ const (
 
 // server is the state of a node process.
 type server struct {
-	out      *sender
+	out      *control.Sender
 	version  string
 	cacheDir string
 	stop     context.CancelFunc
@@ -61,7 +62,7 @@ func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer, version, cach
 	stopped, stop := context.WithCancel(context.Background())
 	defer stop()
 	s := &server{
-		out: newSender(stdout), version: version, cacheDir: cacheDir, stop: stop,
+		out: control.NewSender(stdout), version: version, cacheDir: cacheDir, stop: stop,
 		assigned: make(chan assignment, 1), directory: make(chan directory, 1),
 		probes: make(chan probe, 1), inputs: make(chan input, 1),
 		idle: make(chan struct{}, 1), ended: make(chan struct{}, 1),
@@ -70,7 +71,7 @@ func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer, version, cach
 	defer leave(nil)
 	orders := &watched{from: stdin}
 	s.expectPulses = sync.OnceFunc(func() { go orders.await(ctx, leave) })
-	go func() { leave(receive(orders, s.obey)) }()
+	go func() { leave(control.Receive(orders, s.obey)) }()
 	go s.sendStatuses(ctx)
 	go func() {
 		select {
@@ -108,7 +109,7 @@ func (s *server) obey(order any) {
 		case sh != nil && m.Hurry:
 			sh.node.Hurry()
 		case sh == nil && !m.Hurry:
-			s.out.send(farewell{}) // compiling cannot be interrupted, and there is nothing to report
+			s.out.Send(farewell{}) // compiling cannot be interrupted, and there is nothing to report
 		}
 	}
 }
@@ -117,7 +118,7 @@ func (s *server) obey(order any) {
 func (s *server) work(stopped context.Context, a assignment, leave context.CancelCauseFunc) {
 	sh, err := s.prepare(stopped, a)
 	if err != nil {
-		s.out.send(refusal{err.Error()})
+		s.out.Send(refusal{err.Error()})
 		return
 	}
 	s.running.Store(sh)
@@ -129,14 +130,14 @@ func (s *server) work(stopped context.Context, a assignment, leave context.Cance
 					leave(lost)
 				}
 			})
-			s.out.send(linkLost{Peer: lost.Peer, Reason: lost.Err.Error(), Alone: lost.Alone})
+			s.out.Send(linkLost{Peer: lost.Peer, Reason: lost.Err.Error(), Alone: lost.Alone})
 		})
 	}
 	last := farewell{Report: sh.node.Run()}
 	if waits := s.deadlock.Load(); waits != nil {
 		last.Waits = *waits
 	}
-	s.out.send(last)
+	s.out.Send(last)
 	if sh.mesh != nil {
 		// The launcher ends the process once every node has reported; until then, others may still send.
 		sh.mesh.Close(context.Background())
@@ -155,7 +156,7 @@ func (s *server) prepare(stopped context.Context, a assignment) (*share, error) 
 		Stdin: remoteInput{s}, Idle: s.noteIdle,
 		Output: func(p job.Printed) { sh.clock.print(printed{Output: &p}) },
 		Notify: func(n job.Notice) { sh.clock.print(printed{Notice: &n}) },
-		Failed: func(f *job.Failure) { s.out.send(*f) },
+		Failed: func(f *job.Failure) { s.out.Send(*f) },
 	}
 	if a.OwnCache {
 		cfg.CacheDir = s.cacheDir
@@ -179,7 +180,7 @@ func (s *server) prepare(stopped context.Context, a assignment) (*share, error) 
 	// With a processor left over, Go would wake a thread at every step that a packet takes through QUIC,
 	// which doubles the latency. Busy ranks make way for the network instead, when they yield.
 	runtime.GOMAXPROCS(cfg.Cores)
-	s.out.send(here)
+	s.out.Send(here)
 	all := <-s.directory
 	if sh.mesh != nil {
 		err = sh.mesh.Connect(stopped, all.Contacts)
@@ -246,7 +247,7 @@ func (s *server) sendStatuses(ctx context.Context) {
 		}
 		state := s.state()
 		st.Idle, st.Live = state.Idle, state.Live
-		s.out.send(st)
+		s.out.Send(st)
 	}
 }
 
@@ -257,7 +258,7 @@ func (r remoteInput) Read(b []byte) (int, error) {
 	if len(b) == 0 {
 		return 0, nil
 	}
-	r.out.send(wantInput{len(b)})
+	r.out.Send(wantInput{len(b)})
 	switch in := <-r.inputs; {
 	case in.Error != "":
 		return 0, errors.New(in.Error)

@@ -6,6 +6,8 @@ import (
 	"io"
 	"sync/atomic"
 	"time"
+
+	"wrun/internal/control"
 )
 
 // Each end of a control channel gives up on the other after a silence.
@@ -64,21 +66,21 @@ func (w *watched) await(ctx context.Context, leave context.CancelCauseFunc) {
 // sendOrders writes a node's stdin until orders is closed. It waits for nothing else in the launcher,
 // so pulses go on while the job's output is blocked.
 func sendOrders(stdin io.Writer, orders <-chan any, withPulses bool) {
-	out := newSender(stdin)
+	out := control.NewSender(stdin)
 	var pulses <-chan time.Time
 	if withPulses {
-		out.send(pulse{})
+		out.Send(pulse{})
 		pulses = time.Tick(pulsePeriod)
 	}
 	for {
 		select {
 		case <-pulses:
-			out.send(pulse{})
+			out.Send(pulse{})
 		case order, open := <-orders:
 			if !open {
 				return
 			}
-			out.send(order)
+			out.Send(order)
 		}
 	}
 }

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"wrun/host/internal/cluster/confine"
 	"wrun/host/internal/cluster/headroom"
 	"wrun/host/internal/guest/memory"
 	"wrun/host/internal/job"
+	"wrun/internal/confine"
 )
 
 // confine raises the walls, if the job asks for them. By now the cache is written and the socket open.
@@ -17,7 +17,15 @@ func (n *Node) confine() {
 	if !n.spec.Confine {
 		return
 	}
-	for _, wall := range confine.Raise(n.spec.Grants) {
+	var readable, writable []string
+	for _, grant := range n.spec.Grants {
+		if grant.ReadOnly {
+			readable = append(readable, grant.Host)
+		} else {
+			writable = append(writable, grant.Host)
+		}
+	}
+	for _, wall := range confine.Ranks(readable, writable) {
 		if wall.Err != nil && !errors.Is(wall.Err, confine.ErrUnavailable) {
 			fault := fmt.Sprintf("cannot set up %s: %v; --no-confine runs without it", wall.Name, wall.Err)
 			n.fail(&job.Failure{Verdict: job.NodeLost, Message: fault}, fault, now)

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
-	"time"
 
 	"wrun/host/internal/guest/guesttest"
 	"wrun/host/internal/guest/memory"
@@ -99,21 +98,5 @@ func TestRunsWithoutAUsableCache(t *testing.T) {
 	binary := guesttest.Wat(t, exitsWith42)
 	for _, dir := range []string{"", os.DevNull, filepath.Join(os.DevNull, "below")} {
 		compileAndRun(t, binary, dir)
-	}
-}
-
-func TestTrimDropsWhatWasUsedLongestAgo(t *testing.T) {
-	c, old, revived := cache{t.TempDir()}, cacheKey{1}, cacheKey{2}
-	for i, key := range []cacheKey{old, revived} {
-		c.store(key, make([]byte, 100))
-		if err := os.Chtimes(c.path(key), time.Time{}, time.Unix(int64(1000-i), 0)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	c.load(revived)
-	c.trim(150)
-	_, keptOld := c.load(old)
-	if _, keptRevived := c.load(revived); keptOld || !keptRevived {
-		t.Errorf("kept the old entry: %v; kept the one just used: %v", keptOld, keptRevived)
 	}
 }

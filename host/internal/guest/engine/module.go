@@ -21,6 +21,7 @@ import (
 	"wrun/host/internal/module/debuginfo"
 	"wrun/host/internal/module/rewrite"
 	"wrun/host/internal/tools/record"
+	"wrun/internal/cache"
 )
 
 // Module is a compiled program, from which any number of guests can be made.
@@ -42,13 +43,13 @@ var instanceConfig = wazero.NewModuleConfig().WithName("").WithStartFunctions().
 // Compile checks, rewrites and compiles a module. Its error is one line. cacheDir may be "".
 // If recorded is set, its guests report their loads and stores to their ranks, which must be checked ones.
 func Compile(binary []byte, cacheDir string, recorded bool) (_ *Module, err error) {
-	store := cache{cacheDir}
+	store := cache.Store{Dir: cacheDir}
 	rewritten, err := rewriteCached(binary, store, recorded)
 	if err != nil {
 		return nil, &job.Refusal{Err: err}
 	}
 	ctx := context.Background()
-	m := &Module{code: store.forWazero(), debug: debuginfo.New(binary, rewritten)}
+	m := &Module{code: compilationCache(store), debug: debuginfo.New(binary, rewritten)}
 	m.runtime = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().
 		WithCoreFeatures(rewrite.Features).
 		WithMemoryLimitPages(memory.MaxSize/memory.PageSize+1). // a guest's reservation holds back the last page
@@ -100,13 +101,13 @@ func firstLine(text string) string {
 	return line
 }
 
-func rewriteCached(binary []byte, store cache, recorded bool) (*rewrite.Module, error) {
+func rewriteCached(binary []byte, store cache.Store, recorded bool) (*rewrite.Module, error) {
 	digest := sha256.New()
 	fmt.Fprintln(digest, rewrite.Version, buildStamp(), recorded)
 	digest.Write(binary)
-	key := cacheKey(digest.Sum(nil))
+	key := cache.Key(digest.Sum(nil))
 	m := new(rewrite.Module)
-	if data, ok := store.load(key); ok && m.UnmarshalBinary(data) == nil {
+	if data, ok := store.Load(key); ok && m.UnmarshalBinary(data) == nil {
 		return m, nil
 	}
 	options := rewrite.Options{Record: recorded, Users: debuginfo.UserFunctions(binary)}
@@ -118,7 +119,7 @@ func rewriteCached(binary []byte, store cache, recorded bool) (*rewrite.Module, 
 	if err != nil {
 		return nil, err
 	}
-	store.store(key, data)
+	store.Save(key, data)
 	return m, nil
 }
 

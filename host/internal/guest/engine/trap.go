@@ -13,8 +13,6 @@ import (
 	"wrun/host/internal/module/rewrite"
 )
 
-const outOfBounds = "out of bounds memory access"
-
 // redZone is more than a function may use below the stack pointer without moving it.
 const redZone = 1024
 
@@ -41,7 +39,7 @@ func (g *Guest) refusedAddress() (int64, bool) {
 
 // trapReason puts wazero's error in the words of the user's language.
 func (g *Guest) trapReason(err error, stack []debuginfo.Frame) string {
-	reason, _, _ := strings.Cut(strings.TrimPrefix(firstLine(err.Error()), "wasm error: "), " (recovered by wazero)")
+	reason := trapOf(err)
 	address, refused := g.refusedAddress()
 	switch {
 	case (refused || reason == outOfBounds) && g.stackOverflowed():
@@ -52,13 +50,13 @@ func (g *Guest) trapReason(err error, stack []debuginfo.Frame) string {
 		return "memory access through a null pointer"
 	case refused:
 		return fmt.Sprintf("%s, at the address %#x", outOfBounds, uint64(address))
-	case reason == "stack overflow":
+	case reason == stackOverflow:
 		return "stack overflow: the recursion is too deep"
-	case reason == "unreachable":
+	case reason == unreachable:
 		return unreachableReason(stack)
-	case reason == "invalid table access":
+	case reason == invalidTableAccess:
 		return "call through a null or invalid function pointer"
-	case reason == "indirect call type mismatch":
+	case reason == typeMismatch:
 		return "call through a pointer to a function of another type"
 	}
 	return reason
@@ -104,7 +102,7 @@ func (g *Guest) terminate(exception uncaught) error {
 	}
 	site := g.site.Get()
 	_, err := g.enter(uncaughtExport, uint64(exception))
-	if err != nil && !strings.HasPrefix(err.Error(), "wasm error: unreachable") {
+	if err != nil && trapOf(err) != unreachable {
 		return err // the handler has exited, or met a limit
 	}
 	// It has aborted, as the usual one does. The place to report is that of the throw.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"reflect"
 
 	"github.com/tetratelabs/wazero/experimental"
 
@@ -20,21 +19,9 @@ func (g *Guest) usable(size int) int { return max(size-g.module.layout.NullGuard
 func (g *Guest) used() uint64 {
 	held := g.usable(len(g.memory.Bytes())) + g.process.Held() + g.rank.Held()
 	for _, e := range g.entries {
-		held += nativeStack(e)
+		held += nativeStack(e.function)
 	}
 	return uint64(held)
-}
-
-// nativeStack returns the size of the machine stack that wazero has grown for an entry. wazero neither tells it
-// nor lets it be limited below 50 MB.
-func nativeStack(e *entry) int {
-	if e.function == nil {
-		return 0
-	}
-	if stack := reflect.Indirect(reflect.ValueOf(e.function)).FieldByName("stack"); stack.Kind() == reflect.Slice {
-		return stack.Len()
-	}
-	return 0
 }
 
 // Need ends the rank unless there is room for so many more bytes. It does not just refuse them: few programs

@@ -7,7 +7,6 @@ import (
 	"wrun/host/internal/guest/memory"
 	"wrun/host/internal/job"
 	"wrun/host/internal/mpi/info"
-	"wrun/host/internal/tools/events"
 )
 
 // tooLarge stands for any size that no memory holds, so that sums of sizes cannot overflow.
@@ -73,17 +72,15 @@ func (r *Rank) mpiAllocMem(size int, infoHandle handle, result out) {
 	if r.blocks == nil {
 		r.blocks = map[memory.Ptr]block{}
 	}
-	if r.blocks[p] = (block{size, r.guest.Site()}); r.seen != nil {
-		r.seen.allocated(regionAt(p, size))
-	}
+	r.blocks[p] = block{size, r.hook.callSite()}
+	r.hook.allocated(regionAt(p, size))
 	result.set(int(p))
 }
 
 func (r *Rank) mpiFreeMem(p memory.Ptr) {
 	if b, ok := r.blocks[p]; ok {
-		if delete(r.blocks, p); r.seen != nil {
-			r.seen.emit(events.Event{Kind: events.Free, Region: regionAt(p, b.size)})
-		}
+		delete(r.blocks, p)
+		r.hook.freed(regionAt(p, b.size))
 		r.guest.Free(p)
 	} else if p != 0 {
 		r.fail(abi.ErrBase, "%#x does not come from MPI_Alloc_mem, or has been freed", p)

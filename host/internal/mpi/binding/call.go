@@ -7,7 +7,6 @@ import (
 	"wrun/host/internal/job"
 	"wrun/host/internal/mpi/coll"
 	"wrun/host/internal/mpi/mpierr"
-	"wrun/host/internal/tools/events"
 )
 
 // entry is a line of the generated dispatch table.
@@ -50,20 +49,13 @@ func (c *call) invoke(r *Rank, stack []uint64) {
 		r.memory = r.guest.Memory()
 	}
 	r.call, r.owner = c, nil
-	if r.made != nil {
-		r.noteCall(c)
-	}
-	if r.seen != nil {
-		r.seen.mark(events.Enter)
-	}
+	r.hook.entering()
 	done := false
 	defer func() {
 		if !done {
 			stack[0] = uint64(uint32(r.handleError(recover())))
 		}
-		if r.seen != nil {
-			r.seen.mark(events.Leave)
-		}
+		r.hook.leaving()
 	}()
 	c.run(r, stack)
 	if done = true; c.result[0] == 'i' {

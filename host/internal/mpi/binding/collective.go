@@ -23,10 +23,7 @@ func (r *Rank) runCollective(c *comm, p plan) {
 		return
 	}
 	r.publish()
-	var done ending
-	if r.seen != nil {
-		done.report = r.seen.arrivingAtNext(c, p.Call)
-	}
+	done := r.hook.arriving(c, blocking, p.Call)
 	err := c.member.Run()
 	done.ended()
 	// A program that has freed a receive's request may learn in this way that its message has been sent.
@@ -57,9 +54,7 @@ func (r *Rank) start(c *comm, p plan, key coll.Key) operation {
 	}
 	r.publish()
 	started := r.spare.collectives.get()
-	if r.seen != nil {
-		started.report = r.seen.arriving(c, uint64(key)<<1|1, new(*p.Call))
-	}
+	started.ending = r.hook.arriving(c, key, p.Call)
 	c.member.Start(&started.Pending, key, p.Call)
 	bytes := c.member.Footprint(p.Call)
 	started.accounted = bytes > 0

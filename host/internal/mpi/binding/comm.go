@@ -76,7 +76,7 @@ func (r *Rank) join(context wire.Context, local, remote *group.Group) *comm {
 		c.peers = remote
 	}
 	first, second := c.ordered()
-	c.member = r.node.hub.Join(context, first, second, r.id, r.task)
+	c.member = r.node.collectives.Join(context, first, second, r.id, r.task)
 	return c
 }
 
@@ -139,10 +139,8 @@ func share[T any](r *Rank, c *comm, mine []int, build func(all []numbers) T) T {
 	for _, n := range mine {
 		value = le.AppendUint64(value, uint64(n))
 	}
-	departed := func() {}
-	if r.publish(); r.seen != nil {
-		departed = r.seen.arrivingAtNext(c, r.prepare(c, coll.Barrier))
-	}
+	r.publish()
+	done := r.hook.arriving(c, blocking, r.prepare(c, coll.Barrier))
 	result, err := coll.Share(c.member, r.call.Label, value, func(values [][]byte) T {
 		all := make([]numbers, len(values))
 		for i, v := range values {
@@ -150,7 +148,7 @@ func share[T any](r *Rank, c *comm, mine []int, build func(all []numbers) T) T {
 		}
 		return build(all)
 	})
-	departed()
+	done.ended()
 	r.must(err)
 	return result
 }

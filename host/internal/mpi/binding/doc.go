@@ -1,8 +1,8 @@
 // Package binding is the MPI library that guests call: it checks arguments, keeps each rank's handles, and hands
 // the work to the packages p2p, coll and rma. It trusts nothing that comes from a guest.
 //
-// The table entry Comm_rank in abi/calls.txt becomes the method mpiCommRank, which `go generate ./abi` finds
-// and binds in dispatch_gen.go. All forms of an entry share the method. Its arguments arrive as:
+// The table entry Comm_rank in abi/calls.txt becomes the method mpiCommRank, which `go generate ./abi`
+// binds in dispatch_gen.go. All forms of an entry share the method. Its arguments arrive as:
 //
 //	the first Comm, Win, File or Session   looked up by r.comm, r.win...; its error handler hears of any error
 //	another handle                         handle

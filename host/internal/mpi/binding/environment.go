@@ -46,10 +46,8 @@ func (r *Rank) mpiFinalize() {
 	for c := range r.comms.made {
 		c.member.Settle()
 	}
-	if r.seen != nil {
-		r.seen.finalized()
-	}
-	// A team of its own, so that a rank that is in some other collective shows up in a deadlock report.
+	r.hook.finalizing()
+	// A communicator of its own, so that a rank that is in some other collective shows up in a deadlock report.
 	r.barrier(r.join(finalizeContext, r.node.world, nil))
 	r.finalized = true
 }

@@ -5,8 +5,10 @@ import (
 
 	"wrun/abi"
 	"wrun/host/internal/tools/events"
-	"wrun/host/internal/transport/wire"
 )
+
+// anyAssertion is accepted by each call: programs pass ones that the call has no use for.
+const anyAssertion = abi.ModeNocheck | abi.ModeNoprecede | abi.ModeNoput | abi.ModeNostore | abi.ModeNosucceed
 
 func (r *Rank) checkAssertions(given int) {
 	if given&^anyAssertion != 0 {
@@ -14,76 +16,58 @@ func (r *Rank) checkAssertions(given int) {
 	}
 }
 
-// anyAssertion is accepted by each call: programs pass ones that the call has no use for.
-const anyAssertion = abi.ModeNocheck | abi.ModeNoprecede | abi.ModeNoput | abi.ModeNostore | abi.ModeNosucceed
-
 func (r *Rank) mpiWinFence(assertions int, w *win) {
 	r.checkAssertions(assertions)
 	r.must(w.Fence(assertions, func() {
 		r.shortcut.fenced(w, assertions&abi.ModeNosucceed == 0)
-		if r.delay != nil {
-			r.fenceDelayed(w)
-		}
-		if r.seen != nil {
-			r.synchronised(w, events.Fence, abi.Undefined, events.Event{Assertions: assertions})
-		}
+		r.hook.synchronised(w, synchronisation{kind: events.Fence, target: everyTarget, assertions: assertions})
 		r.barrier(w.comm)
 	}))
 }
 
 func (r *Rank) mpiWinPost(g handle, assertions int, w *win) {
 	r.checkAssertions(assertions)
+	origins := r.group(g)
 	r.shortcut.forget(w)
 	r.publish()
-	r.must(w.Post(r.group(g), func() {
-		if r.delay != nil {
-			w.origins = r.group(g).Ranks()
-		}
-		r.synchronised(w, events.Post, abi.Undefined, events.Event{Peers: r.group(g).Ranks(), Assertions: assertions})
+	r.must(w.Post(origins, func() {
+		r.hook.synchronised(w, synchronisation{kind: events.Post, target: everyTarget, peers: origins, assertions: assertions})
 	}))
 }
 
 func (r *Rank) mpiWinStart(g handle, assertions int, w *win) {
 	r.checkAssertions(assertions)
+	targets := r.group(g)
 	r.shortcut.forget(w)
-	r.must(w.Start(r.group(g)))
-	r.synchronised(w, events.Start, abi.Undefined, events.Event{Peers: r.group(g).Ranks(), Assertions: assertions})
+	r.must(w.Start(targets))
+	r.hook.synchronised(w, synchronisation{kind: events.Start, target: everyTarget, peers: targets, assertions: assertions})
 }
 
 func (r *Rank) mpiWinComplete(w *win) {
 	r.shortcut.forget(w)
-	if r.publish(); r.delay != nil {
-		r.flushDelayed(w, abi.Undefined, false)
-	}
+	r.publish()
+	r.hook.completing(w, everyTarget, false)
 	if w.Started() {
-		r.synchronised(w, events.Complete, abi.Undefined, events.Event{})
+		r.hook.synchronised(w, synchronisation{kind: events.Complete, target: everyTarget})
 	}
 	r.must(w.Complete())
 }
 
-func (r *Rank) mpiWinWait(w *win) {
-	_, err := w.Wait(true)
+// endExposure ends the epoch of MPI_Win_post, and reports whether it could. With block it waits until it can.
+func (r *Rank) endExposure(w *win, block bool) bool {
+	done, err := w.Wait(block)
 	r.must(err)
-	r.waited(w)
-}
-
-// waited follows the end of an exposure epoch.
-func (r *Rank) waited(w *win) {
-	if r.delay != nil {
-		r.waitedDelayed(w)
-	}
-	r.synchronised(w, events.Waited, abi.Undefined, events.Event{})
-}
-
-func (r *Rank) mpiWinTest(w *win, flag out) {
-	done, err := w.Wait(false)
-	r.must(err)
-	if flag.setBool(done); !done {
-		r.task.Poll()
+	if done {
+		r.hook.synchronised(w, synchronisation{kind: events.Waited, target: everyTarget})
 	} else {
-		r.waited(w)
+		r.task.Poll()
 	}
+	return done
 }
+
+func (r *Rank) mpiWinWait(w *win) { r.endExposure(w, true) }
+
+func (r *Rank) mpiWinTest(w *win, flag out) { flag.setBool(r.endExposure(w, false)) }
 
 // hasTarget checks the target of a lock or a flush, and reports false for MPI_PROC_NULL.
 func (r *Rank) hasTarget(w *win, target int) bool {
@@ -98,73 +82,49 @@ func (r *Rank) mpiWinLock(lockType, target, assertions int, w *win) {
 	if lockType != abi.LockExclusive && lockType != abi.LockShared {
 		r.fail(abi.ErrLocktype, "the lock type is %d, and not MPI_LOCK_EXCLUSIVE or MPI_LOCK_SHARED", lockType)
 	}
-	if r.checkAssertions(assertions); r.hasTarget(w, target) {
-		r.shortcut.forget(w)
-		r.must(w.Lock(target, lockType == abi.LockExclusive, assertions&abi.ModeNocheck != 0, r.guest.Site()))
-		if r.seen != nil {
-			r.synchronised(w, events.Lock, target, events.Event{Exclusive: lockType == abi.LockExclusive, Assertions: assertions})
-		}
+	r.checkAssertions(assertions)
+	if !r.hasTarget(w, target) {
+		return
 	}
-}
-
-func (r *Rank) mpiWinUnlock(target int, w *win) {
-	if r.hasTarget(w, target) {
-		if r.shortcut.forget(w); r.delay != nil {
-			r.flushDelayed(w, target, true)
-		}
-		r.publish()
-		r.must(cmp.Or(r.unlocking(w, target), w.Unlock(target)))
-		r.mayBePolling(w)
-	}
+	exclusive := lockType == abi.LockExclusive
+	r.shortcut.forget(w)
+	r.must(w.Lock(target, exclusive, assertions&abi.ModeNocheck != 0, r.guest.Site()))
+	r.hook.synchronised(w, synchronisation{kind: events.Lock, target: target, exclusive: exclusive, assertions: assertions})
 }
 
 func (r *Rank) mpiWinLockAll(assertions int, w *win) {
 	r.checkAssertions(assertions)
 	r.shortcut.forget(w)
 	r.must(w.LockAll(assertions&abi.ModeNocheck != 0, r.guest.Site()))
-	r.synchronised(w, events.Lock, abi.Undefined, events.Event{Assertions: assertions})
+	r.hook.synchronised(w, synchronisation{kind: events.Lock, target: everyTarget, assertions: assertions})
 }
 
-func (r *Rank) mpiWinUnlockAll(w *win) {
-	if r.shortcut.forget(w); r.delay != nil {
-		r.flushDelayed(w, abi.Undefined, true)
-	}
+// unlock ends the epoch on a target, or on everyTarget.
+func (r *Rank) unlock(w *win, target int) {
+	r.shortcut.forget(w)
+	r.hook.completing(w, target, true)
 	r.publish()
-	r.must(cmp.Or(r.unlocking(w, abi.Undefined), w.UnlockAll()))
+	hookErr := r.hook.unlocking(w, target)
+	r.must(cmp.Or(hookErr, w.Unlock(target)))
 	r.mayBePolling(w)
 }
 
-// unlocking reports an unlock of a target, or for MPI_UNDEFINED of all. A flush comes first, so that the values it fetched
-// are there when the event says so. It returns the flush's error, which must not keep the lock from being released.
-func (r *Rank) unlocking(w *win, target int) (flushed error) {
-	switch {
-	case r.seen == nil:
-		return nil
-	case target == abi.Undefined && w.Locked(wire.AllTargets):
-		flushed = w.FlushAll(true)
-	case target != abi.Undefined && w.Locked(target):
-		flushed = w.Flush(target, true)
-	default:
-		return nil
+func (r *Rank) mpiWinUnlock(target int, w *win) {
+	if r.hasTarget(w, target) {
+		r.unlock(w, target)
 	}
-	r.synchronised(w, events.Unlock, target, events.Event{})
-	return flushed
 }
 
-// flush completes the operations on a target, or for MPI_UNDEFINED on all.
+func (r *Rank) mpiWinUnlockAll(w *win) { r.unlock(w, everyTarget) }
+
+// flush completes the operations on a target, or on everyTarget.
 func (r *Rank) flush(w *win, target int, atTarget bool) {
-	if r.delay != nil {
-		r.flushDelayed(w, target, atTarget)
-	}
-	if target == abi.Undefined {
-		r.must(w.FlushAll(atTarget))
-	} else {
-		r.must(w.Flush(target, atTarget))
+	r.hook.completing(w, target, atTarget)
+	r.must(w.Flush(target, atTarget))
+	if target != everyTarget {
 		r.shortcut.list(r, w, target, false)
 	}
-	if r.seen != nil {
-		r.synchronised(w, events.Flush, target, events.Event{AtTarget: atTarget})
-	}
+	r.hook.synchronised(w, synchronisation{kind: events.Flush, target: target, atTarget: atTarget})
 	r.mayBePolling(w)
 }
 
@@ -180,9 +140,9 @@ func (r *Rank) mpiWinFlushLocal(target int, w *win) {
 	}
 }
 
-func (r *Rank) mpiWinFlushAll(w *win) { r.flush(w, abi.Undefined, true) }
+func (r *Rank) mpiWinFlushAll(w *win) { r.flush(w, everyTarget, true) }
 
-func (r *Rank) mpiWinFlushLocalAll(w *win) { r.flush(w, abi.Undefined, false) }
+func (r *Rank) mpiWinFlushLocalAll(w *win) { r.flush(w, everyTarget, false) }
 
 func (r *Rank) mpiWinSync(w *win) {
 	w.Sync()
@@ -194,7 +154,8 @@ func (r *Rank) mpiWinSync(w *win) {
 // has done such counting already.
 func (r *Rank) mayBePolling(w *win) {
 	const completionsATurn = 16
-	if r.completions++; r.completions%completionsATurn == 0 || len(w.listed) > 0 {
+	r.completions++
+	if r.completions%completionsATurn == 0 || len(w.listed) > 0 {
 		r.task.Yield()
 	}
 }

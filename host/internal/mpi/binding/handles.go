@@ -70,10 +70,7 @@ func (t *table[T]) add(r *Rank, object *T) handle { return t.addSized(r, object,
 
 // addSized is add for an object whose footprint the caller knows.
 func (t *table[T]) addSized(r *Rank, object *T, bytes int) handle {
-	var made job.Site
-	if r.seen != nil {
-		made = r.guest.Site()
-	}
+	made := r.hook.callSite()
 	t.held = &r.held
 	r.hold(bytes)
 	if n := len(t.free); n > 0 {

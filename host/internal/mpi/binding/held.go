@@ -26,6 +26,7 @@ func footprint(object any) int {
 
 // holdings is a rank's account.
 type holdings struct {
+	named         int // bytes of buffers, since TakeBytes
 	held, checked int
 	underWay      []underWay
 	pruned        int // what those took after the last look at which are complete
@@ -47,11 +48,14 @@ func (r *Rank) Held() int {
 		r.underWay[0] = underWay{}
 		r.underWay = r.underWay[1:]
 	}
-	held := r.held + r.unreaped + len(r.blocks)*entryBytes + r.node.router.Buffered(r.id)
-	if r.delay != nil {
-		held += r.delay.Held()
-	}
-	return held
+	return r.held + r.unreaped + len(r.blocks)*entryBytes + r.node.router.Buffered(r.id) + r.hook.held()
+}
+
+// TakeBytes returns how many bytes of buffers the rank's calls have named since it was last asked.
+func (h *holdings) TakeBytes() int {
+	named := h.named
+	h.named = 0
+	return named
 }
 
 // hold adds to the rank's account, and ends the rank if that takes it past its limit.

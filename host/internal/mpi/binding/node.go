@@ -17,17 +17,17 @@ import (
 
 // Node is the MPI state that the ranks of one node share.
 type Node struct {
-	spec    *job.Spec
-	net     *wire.Network
-	world   *group.Group
-	router  *p2p.Router
-	hub     *coll.Hub
-	windows *rma.Table
-	relay   *check.Relay    // nil unless the job is checked
-	delays  []*rma.Delay    // by rank, if the run is seeded
-	tracer  *trace.Recorder // nil unless it is traced
-	parsers []wire.Parser   // by sending node
-	guests  sync.Map        // a Guest of each program that runs here, by the program's index
+	spec        *job.Spec
+	net         *wire.Network
+	world       *group.Group
+	router      *p2p.Router
+	collectives *coll.Table
+	windows     *rma.Table
+	relay       *check.Relay    // nil unless the job is checked
+	delays      []*rma.Delay    // by rank, if the run is seeded
+	tracer      *trace.Recorder // nil unless it is traced
+	parsers     []wire.Parser   // by sending node
+	guests      sync.Map        // a Guest of each program that runs here, by the program's index
 }
 
 // NewNode returns the state of a node. link is nil in a job of one node.
@@ -35,7 +35,7 @@ func NewNode(spec *job.Spec, id job.NodeID, s *sched.Scheduler, link job.Link) *
 	net := &wire.Network{Self: id, Nodes: len(spec.Hosts), Placement: spec.Placement, Scheduler: s, Link: link}
 	n := &Node{spec: spec, net: net, world: group.Range(0, len(spec.Placement)), router: p2p.NewRouter(net)}
 	// A program must not rely on a collective's returning early, and these runs are there to find out if it does.
-	n.hub = coll.NewHub(net, spec.Check || s.Seeded() != nil)
+	n.collectives = coll.NewTable(net, spec.Check || s.Seeded() != nil)
 	n.windows = rma.NewTable(net, n.place)
 	if spec.Check {
 		n.relay = check.NewRelay(net, n.place)
@@ -73,7 +73,7 @@ func (n *Node) Receive(from job.NodeID, record []byte) error {
 	case *wire.Credit:
 		return n.router.OnCredit(r)
 	case *wire.Piece:
-		n.hub.OnPiece(from, r, body)
+		n.collectives.OnPiece(from, r, body)
 	case *wire.Access:
 		return n.windows.OnAccess(from, r, body)
 	case *wire.Reply:

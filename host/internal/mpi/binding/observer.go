@@ -1,7 +1,6 @@
 package binding
 
 import (
-	"wrun/abi"
 	"wrun/host/internal/guest/memory"
 	"wrun/host/internal/job"
 	"wrun/host/internal/mpi/datatype"
@@ -17,8 +16,9 @@ type Recorder interface {
 	Drain(yield func(site job.Site, write bool, runs []datatype.Run))
 }
 
-// observer turns a rank's calls into events. A rank that is neither checked nor traced has none.
+// observer is the hook that turns a rank's calls into events, for the checker and the trace.
 type observer struct {
+	hook
 	r        *Rank
 	sinks    events.Sinks
 	recorder Recorder // nil unless the rank is checked
@@ -31,20 +31,15 @@ type observer struct {
 	touch   func(site job.Site, write bool, runs []datatype.Run)
 }
 
-// Observe adds a sink for the rank's events. Call it before the rank runs.
-func (r *Rank) Observe(sink events.Sink) {
-	if r.seen == nil {
-		r.seen = &observer{r: r}
-	}
-	r.seen.sinks = append(r.seen.sinks, sink)
-}
-
 // Record gives a checked rank the recorder of its loads and stores. Call it before the rank's first MPI call.
-func (r *Rank) Record(recorder Recorder) { r.seen.recorder, r.seen.touch = recorder, r.seen.touched }
+func (r *Rank) Record(recorder Recorder) {
+	r.observer.recorder = recorder
+	r.observer.touch = r.observer.touched
+}
 
 // ReportAccesses passes on what the rank's recorder holds. That comes before each event too.
 func (r *Rank) ReportAccesses() {
-	if o := r.seen; o.recorder != nil {
+	if o := r.observer; o.recorder != nil {
 		o.recorder.Drain(o.touch)
 	}
 }
@@ -71,6 +66,12 @@ func (o *observer) begin(kind events.Kind) *events.Event {
 	return e
 }
 
+func (o *observer) entering() { o.mark(events.Enter) }
+
+func (o *observer) leaving() { o.mark(events.Leave) }
+
+func (o *observer) callSite() job.Site { return o.r.guest.Site() }
+
 // mark reports that a call begins or ends, which matters only to a trace.
 func (o *observer) mark(kind events.Kind) {
 	if o.r.track != nil {
@@ -81,8 +82,8 @@ func (o *observer) mark(kind events.Kind) {
 // ReportLastAccesses is ReportAccesses for a rank that has ended. It returns once the checker has them.
 func (r *Rank) ReportLastAccesses() {
 	r.ReportAccesses()
-	r.seen.sinks.Observe(&events.Event{Kind: events.End, Rank: r.id})
-	r.seen.recorder = nil
+	r.observer.sinks.Observe(&events.Event{Kind: events.End, Rank: r.id})
+	r.observer.recorder = nil
 }
 
 // stamp makes an event one of the current call.
@@ -128,14 +129,12 @@ func (o *observer) runs(buffers ...datatype.Buffer) (runs []datatype.Run) {
 	return runs
 }
 
-// touched reports a call's use of a buffer that is over at once.
-func (r *Rank) touched(b datatype.Buffer, write bool) datatype.Buffer {
-	if o := r.seen; o != nil && write {
+func (o *observer) touching(b datatype.Buffer, write bool) {
+	if write {
 		o.emit(events.Event{Kind: events.Touch, Writes: o.runs(b)})
-	} else if o != nil {
+	} else {
 		o.emit(events.Event{Kind: events.Touch, Reads: o.runs(b)})
 	}
-	return b
 }
 
 func (o *observer) watch(region events.Region, lasting bool) {
@@ -176,16 +175,6 @@ func (o *observer) lend(reads, writes []datatype.Run) (giveBack func()) {
 	}
 }
 
-// ending is part of an operation: what to report, once, when its rank learns that it is over.
-type ending struct{ report func() }
-
-func (e *ending) ended() {
-	if report := e.report; report != nil {
-		e.report = nil
-		report()
-	}
-}
-
 // guardBytes is how much room a block needs after it, so that an access just past its end can be seen.
 func (r *Rank) guardBytes() int { return events.Guard * toInt(r.node.spec.Check) }
 
@@ -196,8 +185,10 @@ func (o *observer) allocated(block events.Region) {
 	o.watch(events.Region{Addr: block.Addr + block.Size, Size: events.Guard}, true)
 }
 
-// finalized lists what the rank has not freed.
-func (o *observer) finalized() {
+func (o *observer) freed(block events.Region) { o.emit(events.Event{Kind: events.Free, Region: block}) }
+
+// finalizing lists what the rank has not freed.
+func (o *observer) finalizing() {
 	r := o.r
 	leak := func(name string, site job.Site) {
 		o.emit(events.Event{Kind: events.Leak, Rank: r.id, Site: site, Call: r.call.Name, Name: name})
@@ -228,9 +219,9 @@ func (t *table[T]) made(yield func(*T, job.Site) bool) {
 	}
 }
 
-// worldRank returns the world rank of a window's target, or Everyone for MPI_UNDEFINED.
+// worldRank returns the world rank of a window's target, or Everyone for everyTarget.
 func (w *win) worldRank(target int) job.Rank {
-	if target == abi.Undefined {
+	if target == everyTarget {
 		return events.Everyone
 	}
 	return w.comm.group.At(target)

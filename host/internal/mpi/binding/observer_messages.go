@@ -7,7 +7,17 @@ import (
 	"wrun/host/internal/tools/events"
 )
 
+func (o *observer) copyingAside(t *transfer) {
+	o.touching(t.Buffer, false)
+	t.original = new(t.Buffer)
+}
+
+func (o *observer) probed(t *transfer) {
+	o.emit(events.Event{Kind: events.Probed, Peer: t.Peer, Number: t.Number})
+}
+
 func (o *observer) sending(t *transfer, mode sendMode) {
+	t.unbuffered = o.r.node.spec.Check && mode == standard
 	data := t.Buffer
 	if t.original != nil {
 		data = *t.original
@@ -39,8 +49,13 @@ func (o *observer) receiving(t *transfer) {
 	}
 }
 
-// arriving reports a rank's part in a round of c, and returns the function that reports its end.
-func (o *observer) arriving(c *comm, round uint64, call *coll.Call) (departed func()) {
+func (o *observer) arriving(c *comm, key coll.Key, call *coll.Call) ending {
+	round := uint64(key)<<1 | 1
+	if key == blocking { // these count apart from the keys of the others
+		c.rounds++
+		round = c.rounds << 1
+	}
+	call = new(*call) // the member's own serves its next call
 	n, kind := c.peers.Size(), call.Kind
 	out := eachBlock(&call.Send, n, kind == coll.Scatter || kind == coll.Alltoall)
 	in := eachBlock(&call.Recv, n, kind == coll.Gather || kind == coll.Allgather || kind == coll.Alltoall)
@@ -73,17 +88,11 @@ func (o *observer) arriving(c *comm, round uint64, call *coll.Call) (departed fu
 	giveBack := o.lend(reads, writes)
 	e := o.stamp(events.Event{Kind: events.Arrive, Context: c.context, Round: round, Collective: part})
 	o.emit(e)
-	return func() {
+	return ending{func() {
 		e.Kind = events.Depart
 		o.emit(e)
 		giveBack()
-	}
-}
-
-// arrivingAtNext is arriving for a blocking collective, whose rounds count apart from the keys of the others.
-func (o *observer) arrivingAtNext(c *comm, call *coll.Call) (departed func()) {
-	c.rounds++
-	return o.arriving(c, c.rounds<<1, call)
+	}}
 }
 
 // eachBlock returns a side's blocks: one for each of n peers if it has several, and none if it is not in use.

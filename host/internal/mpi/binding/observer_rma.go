@@ -8,13 +8,34 @@ import (
 	"wrun/host/internal/transport/wire"
 )
 
-// synchronised reports a synchronisation call on a window. target is MPI_UNDEFINED if it concerns all.
-func (r *Rank) synchronised(w *win, kind events.Kind, target int, e events.Event) {
-	o := r.seen
-	if o == nil {
-		return
+func (o *observer) attached(w *win, region events.Region) {
+	o.emit(events.Event{Kind: events.Expose, Context: w.comm.context, Peer: events.Everyone, Region: region})
+	o.watch(region, true)
+}
+
+func (o *observer) detached(w *win, region events.Region) {
+	o.emit(events.Event{Kind: events.Conceal, Context: w.comm.context, Peer: events.Everyone, Region: region})
+}
+
+// unlocking flushes first, so that the values which the epoch has fetched are there when the event says so.
+func (o *observer) unlocking(w *win, target int) error {
+	if !w.Locked(target) {
+		return nil
 	}
-	e.Kind, e.Context, e.Peer = kind, w.comm.context, w.worldRank(target)
+	err := w.Flush(target, true)
+	o.synchronised(w, synchronisation{kind: events.Unlock, target: target})
+	return err
+}
+
+func (o *observer) synchronised(w *win, s synchronisation) {
+	kind := s.kind
+	e := events.Event{
+		Kind: kind, Context: w.comm.context, Peer: w.worldRank(s.target),
+		Assertions: s.assertions, Exclusive: s.exclusive, AtTarget: s.atTarget,
+	}
+	if s.peers != nil {
+		e.Peers = s.peers.Ranks()
+	}
 	o.emit(e)
 	if kind != events.Flush && kind != events.Unlock && kind != events.Fence && kind != events.Complete {
 		return
@@ -58,10 +79,9 @@ func (o *observer) concealed(w *win) {
 	o.emit(events.Event{Kind: events.Free, Region: w.block()})
 }
 
-// accessing reports an operation that is about to be done, and returns the function that reports its request's end.
-func (o *observer) accessing(w *win, a *rma.Access) (requestEnded func()) {
+func (o *observer) accessing(w *win, a *rma.Access) (request ending, heldBack bool) {
 	if a.Size == 0 {
-		return nil
+		return ending{}, false
 	}
 	e := o.begin(events.Access)
 	e.Context, e.Peer, e.Epoch = w.comm.context, w.worldRank(a.Target), events.Fenced
@@ -90,8 +110,8 @@ func (o *observer) accessing(w *win, a *rma.Access) (requestEnded func()) {
 	w.lentTo[e.Peer] = struct{}{}
 	o.loans += len(w.lentTo) - loans
 	if o.watchLent(e.Reads, e.Writes); a.Request == nil {
-		return nil
+		return ending{}, false
 	}
 	token := e.Token
-	return func() { o.emit(events.Event{Kind: events.Return, Token: token}) }
+	return ending{func() { o.emit(events.Event{Kind: events.Return, Token: token}) }}, false
 }

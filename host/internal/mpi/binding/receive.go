@@ -4,7 +4,6 @@ import (
 	"wrun/abi"
 	"wrun/host/internal/guest/memory"
 	"wrun/host/internal/mpi/datatype"
-	"wrun/host/internal/tools/events"
 )
 
 // await waits for an operation that has no request, and raises its error.
@@ -79,9 +78,7 @@ func (r *Rank) probe(c *comm, source, tag int, wait bool, variable out, s status
 		r.task.Poll()
 		return false
 	}
-	if r.seen != nil {
-		r.seen.emit(events.Event{Kind: events.Probed, Peer: t.Peer, Number: t.Number})
-	}
+	r.hook.probed(t)
 	if variable != nil {
 		variable.setHandle(r.messages.add(r, &claimed{c, m}))
 	}

@@ -32,10 +32,11 @@ func (r *Rank) addRequest(variable out, owner *object, op operation) {
 }
 
 func (r *Rank) addPersistent(variable out, owner *object, start func() operation) {
-	if named, uncounted := r.named, start; r.delay != nil {
-		start = func() operation { r.named += named; return uncounted() }
-	}
-	variable.setHandle(r.requests.add(r, &request{owner: owner, start: start}))
+	named := r.named // each start counts the buffers again
+	variable.setHandle(r.requests.add(r, &request{owner: owner, start: func() operation {
+		r.named += named
+		return start()
+	}}))
 }
 
 // batch is an operation made of transfers. Its status is that of the first.

@@ -30,8 +30,8 @@ func (r *Rank) aim(a *rma.Access, w *win, action wire.Action, target, disp, coun
 }
 
 // access does an operation whose buffers are set. As in a message, the receiving side may be the larger.
-// If the rank is observed or seeded, it returns what to call when the operation's request ends.
-func (r *Rank) access(w *win, a *rma.Access) (requestEnded func()) {
+// It returns the ending of the operation's request, should it have one.
+func (r *Rank) access(w *win, a *rma.Access) ending {
 	there := a.There.Count * a.There.Type.Size()
 	a.Size = there
 	if a.Data.Type != nil {
@@ -46,11 +46,9 @@ func (r *Rank) access(w *win, a *rma.Access) (requestEnded func()) {
 		r.fail(abi.ErrType, "the target gives %d bytes, and the origin's count and datatype hold %d", a.Size, a.Result.Size())
 	}
 	r.must(w.Check(a))
-	if r.seen != nil {
-		requestEnded = r.seen.accessing(w, a)
-	}
-	if r.delay != nil {
-		return r.delayAccess(w, a, requestEnded)
+	requestEnd, heldBack := r.hook.accessing(w, a)
+	if heldBack {
+		return requestEnd
 	}
 	r.must(w.Do(a))
 	// An epoch with one operation would gain nothing from the short cut.
@@ -58,14 +56,14 @@ func (r *Rank) access(w *win, a *rma.Access) (requestEnded func()) {
 	if w.segment != nil && a.Size > 0 && w.transfers > 1 {
 		r.shortcut.list(r, w, a.Target, a.Action >= wire.Accumulate && a.There.Count == 1 && a.Result.Type != nil && rma.GuestAtomic(a.There.Type))
 	}
-	return requestEnded
+	return requestEnd
 }
 
 // startAccess is access with a request, which completes when the origin's buffers may be used again.
 func (r *Rank) startAccess(w *win, a *rma.Access, request out) {
 	op := r.spare.accesses.get()
 	a.Request = &op.Request
-	op.report = r.access(w, a)
+	op.ending = r.access(w, a)
 	r.addRequest(request, &w.object, op)
 }
 

@@ -45,7 +45,7 @@ func (s *shortcut) available(r *Rank) bool {
 	}
 	s.asked = true
 	p := r.guest.Shortcut()
-	if r.seen != nil || r.delay != nil || r.made != nil || !r.holds(p, shortcutSize) {
+	if r.isHooked() || !r.holds(p, shortcutSize) {
 		return false
 	}
 	s.bytes, s.slots = r.memory.Bytes()[p:][:shortcutSize], new([shortcutTargets]listing)

@@ -104,19 +104,14 @@ func (r *Rank) startSend(t *transfer, mode sendMode) {
 	}
 	r.sent++
 	t.Number = r.sent
-	if r.seen != nil {
-		t.unbuffered = r.node.spec.Check && mode == standard
-		r.seen.sending(t, mode)
-	}
+	r.hook.sending(t, mode)
 	r.publish()
 	r.node.router.Send(r.id, &t.Transfer, mode == synchronous || t.unbuffered)
 }
 
 // copyAside makes a send independent of its buffer.
 func (r *Rank) copyAside(t *transfer) *transfer {
-	if r.seen != nil {
-		t.original = new(r.touched(t.Buffer, false))
-	}
+	r.hook.copyingAside(t)
 	r.guest.Need(t.Buffer.Size())
 	t.Buffer = datatype.Raw(t.Buffer.Snapshot())
 	return t
@@ -152,9 +147,7 @@ func (r *Rank) startReceive(t *transfer) *transfer {
 // listen comes before a receive, which orders its rank before the end of a synchronous send.
 func (r *Rank) listen(t *transfer) {
 	r.publish()
-	if r.seen != nil {
-		r.seen.receiving(t)
-	}
+	r.hook.receiving(t)
 }
 
 func (t *transfer) finish(_ *Rank, s status) error {

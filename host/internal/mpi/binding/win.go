@@ -8,7 +8,6 @@ import (
 	"wrun/host/internal/guest/memory"
 	"wrun/host/internal/job"
 	"wrun/host/internal/mpi/rma"
-	"wrun/host/internal/tools/events"
 )
 
 // win is a rank's view of a window.
@@ -126,8 +125,8 @@ func (r *Rank) tryWindow(c *comm, n newWindow, wantSegment bool) *win {
 		bytes = r.memory.Bytes()[w.base:][:n.shape.Size]
 	}
 	w.Handle = shared.Open(c.rank, r.task, &r.accumulates, &r.scratch, bytes)
-	if ok && r.seen != nil {
-		r.seen.exposed(w)
+	if ok {
+		r.hook.exposed(w)
 	}
 	if !r.everyone(c, ok) {
 		r.closeWindow(w, ok)
@@ -154,8 +153,8 @@ func (r *Rank) findMemory(w *win, shared *rma.Window, shape rma.Shape) (ok bool)
 }
 
 func (r *Rank) closeWindow(w *win, hasMemory bool) {
-	if hasMemory && r.seen != nil {
-		r.seen.concealed(w)
+	if hasMemory {
+		r.hook.concealed(w)
 	}
 	if w.segment != nil {
 		r.unmapSegment(w.segment)
@@ -226,9 +225,8 @@ func (r *Rank) mpiWinAttach(w *win, base memory.Ptr, size int) {
 	r.must(w.Attach(r.memory.Bytes(), int(base), size))
 	w.attached++
 	r.hold(entryBytes)
-	if r.seen != nil && size > 0 {
-		r.synchronised(w, events.Expose, abi.Undefined, events.Event{Region: regionAt(base, size)})
-		r.seen.watch(regionAt(base, size), true)
+	if size > 0 {
+		r.hook.attached(w, regionAt(base, size))
 	}
 }
 
@@ -238,7 +236,7 @@ func (r *Rank) mpiWinDetach(w *win, base memory.Ptr) {
 	w.attached--
 	r.hold(-entryBytes)
 	if hadBytes {
-		r.synchronised(w, events.Conceal, abi.Undefined, events.Event{Region: regionAt(base, 0)})
+		r.hook.detached(w, regionAt(base, 0))
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 
 // Blocking collectives use a ring of rounds in turn, so that a rank that need not wait can get ahead of the others.
 
-// ringSize returns the number of rounds in the ring of a team with so many ranks on this node: a power of two.
+// ringSize returns the number of rounds in the ring of a communicator with so many ranks on this node: a power of two.
 func ringSize(ranks int) int {
 	const most, mostCalls = 32, 2048
 	size := most
@@ -17,8 +17,8 @@ func ringSize(ranks int) int {
 	return size
 }
 
-// blockingRound returns the round that serves the team's nth blocking collective.
-func (t *team) blockingRound(n uint64) *round {
+// blockingRound returns the round that serves the communicator's nth blocking collective.
+func (t *communicator) blockingRound(n uint64) *round {
 	place := &t.ring[n&uint64(len(t.ring)-1)]
 	if place.Load() == nil {
 		place.CompareAndSwap(nil, newRound(t, &t.scratch))
@@ -51,8 +51,8 @@ func (w *blockingWait) Explain(wait *job.Wait) {
 // point sets m.wait to the member's place in its nth blocking collective.
 func (m *Member) point(n uint64) *blockingWait {
 	w := &m.wait
-	*w = blockingWait{waiter: waiter{round: m.team.blockingRound(n), slot: m.slot, number: (n + 1) << 1}}
-	if n&uint64(len(m.team.ring)) != 0 {
+	*w = blockingWait{waiter: waiter{round: m.comm.blockingRound(n), slot: m.slot, number: (n + 1) << 1}}
+	if n&uint64(len(m.comm.ring)) != 0 {
 		w.lap = oddLap
 	}
 	return w
@@ -86,7 +86,7 @@ func (m *Member) Prepare(kind Kind, label Label) *Call {
 
 // Run takes part in the blocking collective that Prepare returned.
 func (m *Member) Run() error {
-	t := m.team
+	t := m.comm
 	// A round is free again once the one after it has ended, as every rank has then left it.
 	if size := uint64(len(t.ring)); m.begun+2 > m.ended+size {
 		m.awaitEnd(m.begun - size/2)
@@ -125,12 +125,12 @@ func (m *Member) arrive(c *Call, marks roundState) roundState {
 	return r.arrive(m.wait.signature, marks)
 }
 
-func (m *Member) isLast(state roundState) bool { return state.calls() == len(m.team.tasks) }
+func (m *Member) isLast(state roundState) bool { return state.calls() == len(m.comm.tasks) }
 
 // end ends the member's round, and lets the other ranks go.
 func (m *Member) end() {
 	m.wait.round.state.Store(uint64(m.wait.lap ^ oddLap))
-	sched.WakeAll(m.team.tasks)
+	sched.WakeAll(m.comm.tasks)
 	m.ended = m.begun
 }
 
@@ -143,7 +143,7 @@ type keptFor struct {
 // keepCall returns a copy of the member's call that lasts as long as its round, for a rank that may leave early.
 func (m *Member) keepCall() *Call {
 	if m.kept == nil {
-		m.kept = make([]*Call, len(m.team.ring))
+		m.kept = make([]*Call, len(m.comm.ring))
 	}
 	place := &m.kept[m.begun&uint64(len(m.kept)-1)]
 	if *place == nil {
@@ -155,7 +155,7 @@ func (m *Member) keepCall() *Call {
 	return c
 }
 
-// Share gives every rank the result of build on all ranks' values, in the team's order.
+// Share gives every rank the result of build on all ranks' values, in the communicator's order.
 // One rank's build runs, once a node, and its ranks share the result.
 func Share[T any](m *Member, label Label, value []byte, build func(values [][]byte) T) (T, error) {
 	c := m.Prepare(share, label)

@@ -84,7 +84,7 @@ type Call struct {
 	Ordered bool        // Combine does not commute
 	Guest   bool        // Combine enters the guest, so only the rank's own task may call it
 	Op      int32       // the handle of Combine
-	Root    int         // a team rank
+	Root    int         // a joint rank
 	Combine reduce.Func // nil if the rank has no data
 	Unit    int         // the bytes of what it takes one at a time
 	Send    Blocks
@@ -125,7 +125,7 @@ func (c *Call) identity(inter bool) identity {
 }
 
 // signature is a hash of the identity, so sizes of 1, 2 and 3 do not add up to three times 2.
-func (c *Call) signature(t *team) uint32 {
+func (c *Call) signature(t *communicator) uint32 {
 	id := c.identity(t.inter())
 	number := (uint64(id.hash)<<8|uint64(id.kind))<<24 ^ uint64(id.detail)
 	if c.Kind == Reduce && t.isAlone() { // staged data must have one size

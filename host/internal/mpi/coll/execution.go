@@ -18,7 +18,7 @@ func (x *execution) fail(err error) {
 }
 
 func (x *execution) run() error {
-	t := x.team
+	t := x.comm
 	switch kind := x.calls[x.last.slot].Kind; kind {
 	case Barrier:
 		x.barrier()
@@ -45,11 +45,11 @@ func (x *execution) rooted(kind Kind) {
 	if root == NoRoot {
 		return
 	}
-	one, all := span{root, root + 1}, x.team.facing(root)
+	one, all := span{root, root + 1}, x.comm.facing(root)
 	switch {
 	case kind == Gather:
 		x.move(all, one, false)
-	case kind == Bcast && !x.team.inter():
+	case kind == Bcast && !x.comm.inter():
 		x.broadcast(root)
 	default:
 		x.move(one, all, kind == Scatter)
@@ -58,7 +58,7 @@ func (x *execution) rooted(kind Kind) {
 
 // barrier doubles, at each step, the number of nodes that this one has heard from.
 func (x *execution) barrier() {
-	n, here := len(x.team.nodes), x.team.here
+	n, here := len(x.comm.nodes), x.comm.here
 	for step := 1; step < n && x.err == nil; step *= 2 {
 		x.send((here+step)%n, nil)
 		x.receive((here - step + n) % n)
@@ -70,9 +70,9 @@ func (x *execution) share() {
 	for slot, c := range x.calls {
 		mine[slot] = c.share.value
 	}
-	values := make([][]byte, x.team.group.Size())
+	values := make([][]byte, x.comm.group.Size())
 	for place, parts := range x.everyNodes(mine) {
-		if ranks := x.team.nodes[place].ranks; x.expect(len(parts) == len(ranks)) {
+		if ranks := x.comm.nodes[place].ranks; x.expect(len(parts) == len(ranks)) {
 			for i, rank := range ranks {
 				values[rank] = parts[i]
 			}
@@ -89,8 +89,8 @@ func (x *execution) share() {
 
 // everyNodes sends this node's parts to all others, and returns the parts of each.
 func (x *execution) everyNodes(mine [][]byte) [][][]byte {
-	all := make([][][]byte, len(x.team.nodes))
-	all[x.team.here] = mine
+	all := make([][][]byte, len(x.comm.nodes))
+	all[x.comm.here] = mine
 	if len(all) == 1 {
 		return all
 	}
@@ -109,7 +109,7 @@ func (x *execution) everyNodes(mine [][]byte) [][][]byte {
 
 // others yields the other nodes, starting with the next so that not all turn to the same one first.
 func (x *execution) others(yield func(place int) bool) {
-	n := len(x.team.nodes)
-	for i := 1; i < n && yield((x.team.here+i)%n); i++ {
+	n := len(x.comm.nodes)
+	for i := 1; i < n && yield((x.comm.here+i)%n); i++ {
 	}
 }

@@ -17,7 +17,7 @@ func (x *execution) inPieces(size, unit int, do func(lo, hi int)) {
 	slab := max(max(slabWork/len(x.calls), sched.SharedFrom)/unit, 1) * unit
 	for start := 0; start < size; start += slab {
 		length := min(slab, size-start)
-		x.task.Share(x.team.tasks, length, unit, func(lo, hi int) { do(start+lo, start+hi) })
+		x.task.Share(x.comm.tasks, length, unit, func(lo, hi int) { do(start+lo, start+hi) })
 		x.task.Worked(length * len(x.calls))
 	}
 }

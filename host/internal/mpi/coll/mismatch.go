@@ -9,7 +9,7 @@ import (
 
 // mismatch compares the calls themselves, since the work reads their arguments and signatures can collide.
 func (r *round) mismatch() error {
-	inter, first := r.team.inter(), r.calls[0]
+	inter, first := r.comm.inter(), r.calls[0]
 	id := first.identity(inter)
 	other := slices.IndexFunc(r.calls, func(c *Call) bool { return c.identity(inter) != id })
 	if other < 0 {
@@ -25,7 +25,7 @@ func (r *round) mismatch() error {
 
 // mismatchOfRoots checks a collective between two groups. Only the root's own group may have ranks that take no part.
 func (r *round) mismatchOfRoots() error {
-	t := r.team
+	t := r.comm
 	if !t.inter() || !r.calls[0].Kind.hasRoot() {
 		return nil
 	}

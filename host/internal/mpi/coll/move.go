@@ -11,7 +11,7 @@ import (
 
 // move sends data from each rank of from to each rank of to: its own block if personal, else the same to all.
 func (x *execution) move(from, to span, personal bool) {
-	t := x.team
+	t := x.comm
 	sources, first := t.local().within(from)
 	for place := range x.others {
 		if dests, _ := t.nodes[place].within(to); len(sources) > 0 && len(dests) > 0 {
@@ -77,7 +77,7 @@ func (x *execution) store(slot, source, lo int, data datatype.Buffer) {
 	c := x.calls[slot]
 	block := c.Recv.At(source - lo)
 	if data.Size() > block.Size() {
-		c.err = truncated(x.team.group.At(source), data.Size(), block.Size())
+		c.err = truncated(x.comm.group.At(source), data.Size(), block.Size())
 		return
 	}
 	datatype.Copy(&block, &data, data.Size())
@@ -118,7 +118,7 @@ func (x *execution) snapshotInPlace() {
 		if c.Kind != Alltoall || !c.InPlace {
 			continue
 		}
-		c.Send = Blocks{List: make([]datatype.Buffer, x.team.split)}
+		c.Send = Blocks{List: make([]datatype.Buffer, x.comm.split)}
 		for peer := range c.Send.List {
 			block := c.Recv.At(peer)
 			c.Send.List[peer] = datatype.Raw(block.Snapshot())
@@ -129,7 +129,7 @@ func (x *execution) snapshotInPlace() {
 
 // broadcast passes the root's data down a binomial tree of nodes.
 func (x *execution) broadcast(root int) {
-	t := x.team
+	t := x.comm
 	n, top := len(t.nodes), t.nodeOf(root)
 	me := (t.here - top + n) % n
 	step := 1

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxAhead bounds what a team sends a node before it waits to hear that the node has got that far.
+	// maxAhead bounds what a communicator sends a node before it waits to hear that the node has got that far.
 	// In a loop of broadcasts nothing else would hold the root back.
 	maxAhead = 4 << 20
 	// pieceOverhead is what a waiting parcel counts as besides its data.
@@ -26,7 +26,7 @@ type inboxKey struct {
 	receipt bool
 }
 
-// inbox holds what one node has sent for one round. The hub's lock guards it.
+// inbox holds what one node has sent for one round. The table's lock guards it.
 type inbox struct {
 	parcels []parcel
 	partial []byte
@@ -47,7 +47,7 @@ type reader struct {
 	*waiter
 }
 
-func (h *Hub) inbox(key inboxKey) *inbox {
+func (h *Table) inbox(key inboxKey) *inbox {
 	box := h.inboxes[key]
 	if box == nil {
 		box = new(inbox)
@@ -57,7 +57,7 @@ func (h *Hub) inbox(key inboxKey) *inbox {
 }
 
 // OnPiece keeps a piece from another node until its round asks for it.
-func (h *Hub) OnPiece(from job.NodeID, p *wire.Piece, body []byte) {
+func (h *Table) OnPiece(from job.NodeID, p *wire.Piece, body []byte) {
 	const trusted = 256 << 20 // how much room a piece's word alone reserves
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -76,11 +76,11 @@ func (h *Hub) OnPiece(from job.NodeID, p *wire.Piece, body []byte) {
 }
 
 func (x *execution) piece() *wire.Piece {
-	return &wire.Piece{Context: x.team.context, Round: x.last.number, Signature: x.last.signature}
+	return &wire.Piece{Context: x.comm.context, Round: x.last.number, Signature: x.last.signature}
 }
 
 func (x *execution) send(place int, data []byte) {
-	net, to, p := x.team.hub.net, x.team.nodes[place], x.piece()
+	net, to, p := x.comm.table.net, x.comm.nodes[place], x.piece()
 	if to.ahead.Add(int64(len(data)+pieceOverhead)) > maxAhead {
 		to.ahead.Store(0)
 		p.Confirm, x.receipts = true, append(x.receipts, place)
@@ -95,28 +95,28 @@ func (x *execution) send(place int, data []byte) {
 }
 
 func (x *execution) receive(place int) []byte {
-	from := x.team.nodes[place]
+	from := x.comm.nodes[place]
 	got := x.take(from.id, false)
 	if got.confirm {
 		receipt := x.piece()
 		receipt.Receipt = true
-		x.team.hub.net.Send(from.id, receipt, nil)
+		x.comm.table.net.Send(from.id, receipt, nil)
 	}
 	if got.signature != x.last.signature {
 		x.fail(mpierr.New(abi.ErrOther, "the ranks are in different collectives: rank %d called %s, and rank %d did not",
-			x.worldRank(x.last.slot), x.calls[x.last.slot], x.team.group.At(from.ranks[0])))
+			x.worldRank(x.last.slot), x.calls[x.last.slot], x.comm.group.At(from.ranks[0])))
 	}
 	return got.data
 }
 
 func (x *execution) awaitReceipts() {
 	for _, place := range x.receipts {
-		x.take(x.team.nodes[place].id, true)
+		x.take(x.comm.nodes[place].id, true)
 	}
 }
 
 func (x *execution) take(from job.NodeID, receipt bool) parcel {
-	h, key := x.team.hub, inboxKey{x.team.context, x.last.number, from, receipt}
+	h, key := x.comm.table, inboxKey{x.comm.context, x.last.number, from, receipt}
 	h.mu.Lock()
 	box := h.inbox(key)
 	if len(box.parcels) == 0 {

@@ -10,7 +10,7 @@ import (
 	"wrun/host/internal/sched"
 )
 
-// keptScratch is the largest buffer that a team keeps from one reduction to the next.
+// keptScratch is the largest buffer that a communicator keeps from one reduction to the next.
 const keptScratch = 1 << 20
 
 // combine sets right to left∘right, with the operation of the call in a slot.
@@ -22,10 +22,10 @@ func (x *execution) combine(slot int, right, left []byte) {
 		return
 	}
 	x.task.Worked(len(left))
-	if !x.team.inter() { // between two groups, the last rank may have given no operation
+	if !x.comm.inter() { // between two groups, the last rank may have given no operation
 		slot = x.last.slot
 	}
-	c, owner, task := x.calls[slot], x.team.tasks[slot], x.task
+	c, owner, task := x.calls[slot], x.comm.tasks[slot], x.task
 	if c.Combine == nil || c.Unit == 0 || len(left)%c.Unit != 0 {
 		x.fail(mpierr.New(abi.ErrCount, "the ranks disagree on the size of the data: some give %d bytes, and rank %d does not", len(left), x.worldRank(slot)))
 		return
@@ -54,7 +54,7 @@ func (x *execution) fold(first, n int, total []byte) []byte {
 }
 
 func (x *execution) reduce(kind Kind) {
-	t := x.team
+	t := x.comm
 	if t.inter() || x.calls[0].Ordered && !t.blocks {
 		totals := x.runTotals(kind)
 		for _, side := range t.sides() {
@@ -81,7 +81,7 @@ func (x *execution) reduce(kind Kind) {
 
 // deliver stores a result at those local ranks of to that get one. It asks for the result only if there are any.
 func (x *execution) deliver(kind Kind, to span, result func(slot int) []byte) {
-	ranks, first := x.team.local().within(to)
+	ranks, first := x.comm.local().within(to)
 	var total []byte
 	for i, rank := range ranks {
 		c := x.calls[first+i]
@@ -107,7 +107,7 @@ func (x *execution) storeResult(c *Call, total []byte) {
 // merge combines this node's total with that of another, keeping the nodes' order.
 func (x *execution) merge(total []byte, place int) []byte {
 	theirs := x.receive(place)
-	if place < x.team.here {
+	if place < x.comm.here {
 		x.combine(0, total, theirs)
 		return total
 	}
@@ -117,7 +117,7 @@ func (x *execution) merge(total []byte, place int) []byte {
 
 // reduceNodes passes totals up a binomial tree. The result is valid on the node root alone.
 func (x *execution) reduceNodes(total []byte, root int) []byte {
-	n, here := len(x.team.nodes), x.team.here
+	n, here := len(x.comm.nodes), x.comm.here
 	for step := 1; step < n; step *= 2 {
 		if here&step != 0 {
 			x.send(here-step, total)
@@ -138,7 +138,7 @@ func (x *execution) reduceNodes(total []byte, root int) []byte {
 // allreduceNodes swaps totals with a partner at doubling distances. To have a power of two of partners,
 // the first nodes go in pairs, of which the second speaks for both.
 func (x *execution) allreduceNodes(total []byte) []byte {
-	n, here := len(x.team.nodes), x.team.here
+	n, here := len(x.comm.nodes), x.comm.here
 	partners := 1 << (bits.Len(uint(n)) - 1)
 	pairs := n - partners
 	me := here - pairs
@@ -199,7 +199,7 @@ type runTotal struct {
 }
 
 // runs cuts a node's ranks into runs.
-func (t *team) runs(n *node) []span {
+func (t *communicator) runs(n *node) []span {
 	var runs []span
 	for _, rank := range n.ranks {
 		if last := len(runs) - 1; last >= 0 && runs[last].hi == rank && rank != t.split {
@@ -214,7 +214,7 @@ func (t *team) runs(n *node) []span {
 // runTotals gives every node the total of every run, in rank order. From these follows any
 // reduction whose order or membership does not go node by node.
 func (x *execution) runTotals(kind Kind) []runTotal {
-	t := x.team
+	t := x.comm
 	var mine [][]byte
 	for _, run := range t.runs(t.local()) {
 		var total []byte
@@ -262,7 +262,7 @@ func (p *prefix) extend(x *execution, slot int, next []byte) {
 }
 
 func (x *execution) scan(inclusive bool) {
-	t := x.team
+	t := x.comm
 	totals := []runTotal{{span: span{0, t.split}}}
 	if len(t.nodes) > 1 {
 		totals = x.runTotals(Scan)

@@ -16,13 +16,13 @@ type round struct {
 	rootBytes atomic.Int64  // how much the root of a broadcast has staged, or notStaged
 	inline    [3 * tinyBytes]byte
 
-	team    *team
+	comm    *communicator
 	key     uint64  // 0 for a blocking collective
 	calls   []*Call // by slot
 	tiny    []byte  // see stage
 	wide    []atomic.Pointer[[maxStaged]byte]
 	scratch *[]byte
-	teller  *waiter // whose explanation lists the team's ranks
+	teller  *waiter // whose explanation lists the communicator's ranks
 	_       [24]byte
 }
 
@@ -42,9 +42,9 @@ func (s roundState) agreesWith(signature uint32) bool {
 	return uint32(s>>sumShift) == uint32(s.calls())*signature
 }
 
-func newRound(t *team, scratch *[]byte) *round {
+func newRound(t *communicator, scratch *[]byte) *round {
 	n := len(t.local().ranks)
-	r := &round{team: t, calls: make([]*Call, n), scratch: scratch}
+	r := &round{comm: t, calls: make([]*Call, n), scratch: scratch}
 	r.makeStage(n)
 	return r
 }
@@ -68,7 +68,7 @@ func (r *round) work(task *sched.Task, last *waiter) {
 	}
 }
 
-// root returns the team rank of the root, or NoRoot on a node where no rank takes part.
+// root returns the joint rank of the root, or NoRoot on a node where no rank takes part.
 func (r *round) root() int {
 	for _, c := range r.calls {
 		if c.Root != NoRoot {
@@ -78,19 +78,19 @@ func (r *round) root() int {
 	return NoRoot
 }
 
-func (r *round) worldRank(slot int) job.Rank { return r.team.group.At(r.team.local().ranks[slot]) }
+func (r *round) worldRank(slot int) job.Rank { return r.comm.group.At(r.comm.local().ranks[slot]) }
 
 // waiter is a rank's place in a round.
 type waiter struct {
 	round     *round
 	slot      int
-	number    uint64 // tells a team's rounds apart, the same way on every node
+	number    uint64 // tells a communicator's rounds apart, the same way on every node
 	signature uint32
 }
 
 // Explain names the round, so that the report can tell which ranks have not come to it.
 func (w *waiter) Explain(wait *job.Wait) {
-	r, t := w.round, w.round.team
+	r, t := w.round, w.round.comm
 	wait.Group = fmt.Sprintf("%x/%x/%x", t.context, w.number, w.signature)
 	if r.teller != nil && r.teller != w && r.teller.isWaitingIn(r) {
 		return
@@ -109,7 +109,7 @@ func (w *waiter) Explain(wait *job.Wait) {
 }
 
 func (w *waiter) isWaitingIn(r *round) bool {
-	awaited, ok := r.team.tasks[w.slot].Awaiting().(interface{ place() *waiter })
+	awaited, ok := r.comm.tasks[w.slot].Awaiting().(interface{ place() *waiter })
 	return ok && awaited.place() == w && w.round == r
 }
 

@@ -40,7 +40,7 @@ func (r *round) stage(slot, size int) []byte {
 // runBroadcast lets the root go once it has staged its data, and each other rank once it has taken that.
 func (m *Member) runBroadcast(w *blockingWait) error {
 	r, c := w.round, m.keepCall()
-	isRoot, mayLeave := c.Root == m.slot, !m.team.hub.synchronous
+	isRoot, mayLeave := c.Root == m.slot, !m.comm.table.synchronous
 	var marks roundState
 	if isRoot {
 		size := c.Send.Size()
@@ -61,7 +61,7 @@ func (m *Member) runBroadcast(w *blockingWait) error {
 		m.end()
 	case marks == rootArrived && mayLeave:
 		if state.calls() > 1 {
-			sched.WakeAll(m.team.tasks)
+			sched.WakeAll(m.comm.tasks)
 		}
 		return nil
 	default:
@@ -79,7 +79,7 @@ func (m *Member) runBroadcast(w *blockingWait) error {
 		return nil
 	}
 	if size > c.Recv.Size() {
-		return truncated(m.team.group.At(c.Root), size, c.Recv.Size())
+		return truncated(m.comm.group.At(c.Root), size, c.Recv.Size())
 	}
 	c.Recv.Unpack(r.stage(c.Root, size), 0)
 	return nil
@@ -92,7 +92,7 @@ func (m *Member) runStagedReduction(w *blockingWait) error {
 	data := r.stage(m.slot, size)
 	c.Send.Pack(data, 0)
 	getsResult := c.Kind == Allreduce || c.Root == m.slot
-	leaves := !getsResult && !m.team.hub.synchronous
+	leaves := !getsResult && !m.comm.table.synchronous
 	if leaves {
 		c = m.keepCall()
 		c.Send.Buffer = datatype.Raw(data)

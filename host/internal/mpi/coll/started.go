@@ -30,19 +30,19 @@ func (k Key) Again() Key { return k + 1<<36 }
 // that is a task and a copy of the rank's data.
 func (m *Member) Footprint(c *Call) int {
 	const taskBytes = 8 << 10
-	if m.team.isAlone() {
+	if m.comm.isAlone() {
 		return 0
 	}
 	data := &c.Send
 	if c.Kind == Alltoall && c.InPlace {
 		data = &c.Recv
 	}
-	return taskBytes + data.size(m.team.group.Size())
+	return taskBytes + data.size(m.comm.group.Size())
 }
 
 // Start takes part in a collective without waiting, and describes that in p. It goes on while the ranks compute.
 func (m *Member) Start(p *Pending, key Key, c *Call) {
-	t := m.team
+	t := m.comm
 	p.call = *c
 	p.waiter = waiter{slot: m.slot, number: uint64(key)<<1 | 1, signature: c.signature(t)}
 	switch isLast := t.enter(p, uint64(key)); {
@@ -50,12 +50,12 @@ func (m *Member) Start(p *Pending, key Key, c *Call) {
 	case t.isAlone():
 		p.complete(m.task)
 	default:
-		t.hub.net.Scheduler.Go(p.complete)
+		t.table.net.Scheduler.Go(p.complete)
 	}
 }
 
 // enter adds a call to the round of a key, and reports whether it is the last.
-func (t *team) enter(p *Pending, key uint64) (isLast bool) {
+func (t *communicator) enter(p *Pending, key uint64) (isLast bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	r := t.started[key]
@@ -74,14 +74,14 @@ func (t *team) enter(p *Pending, key uint64) (isLast bool) {
 }
 
 // spareRound needs t.mu.
-func (t *team) spareRound() *round {
+func (t *communicator) spareRound() *round {
 	if t.started == nil {
 		t.started = map[uint64]*round{}
 	}
 	if r := t.spare.Swap(nil); r != nil {
 		return r
 	}
-	return &round{team: t, calls: make([]*Call, len(t.tasks)), scratch: new([]byte)}
+	return &round{comm: t, calls: make([]*Call, len(t.tasks)), scratch: new([]byte)}
 }
 
 // complete does the work of the round that p was the last to enter. Once a call is done, its rank may reuse it.
@@ -90,9 +90,9 @@ func (p *Pending) complete(task *sched.Task) {
 	r.work(task, &p.waiter)
 	for slot, c := range r.calls {
 		r.calls[slot] = nil
-		c.done.Raise(r.team.tasks[slot])
+		c.done.Raise(r.comm.tasks[slot])
 	}
 	r.state.Store(0)
 	r.teller = nil
-	r.team.spare.Store(r)
+	r.comm.spare.Store(r)
 }

@@ -5,6 +5,9 @@ import (
 	"wrun/host/internal/transport/wire"
 )
 
+// AllTargets stands for every target of a window.
+const AllTargets = wire.AllTargets
+
 // passive is the locks that a rank holds. Most hold one at a time, which needs no map and no allocation.
 type passive struct {
 	held   int
@@ -45,13 +48,16 @@ func (h *Handle) Lock(target int, exclusive, unchecked bool, site job.Site) erro
 	return nil
 }
 
-// Locked reports whether Unlock would find a lock on target, or with wire.AllTargets, UnlockAll its own.
+// Locked reports whether Unlock would find a lock on target, which may be AllTargets.
 func (h *Handle) Locked(target int) bool {
 	return h.claimOn(target) != nil || target == wire.AllTargets && h.all != nil
 }
 
-// Unlock completes the rank's operations on a target and ends its epoch there.
+// Unlock completes the rank's operations on a target, or on AllTargets, and ends its epoch there.
 func (h *Handle) Unlock(target int) error {
+	if target == AllTargets {
+		return h.unlockAll()
+	}
 	c := h.claimOn(target)
 	if c == nil {
 		return syncError("this rank has not locked target %d with MPI_Win_lock", target)
@@ -79,8 +85,7 @@ func (h *Handle) LockAll(unchecked bool, site job.Site) error {
 	return nil
 }
 
-// UnlockAll completes the rank's operations and ends the epoch of LockAll.
-func (h *Handle) UnlockAll() error {
+func (h *Handle) unlockAll() error {
 	if h.all == nil {
 		return syncError("no epoch has been opened with MPI_Win_lock_all")
 	}
@@ -138,16 +143,18 @@ func (h *Handle) give(c *claim, node job.NodeID) {
 	}
 }
 
-// Flush completes the rank's operations on a target: there too, or else only here.
+// Flush completes the rank's operations on a target, or on AllTargets: there too, or else only here.
 func (h *Handle) Flush(target int, atTarget bool) error {
+	if target == AllTargets {
+		return h.flushAll(atTarget)
+	}
 	if h.all == nil && h.claimOn(target) == nil {
 		return syncError("target %d is not locked: a flush belongs between MPI_Win_lock and MPI_Win_unlock", target)
 	}
 	return h.settle(h.targets[target].node, atTarget)
 }
 
-// FlushAll is Flush for every target.
-func (h *Handle) FlushAll(atTarget bool) error {
+func (h *Handle) flushAll(atTarget bool) error {
 	if !h.Passive() {
 		return syncError("no target is locked: a flush belongs between MPI_Win_lock and MPI_Win_unlock")
 	}

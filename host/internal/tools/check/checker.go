@@ -33,15 +33,15 @@ type Checker struct {
 
 // rank is what is known of one rank.
 type rank struct {
-	id        job.Rank
-	clock     clock
-	now       *moment // the present one, shared by all that happens in it
-	listening clock   // at its last receive
-	regions   index[region]
-	memory    space
-	deeds     [37]*deed // see intern
-	loans     map[uint64]*loan
-	finalized bool
+	id         job.Rank
+	clock      clock
+	now        *timestamp // the present one, shared by all that happens in it
+	listening  clock      // at its last receive
+	regions    index[region]
+	memory     space
+	operations [37]*operation // see intern
+	loans      map[uint64]*loan
+	finalized  bool
 }
 
 // New returns the checker of a job. place gives a rank's site as file:line, or "" if it cannot.

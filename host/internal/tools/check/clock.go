@@ -6,19 +6,19 @@ import (
 	"wrun/host/internal/job"
 )
 
-// clock holds, for each rank, the last of its moments that is known to have happened. Nil knows of none.
+// clock holds, for each rank, the last of its timestamps that is known to have happened. Nil knows of none.
 type clock []uint64
 
-// moment is a stretch of a rank's life between two of its releases. Its time is 0 while it lies ahead,
+// timestamp is a stretch of a rank's life between two of its releases. Its time is 0 while it lies ahead,
 // as the completion of an operation does when that starts.
-type moment struct {
+type timestamp struct {
 	rank job.Rank
 	time uint64
 }
 
-func (m *moment) past() bool { return m.time != 0 }
+func (m *timestamp) past() bool { return m.time != 0 }
 
-func (c clock) knows(m *moment) bool { return c != nil && m.past() && m.time <= c[m.rank] }
+func (c clock) knows(m *timestamp) bool { return c != nil && m.past() && m.time <= c[m.rank] }
 
 func (c *clock) join(other clock) {
 	if *c == nil {
@@ -32,7 +32,7 @@ func (c *clock) join(other clock) {
 
 func (r *rank) tick() {
 	r.clock[r.id]++
-	r.now = &moment{r.id, r.clock[r.id]}
+	r.now = &timestamp{r.id, r.clock[r.id]}
 }
 
 // release adds all that the rank has done so far to some clocks, from which other ranks will learn of it.

@@ -7,7 +7,7 @@ import (
 
 // loan is the use of a rank's buffers by an operation, or by several that complete together.
 type loan struct {
-	done    *moment       // nil while there is no operation
+	done    *timestamp    // nil while there is no operation
 	written *events.Event // to record again at the end, when the data has come
 	fetches []fetch
 }
@@ -18,7 +18,7 @@ type fetch struct {
 	extent
 }
 
-func newLoan(r *rank) *loan { return &loan{done: &moment{rank: r.id}} }
+func newLoan(r *rank) *loan { return &loan{done: &timestamp{rank: r.id}} }
 
 func (c *Checker) lend(r *rank, e *events.Event) {
 	l := newLoan(r)
@@ -58,9 +58,9 @@ func (c *Checker) endLoan(r *rank, l *loan) {
 
 // signal is what an atomic write tells those who fetch its value.
 type signal struct {
-	clock *clock  // all that its origin knew; nil for any other access
-	time  uint64  // the origin's own entry in that
-	seen  *moment // when another rank fetched it: that shows that it is complete, before its origin knows
+	clock *clock     // all that its origin knew; nil for any other access
+	time  uint64     // the origin's own entry in that
+	seen  *timestamp // when another rank fetched it: that shows that it is complete, before its origin knows
 }
 
 func (s *signal) seenBefore(a actor) bool { return s.seen != nil && a.knows(s.seen) }

@@ -20,7 +20,7 @@ type lock struct {
 type hold struct {
 	party
 	exclusive, unchecked bool
-	done                 *moment
+	done                 *timestamp
 }
 
 func (w *window) lock(target job.Rank) *lock {
@@ -36,7 +36,7 @@ func (w *window) lock(target job.Rank) *lock {
 func (c *Checker) lock(r *rank, e *events.Event) {
 	w := c.windows[e.Context]
 	l, all := w.lock(e.Peer), w.lock(events.Everyone)
-	h := &hold{partyOf(e), e.Exclusive, e.Assertions&abi.ModeNocheck != 0, &moment{rank: r.id}}
+	h := &hold{partyOf(e), e.Exclusive, e.Assertions&abi.ModeNocheck != 0, &timestamp{rank: r.id}}
 	if !h.unchecked {
 		if r.clock.join(l.exclusive); h.exclusive {
 			r.clock.join(l.shared)

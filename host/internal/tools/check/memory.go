@@ -16,8 +16,8 @@ const (
 	remote               // a one-sided operation at its target
 )
 
-// deed is what one line of one rank does to memory.
-type deed struct {
+// operation is what one line of one rank does to memory.
+type operation struct {
 	party
 	events.Effect
 	role   role
@@ -25,10 +25,10 @@ type deed struct {
 	window *window // of a one-sided operation
 }
 
-// access is one doing of a deed.
+// access is one execution of an operation, such as one turn of a loop.
 type access struct {
-	*deed
-	done   *moment
+	*operation
+	done   *timestamp
 	signal signal // if it is an atomic write
 	serial uint64 // in the order of recording
 }
@@ -36,9 +36,9 @@ type access struct {
 // record is an access with its bytes.
 type record = entry[access]
 
-// intern returns a lasting copy of a deed, which a loop's accesses share.
-func (r *rank) intern(d *deed) *deed {
-	slot := &r.deeds[(uint(d.site)*3+uint(d.role)*2+uint(toInt(d.Writes)))%uint(len(r.deeds))]
+// intern returns a lasting copy of an operation, which a loop's accesses share.
+func (r *rank) intern(d *operation) *operation {
+	slot := &r.operations[(uint(d.site)*3+uint(d.role)*2+uint(toInt(d.Writes)))%uint(len(r.operations))]
 	if *slot == nil || **slot != *d {
 		*slot = new(*d)
 	}
@@ -81,7 +81,7 @@ type actor struct {
 	also clock // the target's post, for an access in an epoch of MPI_Win_start
 }
 
-func (a actor) knows(m *moment) bool { return a.clock.knows(m) || a.also.knows(m) }
+func (a actor) knows(m *timestamp) bool { return a.clock.knows(m) || a.also.knows(m) }
 
 // record checks an access to a rank's memory against the earlier ones, and keeps it.
 func (c *Checker) record(by actor, owner *rank, r *record) {
@@ -132,19 +132,19 @@ func (c *Checker) recordIn(at where, by actor, r *record, inWindow bool) {
 	compare := func(old *record) {
 		was := &old.value
 		same := old.extent == r.extent
-		if same && was.rank == now.rank && (was.deed == now.deed || *was.deed == *now.deed) {
+		if same && was.rank == now.rank && (was.operation == now.operation || *was.operation == *now.operation) {
 			if twins++; was.done == now.done || by.clock.knows(was.done) || twins == maxTwins && needless == nil {
 				needless = old
 			}
 		}
-		// The deeds decide most pairs, and unlike the moments they are in the cache.
-		if !was.Writes && !now.Writes || same && was.atomicWith(now.deed) {
+		// The operations decide most pairs, and unlike the timestamps they are in the cache.
+		if !was.Writes && !now.Writes || same && was.atomicWith(now.operation) {
 			return
 		}
 		if by.knows(was.done) || was.signal.seenBefore(by) || was.rank != now.rank && (was.role == incoming || now.role == incoming) {
 			return
 		}
-		if lo, hi, ok := overlap(old.extent, r.extent); ok && (!was.atomicWith(now.deed) || !lineUp(old, r, lo)) {
+		if lo, hi, ok := overlap(old.extent, r.extent); ok && (!was.atomicWith(now.operation) || !lineUp(old, r, lo)) {
 			c.race(old, r, at, lo, hi)
 		}
 	}
@@ -171,8 +171,8 @@ func (c *Checker) recordIn(at where, by actor, r *record, inWindow bool) {
 	c.history.weight += c.weight(now)
 }
 
-// atomicWith reports whether MPI makes two deeds atomic, or orders them, if their elements line up.
-func (d *deed) atomicWith(other *deed) bool {
+// atomicWith reports whether MPI makes two operations atomic, or orders them, if their elements line up.
+func (d *operation) atomicWith(other *operation) bool {
 	return d.Atomic && other.Atomic && d.Element == other.Element &&
 		(d.Op == other.Op || !d.Writes || !other.Writes || d.rank == other.rank && d.window == other.window || d.swaps() && other.swaps())
 }
@@ -185,14 +185,14 @@ func lineUp(x, y *record, at int) bool {
 }
 
 // swaps is true for the operations that locks are made of: MPI_REPLACE and compare-and-swap.
-func (d *deed) swaps() bool { return d.Op == abi.OpReplace || d.Op == 0 }
+func (d *operation) swaps() bool { return d.Op == abi.OpReplace || d.Op == 0 }
 
 // use records the buffers of an event, in the rank's own memory.
-func (c *Checker) use(r *rank, e *events.Event, done *moment, w *window, readRole, writeRole role) {
-	d := deed{party: party{r.id, e.Site, e.Call}, role: readRole, epoch: e.Epoch, window: w}
+func (c *Checker) use(r *rank, e *events.Event, done *timestamp, w *window, readRole, writeRole role) {
+	d := operation{party: party{r.id, e.Site, e.Call}, role: readRole, epoch: e.Epoch, window: w}
 	for _, runs := range [...][]datatype.Run{e.Reads, e.Writes} {
 		for _, run := range runs {
-			c.record(actor{rank: r}, r, &record{extentOf(run), access{deed: r.intern(&d), done: done}})
+			c.record(actor{rank: r}, r, &record{extentOf(run), access{operation: r.intern(&d), done: done}})
 		}
 		d.Writes, d.role = true, writeRole
 	}

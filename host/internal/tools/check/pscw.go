@@ -29,7 +29,7 @@ type posted struct {
 // completion is an origin's MPI_Win_complete. Its writes are complete when the target's MPI_Win_wait returns.
 type completion struct {
 	clock    clock
-	atTarget *moment
+	atTarget *timestamp
 }
 
 func (p *pairing) prepare() *pairing {
@@ -97,7 +97,7 @@ func (c *Checker) complete(r *rank, e *events.Event) {
 		if c.postOf(w, r, id).clock == nil {
 			m.unseen[id]++
 		}
-		done := completion{mine, new(moment)}
+		done := completion{mine, new(timestamp)}
 		if s := m.streams[id]; s != nil && s.atTarget != nil {
 			done.atTarget, s.atTarget = s.atTarget, nil
 		}

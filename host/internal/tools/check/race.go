@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"strings"
 
+	"wrun/abi"
 	"wrun/host/internal/mpi/datatype"
 	"wrun/host/internal/mpi/reduce"
 	"wrun/host/internal/tools/events"
 )
 
-// verb says what a deed does, to go after the name of its call if it has one.
-func (d *deed) verb() string {
+// verb says what an operation does, to go after the name of its call if it has one.
+func (d *operation) verb() string {
 	switch verb := map[bool]string{true: "writes", false: "reads"}[d.Writes]; {
 	case d.call == "":
 		return d.name() + " " + verb
@@ -23,7 +24,7 @@ func (d *deed) verb() string {
 	}
 }
 
-func (d *deed) name() string {
+func (d *operation) name() string {
 	switch {
 	case d.call != "":
 		return d.call
@@ -56,7 +57,7 @@ func (c *Checker) describe(at where, first *record, lo, hi int) string {
 
 func (c *Checker) race(earlier, later *record, at where, lo, hi int) {
 	first, second, kind := &earlier.value, &later.value, raceKind
-	oneCall := first.done == second.done || strings.HasPrefix(first.call, "MPI_Sendrecv") || strings.HasPrefix(first.call, "MPI_Isendrecv")
+	oneCall := first.done == second.done || abi.Find(first.call).Has(abi.Exchanges)
 	if oneCall && first.party == second.party && first.window == nil {
 		kind = overlapKind
 	}
@@ -64,7 +65,7 @@ func (c *Checker) race(earlier, later *record, at where, lo, hi int) {
 		return
 	}
 	title := fmt.Sprintf("race: %s and %s use the same bytes, and nothing orders them", first.name(), second.name())
-	fix := remedy(first.deed, second.deed)
+	fix := remedy(first.operation, second.operation)
 	if kind == overlapKind {
 		title, fix = fmt.Sprintf("the buffers of one %s overlap", first.call), "give it buffers that do not overlap, or use MPI_IN_PLACE or MPI_Sendrecv_replace"
 	}
@@ -79,7 +80,7 @@ var returnsBuffers = map[events.Epoch]string{
 }
 
 // remedy names the synchronisation that would order two accesses.
-func remedy(first, second *deed) string {
+func remedy(first, second *operation) string {
 	rma := first
 	if first.role != remote && second.role == remote {
 		rma = second

@@ -32,8 +32,8 @@ type member struct {
 type stream struct {
 	local    loan // of those without a request
 	requests []*loan
-	atTarget *moment // nil while there is no write
-	listed   bool    // in its member's busy
+	atTarget *timestamp // nil while there is no write
+	listed   bool       // in its member's busy
 }
 
 func (w *window) member(id job.Rank) *member {
@@ -114,10 +114,10 @@ func (c *Checker) access(r *rank, e *events.Event) {
 		by.also = c.postOf(w, r, e.Peer).clock
 	}
 	c.checkAccessAssertions(origin, target, e)
-	there := record{value: access{deed: r.intern(&deed{partyOf(e), e.Effect, remote, e.Epoch, w}), done: l.done}}
+	there := record{value: access{operation: r.intern(&operation{partyOf(e), e.Effect, remote, e.Epoch, w}), done: l.done}}
 	if e.Effect.Writes {
 		if s.atTarget == nil {
-			s.atTarget = &moment{rank: r.id}
+			s.atTarget = &timestamp{rank: r.id}
 		}
 		if there.value.done = s.atTarget; e.Effect.Atomic {
 			there.value.signal = signal{clock: new(clock), time: r.now.time}
@@ -145,7 +145,7 @@ func (s *stream) loanFor(r *rank, token uint64) *loan {
 		return l
 	}
 	if s.local.done == nil {
-		s.local.done = &moment{rank: r.id}
+		s.local.done = &timestamp{rank: r.id}
 	}
 	return &s.local
 }

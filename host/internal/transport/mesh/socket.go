@@ -27,7 +27,7 @@ const maxUnhandled = 80
 type socket struct {
 	*net.UDPConn
 	reader    reader
-	coupler   coupler
+	coalescer coalescer
 	coreFree  func() bool
 	sleeps    int // since a packet last came while the reader was looking for one
 	unhandled int // packets read since the reader last let other goroutines run
@@ -39,7 +39,7 @@ type socket struct {
 func newSocket(conn *net.UDPConn) (*socket, error) {
 	s := &socket{UDPConn: conn}
 	// quic-go logs a warning when the system caps UDP buffers, and this is its only switch.
-	err := errors.Join(os.Setenv("QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING", "true"), s.reader.open(conn), s.coupler.out.open(conn))
+	err := errors.Join(os.Setenv("QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING", "true"), s.reader.open(conn), s.coalescer.out.open(conn))
 	if err != nil {
 		conn.Close()
 		return nil, err
@@ -95,7 +95,7 @@ func (s *socket) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
 // WriteMsgUDP takes a local refusal for a lost packet. quic-go would end the connection,
 // yet a link that is down or a firewall being reloaded is an outage like any other.
 func (s *socket) WriteMsgUDP(packet, oob []byte, to *net.UDPAddr) (n, oobn int, err error) {
-	err = s.coupler.write(packet, oob, to)
+	err = s.coalescer.write(packet, oob, to)
 	switch errno, _ := errors.AsType[syscall.Errno](err); errno {
 	case syscall.EPERM, syscall.ENETDOWN, syscall.ENETUNREACH, syscall.EHOSTDOWN, syscall.EHOSTUNREACH, syscall.ENOBUFS:
 		err = nil

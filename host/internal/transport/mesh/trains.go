@@ -13,9 +13,9 @@ const (
 	longestTrain = 63 << 10
 )
 
-// coupler joins the trains of equal packets that quic-go writes with UDP GSO. That saves two of
+// coalescer joins the trains of equal packets that quic-go writes with UDP GSO. That saves two of
 // three system calls here, and as many reads and acknowledgements at the other end.
-type coupler struct {
+type coalescer struct {
 	out writer
 
 	mu       sync.Mutex
@@ -25,7 +25,7 @@ type coupler struct {
 	flushing bool   // a goroutine is on its way to send them
 }
 
-func (c *coupler) write(train, control []byte, to *net.UDPAddr) error {
+func (c *coalescer) write(train, control []byte, to *net.UDPAddr) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.held) > 0 && to == c.proven && bytes.Equal(control, c.control) && len(c.held)+len(train) <= longestTrain {
@@ -57,14 +57,14 @@ func endsEvenly(train, control []byte) bool {
 }
 
 // flushLater runs once the writing goroutine has nothing more, or sooner if a processor is free.
-func (c *coupler) flushLater() {
+func (c *coalescer) flushLater() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.flushing = false
 	c.flush()
 }
 
-func (c *coupler) flush() {
+func (c *coalescer) flush() {
 	if len(c.held) == 0 {
 		return
 	}

@@ -9,8 +9,6 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
-
-	"wrun/host/internal/job"
 )
 
 // TestWallsHold runs itself again in a folder of its own, since walls never come down.
@@ -30,7 +28,7 @@ func TestWallsHold(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, wall := range Raise([]job.Grant{{Host: "open"}, {Host: "shelf", ReadOnly: true}}) {
+	for _, wall := range Ranks([]string{"shelf"}, []string{"open"}) {
 		if wall.Err != nil {
 			t.Fatalf("%s: %v", wall.Name, wall.Err)
 		}

@@ -1,5 +1,3 @@
-// Package cache keeps build results in folders that are checked by content
-// before each use, and that many processes may ask for at once.
 package cache
 
 import (
@@ -45,13 +43,14 @@ func Digest(content []byte) string {
 // written then has changed.
 func Ensure(dir string, build Builder) error {
 	return Locked(dir, func() error {
-		record := dir + ".json"
+		record := manifestOf(dir)
 		if isCurrent(record) {
 			return nil
 		}
 		if err := os.RemoveAll(record); err != nil {
 			return err
 		}
+		evictNowAndThen(filepath.Dir(dir))
 		began := time.Now()
 		files, err := build(dir)
 		if err != nil {
@@ -70,6 +69,7 @@ func Locked(dir string, work func() error) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return fmt.Errorf("cannot use the build cache: %w", err)
 	}
+	markUsed(dir)
 	lock, err := os.Open(dir)
 	if err != nil {
 		return err
@@ -79,6 +79,18 @@ func Locked(dir string, work func() error) error {
 		return fmt.Errorf("cannot lock %s: %w", dir, err)
 	}
 	return work()
+}
+
+func manifestOf(dir string) string { return dir + ".json" }
+
+// evictNowAndThen spares most builds a walk through every folder.
+func evictNowAndThen(root string) {
+	stamp := filepath.Join(root, "evicted")
+	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < useInterval {
+		return
+	}
+	_ = os.WriteFile(stamp, []byte("This file's time is that of the last eviction.\n"), 0o644) // a cache may be read-only
+	evict(root, maxSize)
 }
 
 func changedSince(name string, t time.Time) bool {

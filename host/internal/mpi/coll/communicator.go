@@ -16,37 +16,37 @@ import (
 	"wrun/host/internal/transport/wire"
 )
 
-// Hub holds a node's teams, and what other nodes have sent them.
-type Hub struct {
+// Table holds a node's communicators, and what other nodes have sent them.
+type Table struct {
 	net         *wire.Network
 	synchronous bool // no rank leaves a blocking collective before all on its node have come
 
 	mu      sync.Mutex
 	tasks   []*sched.Task // by world rank
-	teams   map[wire.Context]*team
+	comms   map[wire.Context]*communicator
 	inboxes map[inboxKey]*inbox
 }
 
-// NewHub returns the hub of one node.
-func NewHub(net *wire.Network, synchronous bool) *Hub {
-	return &Hub{
+// NewTable returns the table of one node.
+func NewTable(net *wire.Network, synchronous bool) *Table {
+	return &Table{
 		net: net, synchronous: synchronous, tasks: make([]*sched.Task, len(net.Placement)),
-		teams: map[wire.Context]*team{}, inboxes: map[inboxKey]*inbox{},
+		comms: map[wire.Context]*communicator{}, inboxes: map[inboxKey]*inbox{},
 	}
 }
 
-// team is a node's share of a communicator. In an intercommunicator, its ranks number both groups in turn.
-type team struct {
-	hub     *Hub
+// communicator is a node's share of a communicator. In an intercommunicator, its ranks number both groups in turn.
+type communicator struct {
+	table   *Table
 	context wire.Context
 	group   *group.Group
-	split   int // the size of the first group; of the whole team in an intracommunicator
+	split   int // the size of the first group; of the whole communicator in an intracommunicator
 	nodes   []*node
 	here    int  // this node's place in nodes
 	blocks  bool // each node's ranks are consecutive
-	members int  // local ones that have not left; guarded by hub.mu
+	members int  // local ones that have not left; guarded by table.mu
 
-	tasks []*sched.Task // by slot, which is the place among the team's ranks on this node
+	tasks []*sched.Task // by slot, which is the place among the communicator's ranks on this node
 	ring  []atomic.Pointer[round]
 	_     [64]byte // all of the above is only read
 
@@ -62,7 +62,7 @@ type node struct {
 	ahead atomic.Int64 // bytes sent there since the last receipt was asked for
 }
 
-// span is the team ranks from lo up to, but not including, hi.
+// span is the joint ranks from lo up to, but not including, hi.
 type span struct{ lo, hi int }
 
 // within returns the node's ranks in s, and the position of the first among all its ranks.
@@ -72,15 +72,15 @@ func (n *node) within(s span) (ranks []int, first int) {
 	return n.ranks[first:last], first
 }
 
-func (t *team) local() *node { return t.nodes[t.here] }
+func (t *communicator) local() *node { return t.nodes[t.here] }
 
-func (t *team) inter() bool { return t.split < t.group.Size() }
+func (t *communicator) inter() bool { return t.split < t.group.Size() }
 
 // isAlone reports whether a round has nothing to wait for once the node's ranks have come.
-func (t *team) isAlone() bool { return len(t.nodes) == 1 && !t.inter() }
+func (t *communicator) isAlone() bool { return len(t.nodes) == 1 && !t.inter() }
 
 // sides returns each group with the one that it sends to.
-func (t *team) sides() [][2]span {
+func (t *communicator) sides() [][2]span {
 	first, second := span{0, t.split}, span{t.split, t.group.Size()}
 	if t.inter() {
 		return [][2]span{{first, second}, {second, first}}
@@ -89,7 +89,7 @@ func (t *team) sides() [][2]span {
 }
 
 // facing returns the group that a rank exchanges data with.
-func (t *team) facing(rank int) span {
+func (t *communicator) facing(rank int) span {
 	if t.inter() && rank < t.split {
 		return span{t.split, t.group.Size()}
 	}
@@ -97,16 +97,16 @@ func (t *team) facing(rank int) span {
 }
 
 // nodeOf returns the place in nodes of a rank's node.
-func (t *team) nodeOf(rank int) int {
-	id := t.hub.net.Placement[t.group.At(rank)]
+func (t *communicator) nodeOf(rank int) int {
+	id := t.table.net.Placement[t.group.At(rank)]
 	return slices.IndexFunc(t.nodes, func(n *node) bool { return n.id == id })
 }
 
-// Member is one rank's part in a team.
+// Member is one rank's part in a communicator.
 type Member struct {
 	_       [64]byte // ranks write their own members all the time
-	team    *team
-	slot    int // among the team's ranks on this node
+	comm    *communicator
+	slot    int // among the communicator's ranks on this node
 	task    *sched.Task
 	started uint64 // nonblocking and persistent collectives
 	begun   uint64 // blocking ones
@@ -117,28 +117,28 @@ type Member struct {
 	_       [64]byte
 }
 
-// Join makes rank a member of the team of a context. Every member must join, with the same groups.
+// Join makes rank a member of the communicator of a context. Every member must join, with the same groups.
 // An intracommunicator has no second group.
-func (h *Hub) Join(context wire.Context, first, second *group.Group, rank job.Rank, task *sched.Task) *Member {
+func (h *Table) Join(context wire.Context, first, second *group.Group, rank job.Rank, task *sched.Task) *Member {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.tasks[rank] = task
-	t := h.teams[context]
+	t := h.comms[context]
 	if t == nil {
-		t = h.newTeam(context, first, second)
-		h.teams[context] = t
+		t = h.newCommunicator(context, first, second)
+		h.comms[context] = t
 	}
-	m := &Member{team: t, task: task}
+	m := &Member{comm: t, task: task}
 	m.slot, _ = slices.BinarySearch(t.local().ranks, t.group.Find(rank))
-	// Every rank joins the world before any runs, so a later team has all its tasks from the start.
+	// Every rank joins the world before any runs, so a later communicator has all its tasks from the start.
 	if t.tasks[m.slot] == nil {
 		t.tasks[m.slot] = task
 	}
 	return m
 }
 
-func (h *Hub) newTeam(context wire.Context, first, second *group.Group) *team {
-	t := &team{hub: h, context: context, group: first, split: first.Size(), blocks: true}
+func (h *Table) newCommunicator(context wire.Context, first, second *group.Group) *communicator {
+	t := &communicator{table: h, context: context, group: first, split: first.Size(), blocks: true}
 	if second != nil {
 		t.group = group.Concat(first, second)
 	}
@@ -165,14 +165,14 @@ func (h *Hub) newTeam(context wire.Context, first, second *group.Group) *team {
 // Leave gives up the member's part. Collectives that it has started go on.
 func (m *Member) Leave() {
 	m.Settle()
-	t := m.team
-	t.hub.mu.Lock()
-	defer t.hub.mu.Unlock()
+	t := m.comm
+	t.table.mu.Lock()
+	defer t.table.mu.Unlock()
 	t.members--
 	if t.members == 0 {
-		delete(t.hub.teams, t.context)
+		delete(t.table.comms, t.context)
 	}
 }
 
-// Nodes returns the number of nodes that the team's ranks are on.
-func (m *Member) Nodes() int { return len(m.team.nodes) }
+// Nodes returns the number of nodes that the communicator's ranks are on.
+func (m *Member) Nodes() int { return len(m.comm.nodes) }

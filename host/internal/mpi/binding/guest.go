@@ -3,7 +3,6 @@ package binding
 import (
 	"math"
 
-	"wrun/abi"
 	"wrun/host/internal/guest/memory"
 	"wrun/host/internal/mpi/datatype"
 )
@@ -11,16 +10,20 @@ import (
 // specialPointers is the addresses that count as null, or as one of the standard's special pointers, in any guest.
 const specialPointers = 16
 
-// guestLayout is the widths of a rank's module, in the form in which every call reads them.
-type guestLayout struct {
+// guestView is what calls need of a rank's module: its memory, and its widths in the form in which they read them.
+type guestView struct {
+	guest           Guest
+	memory          *memory.Linear // nil until the first call
 	pointerSize     int
 	pointerMask     uint64     // wazero leaves any value in the upper half of an i32
 	lowest          memory.Ptr // address that is not null
 	predefinedTypes *datatype.Set
 }
 
-func newGuestLayout(l abi.Layout) guestLayout {
-	return guestLayout{
+func newGuestView(g Guest) guestView {
+	l := g.Layout()
+	return guestView{
+		guest:           g,
 		pointerSize:     l.PointerSize,
 		pointerMask:     math.MaxUint64 >> (64 - 8*l.PointerSize),
 		lowest:          memory.Ptr(max(l.NullGuard, specialPointers)),
@@ -28,29 +31,34 @@ func newGuestLayout(l abi.Layout) guestLayout {
 	}
 }
 
+// place returns the file and line of the current call.
+func (v *guestView) place() string { return v.guest.Place(v.guest.Site()) }
+
 // is32Bit reports whether the guest's address arithmetic wraps around at 4 GiB.
-func (l *guestLayout) is32Bit() bool { return l.pointerSize == 4 }
+func (v *guestView) is32Bit() bool { return v.pointerSize == 4 }
 
 // ptr, aint and handle decode an argument that is as wide as a pointer.
 
-func (l *guestLayout) ptr(value uint64) memory.Ptr { return memory.Ptr(value & l.pointerMask) }
+func (v *guestView) ptr(value uint64) memory.Ptr { return memory.Ptr(value & v.pointerMask) }
 
-func (l *guestLayout) aint(value uint64) int {
-	if l.is32Bit() {
+func (v *guestView) aint(value uint64) int {
+	if v.is32Bit() {
 		return int(int32(value))
 	}
 	return int(value)
 }
 
-func (l *guestLayout) handle(value uint64) handle {
-	if value&l.pointerMask > math.MaxUint32 {
+func (v *guestView) handle(value uint64) handle {
+	if value&v.pointerMask > math.MaxUint32 {
 		return wildHandle
 	}
 	return handle(value)
 }
 
 // predefined returns the predefined datatype with a handle, or nil.
-func (l *guestLayout) predefined(h handle) *datatype.Type { return l.predefinedTypes.Lookup(int32(h)) }
+func (v *guestView) predefined(h handle) *datatype.Type { return v.predefinedTypes.Lookup(int32(h)) }
 
 // holds reports whether size bytes at p are memory that the guest can use.
-func (r *Rank) holds(p memory.Ptr, size int) bool { return p >= r.lowest && r.memory.Holds(p, size) }
+func (v *guestView) holds(p memory.Ptr, size int) bool {
+	return p >= v.lowest && v.memory.Holds(p, size)
+}
