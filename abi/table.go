@@ -164,7 +164,8 @@ func entries(table string) iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
 		section := ""
 		for line := range strings.Lines(table) {
-			switch line = strings.TrimSpace(line); {
+			line = strings.TrimSpace(line)
+			switch {
 			case line == "" || line[0] == '#':
 			case line[0] == '[':
 				section = line[1 : len(line)-1]

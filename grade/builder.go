@@ -146,7 +146,8 @@ func (c *compiler) build(ctx context.Context, p *submission.Program) (module []b
 	if c.broken != nil {
 		return nil, "", c.broken
 	}
-	if module, refused, err = c.builder.workers.Build(ctx, b); refused != "" {
+	module, refused, err = c.builder.workers.Build(ctx, b)
+	if refused != "" {
 		err = c.trySample(ctx, b)
 	}
 	return module, refused, err

@@ -97,7 +97,8 @@ func TestCheck(t *testing.T) {
 			source := filepath.Join("testdata", "check", source)
 			program := host.Program{Name: source, Module: guesttest.BuildExact(t, source)}
 			onOneNodeAndTwo(t, program, t.TempDir(), func(t *testing.T, result *host.Result) {
-				if wantFindings(t, result, expectations(t, source)); result.Verdict != verdict {
+				wantFindings(t, result, expectations(t, source))
+				if result.Verdict != verdict {
 					t.Errorf("the verdict is %s, not %s: %s", result.Verdict, verdict, result.Message)
 				}
 			})

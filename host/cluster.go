@@ -165,7 +165,8 @@ func (c *Cluster) deal(placement []job.NodeID, hosts []Host) int {
 	for rank := 0; rank < len(placement); {
 		left := 0
 		for id, h := range hosts {
-			if room[id] = max(h.Slots, 1); !counted {
+			room[id] = max(h.Slots, 1)
+			if !counted {
 				room[id] = (len(placement) + len(hosts) - 1 - id) / len(hosts)
 			}
 			if !counted && rank > 0 { // hosts that are full have left some over

@@ -171,7 +171,8 @@ func (result *Result) addChecked() {
 	if result.Verdict != OK {
 		texts = append(texts, result.Message)
 	}
-	if result.Message = strings.Join(texts, "\nwrun: "); result.Verdict != Interrupted && result.Verdict != NodeLost {
+	result.Message = strings.Join(texts, "\nwrun: ")
+	if result.Verdict != Interrupted && result.Verdict != NodeLost {
 		result.Verdict, result.Code = Check, 0
 	}
 }

@@ -62,7 +62,8 @@ func Explore(ctx context.Context, j Job, seeds int) (*Exploration, error) {
 	var first, last *transcript
 	for e.Runs < seeds && (e.Runs == 0 || e.Result.Verdict == OK) {
 		e.Seed, e.Result, last = start+uint64(e.Runs), nil, newTranscript(maxExploredOutput)
-		if quiet.Seed = new(e.Seed); j.Stdin != nil {
+		quiet.Seed = new(e.Seed)
+		if j.Stdin != nil {
 			quiet.Stdin = input.rewind()
 		}
 		var err error
@@ -70,7 +71,8 @@ func Explore(ctx context.Context, j Job, seeds int) (*Exploration, error) {
 			return nil, err
 		}
 		e.Runs++
-		if first = cmp.Or(first, last); e.Result.Verdict == OK && e.Difference == nil {
+		first = cmp.Or(first, last)
+		if e.Result.Verdict == OK && e.Difference == nil {
 			e.Reordered = e.Reordered || last.inOrder != first.inOrder
 			e.Difference = differ([2]*transcript{first, last}, [2]uint64{start, e.Seed})
 		}
@@ -119,7 +121,8 @@ type tape struct {
 func (t *tape) rewind() io.Reader { return io.MultiReader(bytes.NewReader(t.recorded), t) }
 
 func (t *tape) Read(b []byte) (n int, err error) {
-	if t.used.Store(true); t.err == nil && len(t.recorded) >= maxExploredInput {
+	t.used.Store(true)
+	if t.err == nil && len(t.recorded) >= maxExploredInput {
 		t.err = errors.New("--explore keeps at most " + job.Size(maxExploredInput).String() + " of stdin")
 	}
 	if t.err == nil {

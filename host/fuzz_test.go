@@ -161,7 +161,8 @@ func (s *scripter) add(name string, given ...int64) {
 	var record [1 + scriptArgs]int64
 	record[0] = int64(i)
 	for k, p := range s.calls[i].Params {
-		if record[1+k] = s.argument(p); s.own != nil && p.Type != "Comm" && s.own.IntN(6) == 0 {
+		record[1+k] = s.argument(p)
+		if s.own != nil && p.Type != "Comm" && s.own.IntN(6) == 0 {
 			record[1+k] = s.own.argument(p)
 		}
 	}
@@ -202,10 +203,12 @@ func (s *scripter) write(rank int64) string {
 		for near := s.IntN(2) == 0; near && c.Chapter != chapter; {
 			c = s.calls[s.IntN(len(s.calls))]
 		}
-		if made = ""; (mayEndTheRun.MatchString(c.Name) || apart && meetsOthers.MatchString(c.Name)) && s.IntN(30) > 0 {
+		made = ""
+		if (mayEndTheRun.MatchString(c.Name) || apart && meetsOthers.MatchString(c.Name)) && s.IntN(30) > 0 {
 			continue
 		}
-		if s.add(c.Name); len(c.Params) > 0 && c.Params[len(c.Params)-1].Direction == abi.Out {
+		s.add(c.Name)
+		if len(c.Params) > 0 && c.Params[len(c.Params)-1].Direction == abi.Out {
 			made = c.Params[len(c.Params)-1].Type
 		}
 		if len(s.script) > 120<<10 {

@@ -126,7 +126,8 @@ func (o *output) write(p job.Printed) {
 		text = text[:o.limit-o.written]
 		o.fail(outputExceeded{rank, o.limit})
 	}
-	if o.written += uint64(len(text)); o.kept != nil {
+	o.written += uint64(len(text))
+	if o.kept != nil {
 		o.kept.add(job.Printed{Rank: rank, FD: fd, Text: text, Shared: p.Shared})
 	}
 	s := o.streams[fd]

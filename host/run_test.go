@@ -63,7 +63,8 @@ func TestPutReachesSpinningRanksOnOneBusyCore(t *testing.T) {
 	})
 	mustEnd(t.Context(), t, job, host.OK)
 	stop()
-	if collector.Wait(); collections == 0 {
+	collector.Wait()
+	if collections == 0 {
 		t.Error("the collector never ran")
 	}
 }
@@ -77,7 +78,8 @@ func TestInterruptSaysWhereRanksWereAndLeavesNothing(t *testing.T) {
 	defer interrupt()
 	lines := 0
 	job.Stdin, job.Stdout = stdin, writerFunc(func(b []byte) {
-		if lines += bytes.Count(b, []byte("\n")); lines == 6 {
+		lines += bytes.Count(b, []byte("\n"))
+		if lines == 6 {
 			time.AfterFunc(300*time.Millisecond, interrupt)
 		}
 	})

@@ -74,7 +74,8 @@ func TestSeedRepeatsARun(t *testing.T) {
 			if again := runSeed(t, j, 7); again != first {
 				t.Errorf("one seed gave\n%+v\nand then\n%+v", first, again)
 			}
-			if j.Stdin = input(); name == "surroundings" && runSeed(t, j, 8).stdout == first.stdout {
+			j.Stdin = input()
+			if name == "surroundings" && runSeed(t, j, 8).stdout == first.stdout {
 				t.Errorf("two seeds both gave\n%s", first.stdout)
 			}
 		})
@@ -104,7 +105,8 @@ func TestSeedsReachEveryOutcome(t *testing.T) {
 			outputs := map[string]bool{}
 			for seed := range uint64(test.seeds) {
 				run := runSeed(t, c(test.ranks, test.args), seed)
-				if outputs[run.stdout] = true; run.verdict != host.OK {
+				outputs[run.stdout] = true
+				if run.verdict != host.OK {
 					t.Fatalf("seed %d: %+v", seed, run)
 				}
 			}

@@ -49,7 +49,8 @@ func (r *Result) WriteReport(w io.Writer, sources map[string][]byte) error {
 	for _, p := range spec.Programs {
 		commands = append(commands, strings.Join(append([]string{p.Name}, p.Args...), " "))
 	}
-	if page.Title = strings.Join(commands, " : "); spec.Check {
+	page.Title = strings.Join(commands, " : ")
+	if spec.Check {
 		page.Flags = append(page.Flags, "--check")
 	}
 	if spec.Seed != nil {

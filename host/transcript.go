@@ -33,7 +33,8 @@ func (t *transcript) add(p job.Printed) {
 	table, s := crc64.MakeTable(crc64.ISO), rankStream{rank, fd}
 	t.sums[s], t.inOrder = crc64.Update(t.sums[s], table, text), crc64.Update(t.inOrder, table, text)
 	kept := text[:min(len(text), t.room)]
-	if t.cut = t.cut || len(kept) < len(text); len(kept) > 0 {
+	t.cut = t.cut || len(kept) < len(text)
+	if len(kept) > 0 {
 		t.writes = append(t.writes, job.Printed{Rank: rank, FD: fd, Text: bytes.Clone(kept), Shared: p.Shared})
 		t.room = max(t.room-len(kept)-overhead, 0)
 	}

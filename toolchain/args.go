@@ -78,7 +78,8 @@ func parseArgs(language Language, args []string) (*invocation, error) {
 	for i := 0; i < len(args); i++ {
 		words := []string{args[i]}
 		if takesValue.MatchString(args[i]) {
-			if i++; i == len(args) {
+			i++
+			if i == len(args) {
 				return nil, fmt.Errorf("%s needs a value", words[0])
 			}
 			words = append(words, args[i])

@@ -69,7 +69,8 @@ func (t *Toolchain) buildSource(ctx context.Context, source input) (string, erro
 			output:   module,
 			depFlags: []string{"-MMD", "-MF", rule, "-MT", "module"},
 		}
-		if inv.exact = t.Exact; source.language == Fortran {
+		inv.exact = t.Exact
+		if source.language == Fortran {
 			inv.flags = []string{"-J", dir}
 		}
 		if err := d.compile(ctx, inv); err != nil {

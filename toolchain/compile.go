@@ -28,7 +28,8 @@ func (t Toolchain) Compile(ctx context.Context, language Language, args []string
 	if err != nil {
 		return err
 	}
-	switch inv.exact = t.Exact; inv.stage {
+	inv.exact = t.Exact
+	switch inv.stage {
 	case stageShow:
 		return d.show(inv)
 	case stageQuery:

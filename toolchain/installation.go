@@ -31,7 +31,8 @@ func Installed(language Language) (Installation, error) {
 	found := Installation{append(needs.Own, c.zig, string(c.sysroot)), c.identity()}
 	if language == Fortran {
 		var compiler *flang
-		if compiler, err = findFlang(); err == nil {
+		compiler, err = findFlang()
+		if err == nil {
 			found.Folders = append(found.Folders, compiler.folders()...)
 			found.Identity += compiler.identity()
 		}

@@ -50,7 +50,8 @@ func (n *network) launch(argv ...string) *launched {
 	l.cmd.Stdout, l.cmd.Stderr, l.cmd.WaitDelay = &l.output, &l.output, time.Second
 	l.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	var err error
-	if l.input, err = l.cmd.StdinPipe(); err == nil {
+	l.input, err = l.cmd.StdinPipe()
+	if err == nil {
 		err = l.cmd.Start()
 	}
 	if err != nil {

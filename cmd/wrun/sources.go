@@ -85,7 +85,8 @@ func (s *sources) add(path string) error {
 		return err // the page says of such a file that it has no source
 	}
 	text, err := os.ReadFile(path)
-	if s.total += len(text); s.total > maxSources {
+	s.total += len(text)
+	if s.total > maxSources {
 		return fmt.Errorf("the sources are larger than the limit of %d MiB: name a smaller folder", maxSources>>20)
 	}
 	name := filepath.Base(path)

@@ -31,7 +31,8 @@ func parseGrant(grants *[]host.Grant, text string) error {
 	if len(paths) > 2 || paths[0] == "" || paths[len(paths)-1] == "" {
 		return fmt.Errorf("%q is not HOST[:GUEST][:ro]", text)
 	}
-	if g.Host = paths[0]; len(paths) == 2 {
+	g.Host = paths[0]
+	if len(paths) == 2 {
 		g.Guest = paths[1]
 	}
 	*grants = append(*grants, g)

@@ -55,7 +55,8 @@ func Load(dir string) (*Exercise, error) {
 		return nil, fmt.Errorf("%s:%d: %s", l.file, line, strings.TrimPrefix(err.Error(), "toml: "))
 	}
 	var repeatedAt int
-	if l.lines, repeatedAt = findLines(file); repeatedAt > 0 {
+	l.lines, repeatedAt = findLines(file)
+	if repeatedAt > 0 {
 		return nil, fmt.Errorf("%s:%d: this key was given before, in another spelling", l.file, repeatedAt)
 	}
 	e := l.exercise(top)
@@ -123,7 +124,8 @@ func (l *loader) exercise(top map[string]any) *Exercise {
 		c.settings = maps.Clone(c.settings)
 		before := len(l.mistakes)
 		l.apply(c, at, table)
-		if c.Name = cmp.Or(c.Name, fmt.Sprintf("case %d", i+1)); names[c.Name] {
+		c.Name = cmp.Or(c.Name, fmt.Sprintf("case %d", i+1))
+		if names[c.Name] {
 			l.fail(at+".name", "another case is named %q too", c.Name)
 		}
 		names[c.Name] = true

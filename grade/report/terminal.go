@@ -46,7 +46,8 @@ func Faults(w io.Writer, results []*grade.Result) (count int) {
 		if r.Verdict != grade.NotGraded {
 			continue
 		}
-		if count++; names[r.Message] == nil {
+		count++
+		if names[r.Message] == nil {
 			reasons = append(reasons, r.Message)
 		}
 		names[r.Message] = append(names[r.Message], r.Name)

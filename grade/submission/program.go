@@ -29,7 +29,8 @@ func (s *Submission) Program(provided Files, allowed []Language) (*Program, erro
 			p.Files[forCompiler(name)] = files[name]
 		}
 	}
-	switch p.Language = languageOfAll(p.Files.names()); {
+	p.Language = languageOfAll(p.Files.names())
+	switch {
 	case p.Language == "":
 		return nil, rejectEmpty(append(passedOver, p.Files.names()...))
 	case len(allowed) > 0 && !slices.Contains(allowed, p.Language):
@@ -44,7 +45,8 @@ func (s *Submission) Program(provided Files, allowed []Language) (*Program, erro
 		return nil, reject("it has several modules: %q", p.Sources)
 	}
 	p.Language = languageOfAll(p.Sources) // the teacher's files may need another compiler
-	if p.mendIncludes(provided); len(p.Sources) == 0 {
+	p.mendIncludes(provided)
+	if len(p.Sources) == 0 {
 		return nil, reject("its source files include each other")
 	}
 	p.putModulesFirst()

@@ -28,7 +28,8 @@ func (f Files) names() []string { return slices.Sorted(maps.Keys(f)) }
 
 // find returns the file of a name, in any case of letters.
 func (f Files) find(name string) (actual string, found bool) {
-	if _, found = f[name]; found {
+	_, found = f[name]
+	if found {
 		return name, true
 	}
 	for other := range f {
@@ -157,7 +158,8 @@ func (r *reader) add(name, numbered string, content []byte) error {
 
 // content trusts no size that a zip declares.
 func (r *reader) content(e entry) ([]byte, error) {
-	if r.count++; r.count > MaxFiles {
+	r.count++
+	if r.count > MaxFiles {
 		return nil, reject("it has more than %d source files", MaxFiles)
 	}
 	var content []byte
@@ -169,7 +171,8 @@ func (r *reader) content(e entry) ([]byte, error) {
 	if err != nil && e.packed {
 		return nil, reject("%s cannot be unpacked: the zip is damaged, or has a password", e.name)
 	}
-	if r.bytes += len(content); r.bytes > MaxBytes {
+	r.bytes += len(content)
+	if r.bytes > MaxBytes {
 		return nil, reject("it is larger than %d MiB", MaxBytes>>20)
 	}
 	return content, err

@@ -42,7 +42,8 @@ func repositories(entries []entry) *regexp.Regexp {
 		return nil
 	}
 	around := path.Dir(slices.MinFunc(found, func(a, b string) int { return cmp.Compare(strings.Count(a, "/"), strings.Count(b, "/")) }))
-	if found = slices.DeleteFunc(found, func(dir string) bool { return path.Dir(dir) != around }); len(found) < 2 {
+	found = slices.DeleteFunc(found, func(dir string) bool { return path.Dir(dir) != around })
+	if len(found) < 2 {
 		return nil
 	}
 	around = strings.TrimPrefix(around+"/", "./")

@@ -43,7 +43,8 @@ func tarred(t *testing.T, files ...string) string {
 	archive := tar.NewWriter(compressor)
 	var err error
 	for i := 0; i < len(files) && err == nil; i += 2 {
-		if err = archive.WriteHeader(&tar.Header{Name: files[i], Size: int64(len(files[i+1]))}); err == nil {
+		err = archive.WriteHeader(&tar.Header{Name: files[i], Size: int64(len(files[i+1]))})
+		if err == nil {
 			_, err = archive.Write([]byte(files[i+1]))
 		}
 	}

@@ -55,7 +55,8 @@ func (r Rule) Difference(expected string, printed []Line) string {
 	}
 	difference := differ(want, got)
 	if lenient := r; difference != "" && !r.IgnoreCase {
-		if lenient.IgnoreCase = true; lenient.Difference(expected, printed) == "" {
+		lenient.IgnoreCase = true
+		if lenient.Difference(expected, printed) == "" {
 			difference += "\nonly the case of letters differs"
 		}
 	}
@@ -65,7 +66,8 @@ func (r Rule) Difference(expected string, printed []Line) string {
 func (r Rule) prepare(lines []Line) []line {
 	var ready []line
 	for _, l := range lines {
-		if l.Text = strings.TrimRight(l.Text, " \t\r\n"); l.Text == "" {
+		l.Text = strings.TrimRight(l.Text, " \t\r\n")
+		if l.Text == "" {
 			continue
 		}
 		p := line{Line: l, shape: l.Text}
@@ -150,7 +152,8 @@ func (r Rule) pair(want, got []line) (partners []int, missing int) {
 		}
 		at := slices.IndexFunc(candidates, func(i int) bool { return r.same(want[w], got[i]) })
 		if at < 0 {
-			if misses++; missing < 0 || w < missing {
+			misses++
+			if missing < 0 || w < missing {
 				missing = w
 			}
 			continue

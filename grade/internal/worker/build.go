@@ -198,7 +198,8 @@ func (b *Build) compile(ctx context.Context, tools toolchain.Toolchain) error {
 		args = append(args, name)
 	}
 	for _, dir := range b.Program.IncludeDirs() {
-		if dir = filepath.Join(tools.Dir, dir); b.Program.Language == submission.Fortran {
+		dir = filepath.Join(tools.Dir, dir)
+		if b.Program.Language == submission.Fortran {
 			args = append(args, "-I", dir)
 		} else {
 			// With -I, a header of the student's would stand in for <mpi.h> even in the teacher's files.

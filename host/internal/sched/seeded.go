@@ -55,7 +55,8 @@ func (d *Seeded) IntN(n int) int { return d.random.IntN(n) }
 
 // Offer is a point at which the running task t may lose its turn.
 func (d *Seeded) Offer(t *Task) {
-	if d.offers--; d.offers < 0 || d.due() {
+	d.offers--
+	if d.offers < 0 || d.due() {
 		t.Yield()
 	}
 }

@@ -58,7 +58,8 @@ func Run(ctx context.Context, spec *job.Spec, cfg Config) ([]job.Report, *job.Fa
 		order: newOutputOrder(nodes), contacts: make([]mesh.Contact, nodes), unready: nodes,
 		waves: newWaves(nodes),
 	}
-	if s.err = s.start(); s.err == nil {
+	s.err = s.start()
+	if s.err == nil {
 		s.supervise(ctx)
 	}
 	s.reap()

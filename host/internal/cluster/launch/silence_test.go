@@ -50,7 +50,8 @@ func TestNodeOutlastsItsLauncherBriefly(t *testing.T) {
 		if len(ended) > 0 {
 			t.Fatalf("the node gave up on a launcher that was there: %v", <-ended)
 		}
-		if silence(130 * time.Second); len(ended) == 0 {
+		silence(130 * time.Second)
+		if len(ended) == 0 {
 			t.Fatal("the node runs on")
 		}
 		if err := <-ended; err == nil || !strings.Contains(err.Error(), "the launcher gave no sign of life for 2m") {
@@ -62,7 +63,8 @@ func TestNodeOutlastsItsLauncherBriefly(t *testing.T) {
 func TestNodeThatIsPromisedNoPulsesWaits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		_, ended := serveBehindGate(t, false)
-		if time.Sleep(time.Hour); len(ended) > 0 {
+		time.Sleep(time.Hour)
+		if len(ended) > 0 {
 			t.Error(<-ended)
 		}
 	})

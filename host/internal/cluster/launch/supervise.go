@@ -61,7 +61,8 @@ func (s *supervisor) handle(p *process, message any) {
 		if s.stopping {
 			return
 		}
-		if s.err = errors.New(m.Reason); !p.command.local() {
+		s.err = errors.New(m.Reason)
+		if !p.command.local() {
 			s.err = fmt.Errorf("on %s: %w", p.command.Host, s.err)
 		}
 	case wantInput:
@@ -91,7 +92,8 @@ func (s *supervisor) admit(p *process, r ready) {
 		}
 	}
 	s.contacts[p.id] = r.Contact
-	if s.unready--; s.unready == 0 {
+	s.unready--
+	if s.unready == 0 {
 		s.broadcast(directory{s.contacts})
 	}
 }

@@ -58,7 +58,8 @@ func (w *waves) hear(from job.NodeID, s status) advice {
 			return keepWaiting
 		}
 		w.current.add(s)
-		if w.missing--; w.missing > 0 {
+		w.missing--
+		if w.missing > 0 {
 			return keepWaiting
 		}
 		confirmed := w.quiet && w.current == w.last

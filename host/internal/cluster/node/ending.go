@@ -32,7 +32,8 @@ type ending struct {
 }
 
 func (n *Node) fail(f *job.Failure, fault string, u urgency) {
-	if n.record(f, fault, u); u == now {
+	n.record(f, fault, u)
+	if u == now {
 		n.giveUp()
 	}
 }

@@ -43,7 +43,8 @@ func (r *roster) table() string {
 	var rows [][]string
 	shown, left := map[string]int{}, 0
 	for _, p := range r.order {
-		if shown[p.place]++; shown[p.place] > perPlace || len(rows) == maxRows {
+		shown[p.place]++
+		if shown[p.place] > perPlace || len(rows) == maxRows {
 			left += len(r.ranks[p])
 			continue
 		}
@@ -119,7 +120,8 @@ func missingFromGroups(waits []job.Wait) map[string]string {
 			continue
 		}
 		absent := slices.DeleteFunc(slices.Clone(w.Members), func(m job.Rank) bool { return groupOf[m] == w.Group })
-		if slices.Sort(absent); len(absent) > 0 {
+		slices.Sort(absent)
+		if len(absent) > 0 {
 			missing[w.Group] = "waits for " + NameRanks(absent)
 		}
 	}

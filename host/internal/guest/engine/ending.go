@@ -48,7 +48,8 @@ func (g *Guest) ending(err error) Ending {
 	} else if _, ok := errors.AsType[runtime.Error](err); ok {
 		e.Reason, e.Fault = "a fault in wrun", err.Error()
 	} else {
-		if e.Reason = g.trapReason(err, e.Stack); len(e.Stack) == 0 {
+		e.Reason = g.trapReason(err, e.Stack)
+		if len(e.Stack) == 0 {
 			e.Stack = g.module.debug.Frames(g.Site())
 		}
 	}

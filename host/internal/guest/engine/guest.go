@@ -115,7 +115,8 @@ func (g *Guest) instantiate() (err error) {
 	g.budget = g.instance.ExportedGlobal(rewrite.BudgetExport).(api.MutableGlobal)
 	g.site = g.instance.ExportedGlobal(rewrite.SiteExport).(api.MutableGlobal)
 	g.thrown = g.instance.ExportedGlobal(rewrite.ThrownExport).(api.MutableGlobal)
-	if g.stack, _ = g.instance.ExportedGlobal(rewrite.StackExport).(api.MutableGlobal); g.stack != nil {
+	g.stack, _ = g.instance.ExportedGlobal(rewrite.StackExport).(api.MutableGlobal)
+	if g.stack != nil {
 		g.stackTop = uint32(g.stack.Get())
 	}
 	if g.recording != nil {
@@ -140,7 +141,8 @@ func (g *Guest) Close(e *Ending) {
 		}
 	}
 	g.process.Close()
-	if g.entries = nil; g.recording != nil {
+	g.entries = nil
+	if g.recording != nil {
 		g.recording.reserved.Release()
 	}
 }

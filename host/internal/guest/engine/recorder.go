@@ -61,7 +61,8 @@ func (g *Guest) connectRecorder() {
 
 // reportSometimes is called at each turn, so that the races of a rank that never calls MPI again are found.
 func (g *Guest) reportSometimes() {
-	if g.recording.turns++; g.recording.turns%turnsAReport == 0 {
+	g.recording.turns++
+	if g.recording.turns%turnsAReport == 0 {
 		g.rank.ReportAccesses()
 	}
 }
@@ -97,7 +98,8 @@ func recordBuffers(name string, params int, call api.GoFunction) api.GoFunction 
 	}
 	return api.GoFunc(func(ctx context.Context, stack []uint64) {
 		first, second, third, last := uint32(stack[0]), uint32(stack[1]), uint32(stack[min(2, params-1)]), uint32(stack[params-1])
-		if call.Call(ctx, stack); stack[0] != 0 {
+		call.Call(ctx, stack)
+		if stack[0] != 0 {
 			return
 		}
 		g := ctx.(*caller).guest

@@ -51,7 +51,8 @@ func (g *Guest) nextTurn() {
 	g.granted = taken + turn
 	g.budget.Set(turn)
 	if !first {
-		if g.Need(0); g.recording != nil {
+		g.Need(0)
+		if g.recording != nil {
 			g.reportSometimes()
 		}
 		g.process.Linger(turnSteps * time.Nanosecond)

@@ -25,7 +25,8 @@ func NewSegment(size int) (*Segment, error) {
 	}
 	s := &Segment{size: size, fd: fd}
 	length := roundUp(max(size, 1))
-	if err = unix.Ftruncate(fd, int64(length)); err == nil {
+	err = unix.Ftruncate(fd, int64(length))
+	if err == nil {
 		s.whole, err = mapAt(nil, length, fd, unix.MAP_SHARED)
 	}
 	if err != nil {

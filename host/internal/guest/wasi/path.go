@@ -162,7 +162,8 @@ func (p *Process) open(name string, flags int) (f *os.File, info fs.FileInfo, er
 		if f, err = root.OpenFile(rest, flags|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0o666); err != nil {
 			return err
 		}
-		if info, err = f.Stat(); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+		info, err = f.Stat()
+		if err == nil && !info.IsDir() && !info.Mode().IsRegular() {
 			err = &fs.PathError{Op: "open", Path: name, Err: syscall.ENOTSUP}
 		}
 		if err != nil {

@@ -89,7 +89,8 @@ func (r *lineReader) Read(line []byte) (int, error) {
 		if err != nil {
 			return n, err
 		}
-		if line[n] = b; b == '\n' {
+		line[n] = b
+		if b == '\n' {
 			return n + 1, nil
 		}
 	}

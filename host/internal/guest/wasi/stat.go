@@ -140,7 +140,8 @@ func (p *Process) list(d *descriptor) {
 			return err
 		}
 		defer f.Close()
-		if self, err = f.Stat(); err == nil {
+		self, err = f.Stat()
+		if err == nil {
 			found, err = f.Readdir(-1)
 		}
 		return err

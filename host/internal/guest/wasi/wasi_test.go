@@ -47,7 +47,8 @@ func TestLinesComeOutWholeHoweverTheyGoIn(t *testing.T) {
 		if slices.ContainsFunc(got, func(text string) bool { return !strings.HasSuffix(text, "\n") }) {
 			t.Fatalf("part of a line came out: %q", got)
 		}
-		if p.Close(); strings.Join(got, "") != strings.Join(writes, "") {
+		p.Close()
+		if strings.Join(got, "") != strings.Join(writes, "") {
 			t.Fatalf("got %q", got)
 		}
 	})
@@ -139,7 +140,8 @@ func FuzzCalls(f *testing.F) {
 			if name == "fd_close" || name == "fd_renumber" {
 				stack[0], stack[len(stack)-1] = 4+random.Uint64N(16), 4+random.Uint64N(16)
 			}
-			if callUnlessLimited(name, p, stack); name == "path_open" && stack[0] == 0 {
+			callUnlessLimited(name, p, stack)
+			if name == "path_open" && stack[0] == 0 {
 				opened++
 			}
 			if strings.Contains(string(mem), secret) {

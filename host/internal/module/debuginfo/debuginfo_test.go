@@ -75,7 +75,8 @@ func (s subject) checkSites(t *testing.T, r *wasmtest.Run, comments ...string) {
 	for i, site := range r.Sites {
 		all.Go(func() { got[i] = s.Place(site) })
 	}
-	if all.Wait(); !slices.Equal(got, want) {
+	all.Wait()
+	if !slices.Equal(got, want) {
 		t.Errorf("the calls were at %v, want %v", got, want)
 	}
 }

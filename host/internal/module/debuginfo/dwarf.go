@@ -127,7 +127,8 @@ func (t *dwarfTable) name(e *dwarf.Entry) string {
 		}
 		r := t.data.Reader()
 		r.Seek(link)
-		if e, _ = r.Next(); e == nil {
+		e, _ = r.Next()
+		if e == nil {
 			break
 		}
 	}
@@ -154,7 +155,8 @@ func findLine(lines *dwarf.LineReader, address uint64) position {
 			return before
 		}
 		if row.Line != 0 {
-			if before = filePosition(row.File, row.Line); found {
+			before = filePosition(row.File, row.Line)
+			if found {
 				return before
 			}
 		}

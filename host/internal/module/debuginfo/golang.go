@@ -128,7 +128,8 @@ func (t *goTable) positions(function int, offset uint32) []position {
 		}
 		p.function = t.text(headerNames, t.u32(name))
 		p.library = isGoLibrary(p.function)
-		if positions = append(positions, p); inlined == 0 {
+		positions = append(positions, p)
+		if inlined == 0 {
 			break
 		}
 	}
@@ -161,7 +162,8 @@ func (t *goTable) value(at, place int) int {
 		if change == 0 && (end > 0 || length == 0) {
 			return -1
 		}
-		if value, end, table = value+int(change), end+int(length), table[n+k:]; place < end {
+		value, end, table = value+int(change), end+int(length), table[n+k:]
+		if place < end {
 			return value
 		}
 	}

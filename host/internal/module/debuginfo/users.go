@@ -18,7 +18,8 @@ func UserFunctions(module []byte) (users []bool) {
 	in := New(module, nil)
 	in.load()
 	users = make([]bool, len(in.module.Functions))
-	if in.table.markUsers(users); !slices.Contains(users, true) {
+	in.table.markUsers(users)
+	if !slices.Contains(users, true) {
 		return nil
 	}
 	return users

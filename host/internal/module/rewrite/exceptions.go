@@ -75,7 +75,8 @@ func (f *function) lowerExceptions() error {
 	f.emit(labelled(wasm.Block, open[0].label))
 	for _, in := range code {
 		here := open[len(open)-1]
-		switch f.at = in.At; {
+		f.at = in.At
+		switch {
 		case in.Op == wasm.TryTable:
 			if in.Value >= 0 && len(f.original.Types[in.Value].Params) > 0 {
 				return errors.New("the module has a try_table with parameters, which wrun does not support")
@@ -84,7 +85,8 @@ func (f *function) lowerExceptions() error {
 			f.emit(wasm.Instr{Op: wasm.Block, Label: in.Label, Value: in.Value}, labelled(wasm.Block, open[len(open)-1].label))
 		case in.Op == wasm.End && in.Label == here.try.Label:
 			f.emit(labelled(wasm.Br, in.Label), labelled(wasm.End, here.label))
-			if open = open[:len(open)-1]; len(open) == 0 {
+			open = open[:len(open)-1]
+			if len(open) == 0 {
 				f.returnZeros(mayThrow)
 			} else {
 				f.catch(here.try.Targets)

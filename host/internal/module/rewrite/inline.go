@@ -44,7 +44,8 @@ func onlyCallsImports(code []wasm.Instr, imports int) (calls bool) {
 	for _, in := range code {
 		switch in.Op {
 		case wasm.Call:
-			if calls = true; int(in.Index) >= imports {
+			calls = true
+			if int(in.Index) >= imports {
 				return false
 			}
 		case wasm.Loop, wasm.CallIndirect, wasm.ReturnCall, wasm.ReturnCallIndirect, wasm.TryTable, wasm.Throw, wasm.ThrowRef:

@@ -112,7 +112,8 @@ func (it *iteration) compute(in *wasm.Instr, effect wasm.Effect, place int) {
 	if effect.Access {
 		it.accesses = append(it.accesses, access{args[0], place, len(it.opened) > 0})
 	}
-	if it.stack = it.stack[:rest]; effect.Pushes > 0 {
+	it.stack = it.stack[:rest]
+	if effect.Pushes > 0 {
 		it.stack = append(it.stack, operand{result, place, truth})
 	}
 }

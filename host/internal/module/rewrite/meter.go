@@ -108,7 +108,8 @@ func (m *meter) end(in wasm.Instr) {
 
 // step meters an instruction that is not part of the block structure.
 func (m *meter) step(in wasm.Instr) {
-	if m.unpaid++; m.unpaid > maxUnpaid && m.quiet == nil {
+	m.unpaid++
+	if m.unpaid > maxUnpaid && m.quiet == nil {
 		m.pay()
 		m.check()
 	}

@@ -182,7 +182,8 @@ func markGoFrames(code []wasm.Instr, marks []bool) {
 		}
 		rest := len(stack) - int(effect.Pops)
 		marks[i] = effect.Access && stack[rest]
-		if stack = stack[:rest]; effect.Pushes > 0 {
+		stack = stack[:rest]
+		if effect.Pushes > 0 {
 			stack = append(stack, in.Op == wasm.LocalGet && in.Index == code[1].Index)
 		}
 	}

@@ -110,7 +110,8 @@ func repeatingPart(body []wasm.Instr, head wasm.Label) []wasm.Instr {
 func countExits(body []wasm.Instr) []int {
 	counts, inner, n := make([]int, len(body)), map[wasm.Label]bool{}, 0
 	for i, in := range body {
-		switch counts[i] = n; in.Op {
+		counts[i] = n
+		switch in.Op {
 		case wasm.Block, wasm.If:
 			inner[in.Label] = true
 		case wasm.Br, wasm.BrIf:

@@ -127,7 +127,8 @@ func (u *unroller) loop(loop []wasm.Instr) {
 	var it *iteration
 	var arrays []*array
 	if head.Value == wasm.EmptyBlock && len(body) <= maxLoopSize && copies*len(body) <= u.growth {
-		if it = follow(body, head.Label); it != nil {
+		it = follow(body, head.Label)
+		if it != nil {
 			arrays = u.findArrays(it, body, copies)
 		}
 	}

@@ -94,7 +94,8 @@ func TestUnrolledLoopsBehaveAsTheOriginals(t *testing.T) {
 		m := wasmtest.Rewrite(t, module)
 		plain, _ := wasm.Decode(module)
 		changed, _ := wasm.Decode(m.Binary)
-		if loops++; len(changed.Functions[0].Code) > 4*len(plain.Functions[0].Code) {
+		loops++
+		if len(changed.Functions[0].Code) > 4*len(plain.Functions[0].Code) {
 			unrolled++
 		}
 		plain.Customs = changed.Customs // so that wazero gives offsets in the original too

@@ -240,7 +240,8 @@ func (d decoder) dataSegment() Data {
 		d.zero("memory")
 	}
 	if flags != segmentPassive {
-		if s.Offset = d.expr(); s.Offset == nil {
+		s.Offset = d.expr()
+		if s.Offset == nil {
 			d.broken("a data segment has an empty offset")
 		}
 	}

@@ -69,7 +69,8 @@ func TestTruncation(t *testing.T) {
 		if got, err := decodeAll(module[:n]); err == nil && !bytes.Equal(got, module[:n]) {
 			t.Errorf("%d bytes were read as %x", n, got)
 		} else if err != nil {
-			if refused++; !strings.HasPrefix(err.Error(), "truncated WebAssembly module") {
+			refused++
+			if !strings.HasPrefix(err.Error(), "truncated WebAssembly module") {
 				t.Errorf("%d bytes: %v", n, err)
 			}
 		}

@@ -94,7 +94,8 @@ func (p *Program) Run(t TB, r *Run) *Run {
 	ctx := context.Background()
 	config := wazero.NewModuleConfig().WithName("").WithStartFunctions().
 		WithArgs(append([]string{"program"}, r.Args...)...).WithStdout(&r.Output).WithStderr(&r.Output)
-	if r.Module, r.Err = p.runtime.InstantiateModule(ctx, p.compiled, config); r.Err != nil {
+	r.Module, r.Err = p.runtime.InstantiateModule(ctx, p.compiled, config)
+	if r.Err != nil {
 		t.Fatalf("instantiating: %v", r.Err)
 	}
 	p.current = r

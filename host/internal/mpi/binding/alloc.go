@@ -125,7 +125,8 @@ func (r *Rank) mapSegment(s *memory.Segment, optional bool) bool {
 
 func (r *Rank) unmapSegment(s *memory.Segment) {
 	m, size := r.mappings[s], len(s.Bytes())
-	if m.windows--; m.windows > 0 {
+	m.windows--
+	if m.windows > 0 {
 		return
 	}
 	delete(r.mappings, s)

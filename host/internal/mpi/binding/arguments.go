@@ -88,7 +88,8 @@ type cells struct {
 func (c cells) at(i int) out { return c.bytes[i*c.width:][:c.width] }
 
 func (r *Rank) cells(a array, n int) cells {
-	if r.checkCount(n); n > math.MaxInt32 {
+	r.checkCount(n)
+	if n > math.MaxInt32 {
 		r.fail(abi.ErrCount, "%s cannot have %d elements", a.name, n)
 	}
 	return cells{r.bytes(a.ptr, n*a.width, a.name), a.width}

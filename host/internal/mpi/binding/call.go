@@ -58,7 +58,8 @@ func (c *call) invoke(r *Rank, stack []uint64) {
 		r.hook.leaving()
 	}()
 	c.run(r, stack)
-	if done = true; c.result[0] == 'i' {
+	done = true
+	if c.result[0] == 'i' {
 		stack[0] = abi.Success
 	}
 }

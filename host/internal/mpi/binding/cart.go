@@ -37,7 +37,8 @@ func (r *Rank) setSome(a array, room int, values []int) {
 }
 
 func (r *Rank) mpiTopoTest(c *comm, result out) {
-	if result.set(abi.Undefined); c.topology != nil {
+	result.set(abi.Undefined)
+	if c.topology != nil {
 		result.set(c.topology.Kind())
 	}
 }
@@ -102,7 +103,8 @@ func (r *Rank) mpiCartGet(c *comm, room int, dims, periods, coords array) {
 
 func (r *Rank) mpiCartCoords(c *comm, rank, room int, coords array) {
 	grid := r.cart(c)
-	if r.checkRank(c.group, rank, "rank"); room < len(grid.Dims) {
+	r.checkRank(c.group, rank, "rank")
+	if room < len(grid.Dims) {
 		r.fail(abi.ErrArg, "maxdims is %d, and the grid has %d dimensions", room, len(grid.Dims))
 	}
 	r.setInts(coords, grid.Coords(rank))

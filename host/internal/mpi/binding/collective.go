@@ -137,7 +137,8 @@ func (r *Rank) wBlocks(p memory.Ptr, counts, displs, types array) blocks {
 
 // ownBlock is the single block that a rank gives or gets. In place, that is its block among all.
 func (r *Rank) ownBlock(c *comm, call *coll.Call, all *coll.Blocks, mayBeInPlace bool, p memory.Ptr, count int, t handle) coll.Blocks {
-	if call.InPlace = p == abi.InPlace && mayBeInPlace && c.remote == nil; call.InPlace {
+	call.InPlace = p == abi.InPlace && mayBeInPlace && c.remote == nil
+	if call.InPlace {
 		return coll.Blocks{Buffer: all.At(c.rank)}
 	}
 	return coll.Blocks{Buffer: r.buffer(p, count, t)}
@@ -211,7 +212,8 @@ func (r *Rank) mpiAllgatherv(from memory.Ptr, count int, t handle, to memory.Ptr
 
 func (r *Rank) alltoall(c *comm, from memory.Ptr, send, receive blocks) plan {
 	call := r.prepare(c, coll.Alltoall)
-	if call.InPlace = from == abi.InPlace && c.remote == nil; !call.InPlace {
+	call.InPlace = from == abi.InPlace && c.remote == nil
+	if !call.InPlace {
 		call.Send = send(c.peers.Size())
 	}
 	call.Recv = receive(c.peers.Size())

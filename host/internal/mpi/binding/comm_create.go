@@ -101,7 +101,8 @@ func (r *Rank) mpiCommSplitType(c *comm, splitType, key int, infoHandle handle, 
 		color = int(r.node.net.Self) * toInt(!r.node.spec.ShareAcrossHosts)
 	case splitType == abi.CommTypeHwUnguided && c.member.Nodes() > 1 && !r.node.spec.ShareAcrossHosts:
 		// The info object hears what the ranks were split by.
-		if color = int(r.node.net.Self); r.infos.find(infoHandle) != nil {
+		color = int(r.node.net.Self)
+		if r.infos.find(infoHandle) != nil {
 			r.mpiInfoSet(infoHandle, "mpi_hw_resource_type", "mpi_shared_memory")
 		}
 	case splitType == abi.CommTypeResourceGuided && pset == "mpi://WORLD":

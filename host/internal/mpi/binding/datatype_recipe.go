@@ -27,7 +27,8 @@ func (r *Rank) retain(t *dataType) {
 		return
 	}
 	p := t.recipe
-	if p.users++; p.users == 1 {
+	p.users++
+	if p.users == 1 {
 		p.bytes = objectBytes + t.Type.Footprint() + 8*(p.integers.len()+p.addresses.len()+p.largeCounts.len()+len(p.types))
 		r.hold(p.bytes)
 		for _, old := range p.types {
@@ -41,7 +42,8 @@ func (r *Rank) release(t *dataType) {
 		return
 	}
 	p := t.recipe
-	if p.users--; p.users == 0 {
+	p.users--
+	if p.users == 0 {
 		r.hold(-p.bytes)
 		for _, old := range p.types {
 			r.release(old)

@@ -24,7 +24,8 @@ func (r *Rank) mpiErrorString(code int, buffer memory.Ptr, length out) {
 // addedCode hands out a new class or code, and keeps MPI_LASTUSEDCODE current for a user who holds its pointer.
 func (r *Rank) addedCode(code int, err error) int {
 	r.must(err)
-	if r.hold(abi.MaxErrorString); r.environmentValues != 0 {
+	r.hold(abi.MaxErrorString)
+	if r.environmentValues != 0 {
 		r.publishEnvironment()
 	}
 	return code

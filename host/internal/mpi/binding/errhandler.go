@@ -60,7 +60,8 @@ func (r *Rank) handleError(panicked any) int {
 	owner := r.owner
 	if owner == nil {
 		// The standard has moved such errors from MPI_COMM_WORLD to MPI_COMM_SELF, and programs rely on both.
-		if owner = &r.self.object; owner.errhandler == errorsAreFatal {
+		owner = &r.self.object
+		if owner.errhandler == errorsAreFatal {
 			owner = &r.world.object
 		}
 	}

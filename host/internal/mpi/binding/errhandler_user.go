@@ -29,7 +29,8 @@ func (r *Rank) holdErrhandler(e *errhandler, result out) {
 
 func (r *Rank) mpiErrhandlerFree(variable out) {
 	if e := r.errhandler(variable.handle()); e.fn != 0 {
-		if e.references--; e.references == 0 {
+		e.references--
+		if e.references == 0 {
 			r.errhandlers.remove(e.handle)
 		}
 	}

@@ -10,7 +10,8 @@ import (
 func (r *Rank) graph(c *comm) *topology.Graph { return topologyOf[*topology.Graph](r, c, "graph") }
 
 func (r *Rank) newGraph(c *comm, n int, indexArray, edges array) *topology.Graph {
-	if r.checkIntra(c); n < 0 || n > c.group.Size() {
+	r.checkIntra(c)
+	if n < 0 || n > c.group.Size() {
 		r.fail(abi.ErrArg, "the graph has %d nodes, and the communicator %d ranks", n, c.group.Size())
 	}
 	index := r.ints(indexArray, n)
@@ -134,7 +135,8 @@ func (r *Rank) mpiDistGraphNeighborsCount(c *comm, in, degree, weighted out) {
 func (r *Rank) mpiDistGraphNeighbors(c *comm, maxIn int, sources, sourceWeights array, maxOut int, destinations, destWeights array) {
 	g := r.distGraph(c)
 	report := func(a topology.Adjacent, room int, ranks, weights array) {
-		if r.setSome(ranks, room, a.Ranks); g.Weighted && weights.ptr != abi.Unweighted {
+		r.setSome(ranks, room, a.Ranks)
+		if g.Weighted && weights.ptr != abi.Unweighted {
 			r.setSome(weights, room, a.Weights)
 		}
 	}

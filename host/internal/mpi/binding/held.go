@@ -60,7 +60,8 @@ func (h *holdings) TakeBytes() int {
 
 // hold adds to the rank's account, and ends the rank if that takes it past its limit.
 func (r *Rank) hold(bytes int) {
-	if r.held += bytes; r.held > r.checked+checkBytes {
+	r.held += bytes
+	if r.held > r.checked+checkBytes {
 		r.checked = r.held
 		r.guest.Need(0)
 	}
@@ -91,7 +92,8 @@ func (q *request) Footprint() int {
 	transfers, _ := q.op.(batch)
 	bytes := 0
 	for _, t := range transfers {
-		if bytes += objectBytes; t.Buffer.Addr == 0 && len(t.Buffer.Mem) == t.Size {
+		bytes += objectBytes
+		if t.Buffer.Addr == 0 && len(t.Buffer.Mem) == t.Size {
 			bytes += t.Size
 		}
 	}

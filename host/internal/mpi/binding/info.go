@@ -67,7 +67,8 @@ func (r *Rank) mpiInfoSet(h handle, key, value string) {
 
 func (r *Rank) mpiInfoDelete(h handle, key string) {
 	in := r.ownInfo(h)
-	if r.must(info.CheckKey(key)); !in.Delete(key) {
+	r.must(info.CheckKey(key))
+	if !in.Delete(key) {
 		r.fail(abi.ErrInfoNokey, "the info object has no key %q", key)
 	}
 	r.infos.recharge(r, h)

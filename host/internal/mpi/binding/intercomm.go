@@ -46,7 +46,8 @@ func (r *Rank) swapGroups(peer *comm, leader, tag int, g *group.Group) []int {
 func (r *Rank) disjointGroup(list numbers, local *group.Group) *group.Group {
 	ranks := make([]job.Rank, list.len())
 	for i := range ranks {
-		if ranks[i] = job.Rank(list.at(i)); local.Find(ranks[i]) >= 0 || r.node.world.Find(ranks[i]) < 0 {
+		ranks[i] = job.Rank(list.at(i))
+		if local.Find(ranks[i]) >= 0 || r.node.world.Find(ranks[i]) < 0 {
 			return nil
 		}
 	}

@@ -74,7 +74,8 @@ func (r *Rank) putAttribute(a *attributes, k *keyval, value memory.Ptr) {
 
 func (a attributes) get(k *keyval, value, flag out) {
 	i := a.index(k)
-	if flag.setBool(i >= 0); i >= 0 {
+	flag.setBool(i >= 0)
+	if i >= 0 {
 		value.set(int(a[i].value))
 	}
 }

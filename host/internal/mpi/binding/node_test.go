@@ -87,7 +87,8 @@ func FuzzReceive(f *testing.F) {
 		if n := exposedNode(memory); n.Receive(1, first) == nil {
 			_ = n.Receive(1, second) // an error would end the job, which is in order
 		}
-		if clear(memory[exposedFrom:exposedTo]); !bytes.Equal(memory, zeros) {
+		clear(memory[exposedFrom:exposedTo])
+		if !bytes.Equal(memory, zeros) {
 			t.Errorf("memory outside the window changed: %x", memory)
 		}
 	})

@@ -46,7 +46,8 @@ func (r *Rank) ReportAccesses() {
 
 func (o *observer) touched(site job.Site, write bool, runs []datatype.Run) {
 	e := &o.event
-	if *e = (events.Event{}); write {
+	*e = (events.Event{})
+	if write {
 		e.Writes = runs
 	} else {
 		e.Reads = runs
@@ -95,7 +96,8 @@ func (o *observer) stamp(e events.Event) events.Event {
 // emit reports an event: of the current call, unless an earlier one has stamped it.
 func (o *observer) emit(e events.Event) {
 	o.r.ReportAccesses() // even within a call, the guest's allocator and callbacks make some
-	if o.event = e; e.Call == "" {
+	o.event = e
+	if e.Call == "" {
 		o.event.Rank, o.event.Site, o.event.Call = o.r.id, o.r.guest.Site(), o.r.call.Name
 	}
 	o.sinks.Observe(&o.event)
@@ -154,7 +156,8 @@ func (o *observer) watchLent(buffers ...[]datatype.Run) {
 }
 
 func (o *observer) endLoans(n int) {
-	if o.loans -= n; o.loans == 0 && o.recorder != nil {
+	o.loans -= n
+	if o.loans == 0 && o.recorder != nil {
 		o.recorder.Unwatch()
 	}
 }

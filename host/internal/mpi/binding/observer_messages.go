@@ -26,7 +26,8 @@ func (o *observer) sending(t *transfer, mode sendMode) {
 	e := o.stamp(events.Event{Kind: events.Send, Context: t.Context, Peer: t.Peer, Number: t.Number, Tag: int(t.Tag), Out: events.SignatureOf(data, data.Size())})
 	o.emit(e)
 	t.report = func() {
-		if e.Kind = events.Matched; t.Cancelled {
+		e.Kind = events.Matched
+		if t.Cancelled {
 			e.Kind = events.Withdrawn
 		}
 		if t.Cancelled || mode == synchronous && t.Ready() {
@@ -110,7 +111,8 @@ func eachBlock(b *coll.Blocks, n int, several bool) (list []datatype.Buffer) {
 
 func signatures(list []datatype.Buffer, alike bool) (all []events.Signature) {
 	for _, b := range list {
-		if all = append(all, events.SignatureOf(b, b.Size())); alike {
+		all = append(all, events.SignatureOf(b, b.Size()))
+		if alike {
 			break
 		}
 	}

@@ -41,7 +41,8 @@ func (o *observer) synchronised(w *win, s synchronisation) {
 		return
 	}
 	loans := len(w.lentTo)
-	if delete(w.lentTo, e.Peer); e.Peer == events.Everyone {
+	delete(w.lentTo, e.Peer)
+	if e.Peer == events.Everyone {
 		clear(w.lentTo)
 	}
 	o.endLoans(loans - len(w.lentTo))
@@ -65,7 +66,8 @@ func (w *win) block() events.Region {
 func (o *observer) exposed(w *win) {
 	e := events.Event{Kind: events.Expose, Context: w.comm.context, Region: regionAt(w.base, w.Shape(w.comm.rank).Size)}
 	if block := w.block(); block.Addr != 0 {
-		if o.allocated(block); w.flavor == abi.WinFlavorShared {
+		o.allocated(block)
+		if w.flavor == abi.WinFlavorShared {
 			e.Shared = block
 		}
 	}
@@ -109,7 +111,8 @@ func (o *observer) accessing(w *win, a *rma.Access) (request ending, heldBack bo
 	loans := len(w.lentTo)
 	w.lentTo[e.Peer] = struct{}{}
 	o.loans += len(w.lentTo) - loans
-	if o.watchLent(e.Reads, e.Writes); a.Request == nil {
+	o.watchLent(e.Reads, e.Writes)
+	if a.Request == nil {
 		return ending{}, false
 	}
 	token := e.Token

@@ -43,7 +43,8 @@ func (r *Rank) mpiPackSize(count int, t handle, _ *comm, size out) {
 }
 
 func (r *Rank) totalSize(count, each int) int {
-	if r.checkCount(count); each > 0 && count > math.MaxInt/each {
+	r.checkCount(count)
+	if each > 0 && count > math.MaxInt/each {
 		return abi.Undefined
 	}
 	return count * each

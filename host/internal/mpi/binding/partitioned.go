@@ -19,13 +19,15 @@ type partitioned struct {
 }
 
 func (p *partitioned) Explain(w *job.Wait) {
-	if p.transfer.Explain(w); p.sending && len(p.ready) < p.partitions {
+	p.transfer.Explain(w)
+	if p.sending && len(p.ready) < p.partitions {
 		w.For = fmt.Sprintf("waits for its own MPI_Pready on %d partitions", p.partitions-len(p.ready))
 	}
 }
 
 func (r *Rank) partitionedBuffer(p memory.Ptr, partitions, count int, t handle) datatype.Buffer {
-	if r.layout(count, t); partitions < 0 {
+	r.layout(count, t)
+	if partitions < 0 {
 		r.fail(abi.ErrArg, "the number of partitions is %d", partitions)
 	}
 	return r.buffer(p, partitions*count, t)
@@ -40,7 +42,8 @@ func (r *Rank) addPartitioned(c *comm, model partitioned, request out) {
 	model.Context = counts.next(c.context, forPartitions, uint64(from), uint64(to), uint64(model.Tag))
 	r.addPersistent(request, &c.object, func() operation {
 		p := new(model)
-		if p.ready = map[int]bool{}; !p.sending {
+		p.ready = map[int]bool{}
+		if !p.sending {
 			r.startReceive(&p.transfer)
 		} else if p.partitions == 0 {
 			r.startSend(&p.transfer, standard)
@@ -59,7 +62,8 @@ func (r *Rank) mpiPsendInit(p memory.Ptr, partitions, count int, t handle, dest,
 
 func (r *Rank) mpiPrecvInit(p memory.Ptr, partitions, count int, t handle, source, tag int, c *comm, info handle, request out) {
 	r.hints(info)
-	if r.checkTag(tag); source == abi.AnySource {
+	r.checkTag(tag)
+	if source == abi.AnySource {
 		r.fail(abi.ErrRank, "a partitioned receive cannot be from MPI_ANY_SOURCE")
 	}
 	model := partitioned{partitions: partitions}
@@ -88,7 +92,8 @@ func (r *Rank) mpiPreadyRange(lo, hi int, request handle) {
 		if p.ready[i] {
 			r.fail(abi.ErrArg, "partition %d is already ready", i)
 		}
-		if p.ready[i] = true; len(p.ready) == p.partitions {
+		p.ready[i] = true
+		if len(p.ready) == p.partitions {
 			r.startSend(&p.transfer, standard)
 		}
 	}
@@ -111,7 +116,8 @@ func (r *Rank) mpiParrived(request handle, partition int, flag out) {
 	}
 	p := r.startedPartitioned(request, false, partition, partition)
 	arrived := r.poll(p)
-	if flag.setBool(arrived); arrived {
+	flag.setBool(arrived)
+	if arrived {
 		p.ended()
 	}
 }

@@ -83,7 +83,8 @@ func (r *Rank) Waiting() (job.Wait, bool) {
 	if r.owner != nil && r.owner.name != "" {
 		details = append(details, r.owner.name)
 	}
-	if w.Call = r.call.Name; len(details) > 0 {
+	w.Call = r.call.Name
+	if len(details) > 0 {
 		w.Call += "(" + strings.Join(details, ", ") + ")"
 	}
 	return w, true

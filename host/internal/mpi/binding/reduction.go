@@ -69,7 +69,8 @@ func (r *Rank) mpiReduceScatter(from, to memory.Ptr, counts array, t, op handle,
 	each := r.ints(counts, c.group.Size())
 	var total, before int
 	for rank, count := range each {
-		if r.layout(count, t); rank == c.rank {
+		r.layout(count, t)
+		if rank == c.rank {
 			before = total
 		}
 		total += count
@@ -80,7 +81,8 @@ func (r *Rank) mpiReduceScatter(from, to memory.Ptr, counts array, t, op handle,
 func (r *Rank) mpiReduceLocal(from, to memory.Ptr, count int, t, op handle) {
 	in, inout := r.touched(r.buffer(from, count, t), false), r.touched(r.buffer(to, count, t), true)
 	var call coll.Call
-	if r.setOperation(&call, op, t, count); inout.Size() > 0 {
+	r.setOperation(&call, op, t, count)
+	if inout.Size() > 0 {
 		result := inout.Snapshot()
 		call.Combine(result, in.Snapshot())
 		inout.Unpack(result, 0)

@@ -70,7 +70,8 @@ func (b batch) ended() {
 
 func (r *Rank) mpiStart(variable out) {
 	q := r.requests.get(r, variable.handle())
-	if r.own(q.owner); q.start == nil {
+	r.own(q.owner)
+	if q.start == nil {
 		r.fail(abi.ErrRequest, "the request is not persistent")
 	} else if q.op != nil {
 		r.fail(abi.ErrRequest, "the request has been started and not completed")
@@ -176,7 +177,8 @@ func (r *Rank) mpiGrequestComplete(h handle) {
 	if !ok {
 		r.fail(abi.ErrRequest, "the request does not come from MPI_Grequest_start")
 	}
-	if g.complete = true; g.abandoned {
+	g.complete = true
+	if g.abandoned {
 		r.requests.remove(h)
 		r.must(g.free(r))
 	}

@@ -56,7 +56,8 @@ func (r *Rank) mpiSessionGetNumPsets(_ *session, hints handle, count out) {
 }
 
 func (r *Rank) mpiSessionGetNthPset(_ *session, hints handle, n int, room out, name memory.Ptr) {
-	if r.hints(hints); n < 0 || n >= len(processSets) {
+	r.hints(hints)
+	if n < 0 || n >= len(processSets) {
 		r.fail(abi.ErrArg, "there is no process set number %d among %d", n, len(processSets))
 	}
 	r.offerString(name, room, processSets[n], "pset_name")

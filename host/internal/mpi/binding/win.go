@@ -140,7 +140,8 @@ func (r *Rank) tryWindow(c *comm, n newWindow, wantSegment bool) *win {
 func (r *Rank) findMemory(w *win, shared *rma.Window, shape rma.Shape) (ok bool) {
 	switch at, placed := shared.Placement(w.comm.rank); {
 	case placed:
-		if ok = r.mapSegment(at.Segment, w.flavor == abi.WinFlavorAllocate); ok {
+		ok = r.mapSegment(at.Segment, w.flavor == abi.WinFlavorAllocate)
+		if ok {
 			w.segment, w.origin = at.Segment, r.mappings[at.Segment].at
 			w.base = w.origin + memory.Ptr(at.Offset)
 		}

@@ -16,7 +16,8 @@ func TestCopyIsTheBuiltIn(t *testing.T) {
 		to, from, room, n := place.Draw(t, "to"), place.Draw(t, "from"), size.Draw(t, "room"), size.Draw(t, "n")
 		got, want := bytes.Clone(original), bytes.Clone(original)
 		Copy(got[to:][:room], got[from:][:n])
-		if copy(want[to:][:room], want[from:][:n]); !bytes.Equal(got, want) {
+		copy(want[to:][:room], want[from:][:n])
+		if !bytes.Equal(got, want) {
 			t.Fatal("the copies differ")
 		}
 	})

@@ -65,7 +65,8 @@ func (h *Table) OnPiece(from job.NodeID, p *wire.Piece, body []byte) {
 	if box.partial == nil {
 		box.partial = make([]byte, 0, len(body)+min(p.Left, trusted))
 	}
-	if box.partial = append(box.partial, body...); p.Left > 0 {
+	box.partial = append(box.partial, body...)
+	if p.Left > 0 {
 		return
 	}
 	box.parcels, box.partial = append(box.parcels, parcel{box.partial, p.Signature, p.Confirm}), nil
@@ -128,7 +129,8 @@ func (x *execution) take(from job.NodeID, receipt bool) parcel {
 	}
 	defer h.mu.Unlock()
 	got := box.parcels[0]
-	if box.parcels = slices.Delete(box.parcels, 0, 1); len(box.parcels) == 0 && box.partial == nil {
+	box.parcels = slices.Delete(box.parcels, 0, 1)
+	if len(box.parcels) == 0 && box.partial == nil {
 		delete(h.inboxes, key)
 	}
 	return got

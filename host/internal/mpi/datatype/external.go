@@ -40,7 +40,8 @@ func (b Buffer) UnpackExternal(r io.Reader) (stored int, err error) {
 			resizeScalar(native, external, c.t.class)
 		}
 		b.Unpack(c.native, stored)
-		if stored += len(c.native); err != nil {
+		stored += len(c.native)
+		if err != nil {
 			return stored, err
 		}
 	}

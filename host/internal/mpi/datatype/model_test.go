@@ -34,7 +34,8 @@ func (m typeMap) bounds() (lb, ub int) {
 	if len(m) == 0 {
 		return 0, 0
 	}
-	if lb = slices.Min(lows); lowMarks != nil {
+	lb = slices.Min(lows)
+	if lowMarks != nil {
 		lb = slices.Min(lowMarks)
 	}
 	if highMarks != nil {
@@ -152,7 +153,8 @@ func (g generator) resized(old *Type, m typeMap) (*Type, typeMap) {
 func (g generator) vector(old *Type, m typeMap) (t *Type, result typeMap) {
 	count, length, stride := g.between(0, 9), g.between(0, 3), g.between(-5, 5)
 	t = g.must(Vector(count, length, stride, old))
-	if stride *= m.extent(); g.between(0, 1) == 1 {
+	stride *= m.extent()
+	if g.between(0, 1) == 1 {
 		stride += g.between(0, 7)
 		t = g.must(HVector(count, length, stride, old))
 	}

@@ -40,7 +40,8 @@ func (m *mover) move(p *piece, base int, packed []byte) {
 func isShortRecord(parts []piece) bool {
 	blocks := 0
 	for i := range parts {
-		if blocks += parts[i].count; blocks > maxColumns || parts[i].parts != nil {
+		blocks += parts[i].count
+		if blocks > maxColumns || parts[i].parts != nil {
 			return false
 		}
 	}

@@ -90,12 +90,14 @@ func TestAnyPartOfTheStreamMoves(t *testing.T) {
 			t.Fatal("Runs differs from the type map")
 		}
 		packed := make([]byte, n)
-		if s.Pack(packed, offset); !bytes.Equal(packed, s.gather(offset, n)) {
+		s.Pack(packed, offset)
+		if !bytes.Equal(packed, s.gather(offset, n)) {
 			t.Fatal("Pack differs from the type map")
 		}
 		packed = g.noise(n)
 		want, ok := s.scatter(packed, offset)
-		if s.Unpack(packed, offset); ok && !bytes.Equal(s.Mem, want) {
+		s.Unpack(packed, offset)
+		if ok && !bytes.Equal(s.Mem, want) {
 			t.Fatal("Unpack differs from the type map")
 		}
 	})
@@ -106,7 +108,8 @@ func TestCopyBetweenTypes(t *testing.T) {
 		dst, src := generator{t}.sample(), generator{t}.sample()
 		n := min(dst.Size(), src.Size())
 		want, ok := dst.scatter(src.gather(0, n), 0)
-		if Copy(&dst.Buffer, &src.Buffer, n); ok && !bytes.Equal(dst.Mem, want) {
+		Copy(&dst.Buffer, &src.Buffer, n)
+		if ok && !bytes.Equal(dst.Mem, want) {
 			t.Fatal("Copy differs from the type maps")
 		}
 	})

@@ -175,7 +175,8 @@ func (s *stream) readBlock(block []byte, at int64) (int, error) {
 			s.window = make([]byte, windowSize)
 		}
 		n, err := s.File.ReadAt(s.window[:windowSize], at)
-		if s.window, s.windowAt = s.window[:n], int(at); n < len(block) {
+		s.window, s.windowAt = s.window[:n], int(at)
+		if n < len(block) {
 			return copy(block, s.window), err
 		}
 	}

@@ -58,7 +58,8 @@ func TestAccessFollowsTheView(t *testing.T) {
 		want := bytes.Repeat([]byte{'.'}, place(offset+count))
 		must(f.WriteAt(want, 0))
 		for i := range count {
-			if copy(want[place(offset+i):], mem[i*stride:][:2]); view.External {
+			copy(want[place(offset+i):], mem[i*stride:][:2])
+			if view.External {
 				slices.Reverse(want[place(offset+i):][:2])
 			}
 		}

@@ -78,7 +78,8 @@ func roundQuad(sign uint64, significand int128, exponent int) quad {
 		return quad{hi: sign}
 	}
 	shift := max(significand.bitLen()-(quadFraction+1+guardBits), 1-exponent)
-	if exponent += shift; exponent >= quadInfinity>>48 {
+	exponent += shift
+	if exponent >= quadInfinity>>48 {
 		return quad{hi: sign | quadInfinity}
 	}
 	if shift < 0 {

@@ -76,7 +76,8 @@ func (o *Owner) applyRuns(memory []byte, runs []datatype.Run, c *change) {
 	// The elements have gaps, as MPI_SHORT_INT has.
 	o.packed = grown(o.packed, runBytes(runs))
 	gather(o.packed, memory, runs)
-	if o.apply(o.packed, c, 0); c.data != nil {
+	o.apply(o.packed, c, 0)
+	if c.data != nil {
 		scatter(memory, runs, o.packed)
 	}
 }
@@ -120,13 +121,15 @@ func (o *Owner) applyAtomically(p unsafe.Pointer, c *change, at int) {
 		} else {
 			old = uint64(atomic.LoadUint32((*uint32)(p)))
 		}
-		if binary.LittleEndian.PutUint64(o.element[:], old); c.data != nil {
+		binary.LittleEndian.PutUint64(o.element[:], old)
+		if c.data != nil {
 			c.modify(o.element[:size], at)
 		}
 		next := binary.LittleEndian.Uint64(o.element[:])
 		if next == old || size == 8 && atomic.CompareAndSwapUint64((*uint64)(p), old, next) ||
 			size == 4 && atomic.CompareAndSwapUint32((*uint32)(p), uint32(old), uint32(next)) {
-			if binary.LittleEndian.PutUint64(o.element[:], old); c.result != nil {
+			binary.LittleEndian.PutUint64(o.element[:], old)
+			if c.result != nil {
 				copy(c.result[at:], o.element[:size])
 			}
 			return

@@ -128,7 +128,8 @@ func (w *Window) advance(lock *targetLock) {
 		} else {
 			lock.waiting = lock.waiting[1:]
 		}
-		if w.hold(c); c.exclusive {
+		w.hold(c)
+		if c.exclusive {
 			w.locks.exclusiveWaiting--
 			for _, later := range w.locks.all.waiting {
 				if later.order > c.order {
@@ -163,7 +164,8 @@ func (t *Table) OnLock(from job.NodeID, r *wire.Lock) error {
 			table.remote = map[[2]int]*claim{}
 		}
 		c = &claim{window: w, origin: r.Origin, target: r.Target, exclusive: r.Exclusive, nested: r.Nested, site: r.Site, ticket: r.Ticket}
-		if table.remote[key] = c; !w.acquire(c) {
+		table.remote[key] = c
+		if !w.acquire(c) {
 			return nil
 		}
 	default:
@@ -179,7 +181,8 @@ func (c *claim) Explain(wait *job.Wait) {
 	if c.target != wire.AllTargets {
 		wait.Call = fmt.Sprintf("%s, target %d", map[bool]string{true: "exclusive", false: "shared"}[c.exclusive], c.target)
 	}
-	if wait.For = "waits for the lock"; c.order == 0 {
+	wait.For = "waits for the lock"
+	if c.order == 0 {
 		return
 	}
 	w.locks.mu.Lock()

@@ -44,7 +44,8 @@ func TestAStoreNeverOvertakesTheOneThatItAnswers(t *testing.T) {
 		}
 		deliver := func(from, to int) {
 			r, body, err := new(wire.Parser).Parse(links[from][to][0])
-			if links[from][to] = links[from][to][1:]; err == nil {
+			links[from][to] = links[from][to][1:]
+			if err == nil {
 				err = mirrors[to].window.table.OnUpdate(job.NodeID(from), r.(*wire.Update), body)
 			}
 			if err != nil {

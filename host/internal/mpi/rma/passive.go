@@ -64,7 +64,8 @@ func (h *Handle) Unlock(target int) error {
 	}
 	node := h.targets[target].node
 	h.give(c, node)
-	if h.held--; c == &h.first {
+	h.held--
+	if c == &h.first {
 		h.inUse = false
 	} else {
 		delete(h.others, target)

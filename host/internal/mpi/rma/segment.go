@@ -66,7 +66,8 @@ func (w *Window) Share(comm wire.Context, limit, spare int) bool {
 	table.mu.Lock()
 	defer table.mu.Unlock()
 	var start int
-	if w.chunk, start = table.reserve(comm, size+spare, align); w.chunk == nil {
+	w.chunk, start = table.reserve(comm, size+spare, align)
+	if w.chunk == nil {
 		return false
 	}
 	for i := range w.targets {
@@ -100,11 +101,13 @@ func (t *Table) reserve(comm wire.Context, size, align int) (_ *chunk, offset in
 }
 
 func (t *Table) release(c *chunk) {
-	if c.windows--; c.windows > 0 {
+	c.windows--
+	if c.windows > 0 {
 		return
 	}
 	a := c.arena
-	if a.bytes -= len(c.segment.Bytes()); a.bytes == 0 {
+	a.bytes -= len(c.segment.Bytes())
+	if a.bytes == 0 {
 		delete(t.arenas, a.comm)
 	}
 	if a.current == c {

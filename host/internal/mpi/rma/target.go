@@ -86,7 +86,8 @@ func (e *exposure) reach(r *wire.Access) ([]byte, error) {
 }
 
 func parseChange(r *wire.Access, body []byte, size int) (c change, ok bool) {
-	if c.element = datatype.Predefined(r.Element); c.element == nil || c.element.Size() == 0 || size%c.element.Size() != 0 {
+	c.element = datatype.Predefined(r.Element)
+	if c.element == nil || c.element.Size() == 0 || size%c.element.Size() != 0 {
 		return c, false
 	}
 	if r.Ticket != 0 {

@@ -136,7 +136,8 @@ func (h *Handle) Close() {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if w.handles--; w.handles == 0 {
+	w.handles--
+	if w.handles == 0 {
 		delete(t.windows, w.id)
 		if w.chunk != nil {
 			t.release(w.chunk)

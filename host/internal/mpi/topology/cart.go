@@ -31,7 +31,8 @@ func NewCart(dims []int, periodic []bool, available int) (*Cart, error) {
 		if n < 1 {
 			return nil, mpierr.New(abi.ErrDims, "dimension %d has the size %d", i, n)
 		}
-		if size *= n; size > available {
+		size *= n
+		if size > available {
 			return nil, mpierr.New(abi.ErrArg, "the grid needs more than the communicator's %d ranks", available)
 		}
 	}

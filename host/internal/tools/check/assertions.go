@@ -53,10 +53,12 @@ func (c *Checker) fence(r *rank, e *events.Event) {
 	w, me := c.windows[e.Context], partyOf(e)
 	m := w.member(r.id)
 	c.finish(r, m, events.Everyone, true)
-	if c.checkNoStore(m, e); e.Assertions&abi.ModeNoprecede != 0 && m.issued.call != "" {
+	c.checkNoStore(m, e)
+	if e.Assertions&abi.ModeNoprecede != 0 && m.issued.call != "" {
 		c.falseAssertion("MPI_MODE_NOPRECEDE", me.says(""), m.issued.says("is completed by that fence"))
 	}
-	if m.fences, m.issued = m.fences+1, (party{}); e.Assertions&abi.ModeNoput != 0 {
+	m.fences, m.issued = m.fences+1, (party{})
+	if e.Assertions&abi.ModeNoput != 0 {
 		m.noPut, m.noPutFor = me, m.fences
 	}
 	f := w.fences[m.fences]
@@ -74,7 +76,8 @@ func (c *Checker) fence(r *rank, e *events.Event) {
 		}
 		c.falseAssertion(name, with.says(""), without.says("does not, and all ranks must if one does"))
 	}
-	if f.arrived++; f.arrived == len(w.members) {
+	f.arrived++
+	if f.arrived == len(w.members) {
 		delete(w.fences, m.fences)
 	}
 }

@@ -61,7 +61,8 @@ func (c *Checker) depart(r *rank, e *events.Event) {
 			r.clock.join(o.arrivals[i].clock)
 		}
 	}
-	if o.departed++; o.departed == me.Size {
+	o.departed++
+	if o.departed == me.Size {
 		delete(c.rounds, key)
 	}
 }

@@ -68,7 +68,8 @@ func (c *Checker) serialOfNewest(weight int) uint64 {
 	})
 	slices.SortFunc(all, func(a, b aged) int { return cmp.Compare(b.serial, a.serial) })
 	for _, a := range all {
-		if weight -= a.weight; weight <= 0 {
+		weight -= a.weight
+		if weight <= 0 {
 			return a.serial
 		}
 	}

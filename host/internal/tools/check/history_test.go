@@ -86,7 +86,8 @@ func TestOnlyTheOldestAccessesAreForgotten(t *testing.T) {
 	p.history.limit = 1 << 13
 	const stores = 1 << 15
 	for i := range stores {
-		if p.store(1, i); p.history.weight > p.history.limit {
+		p.store(1, i)
+		if p.history.weight > p.history.limit {
 			t.Fatalf("%d accesses are kept", p.history.weight)
 		}
 	}

@@ -65,7 +65,8 @@ func (x *index[T]) near(e extent, visit func(*entry[T])) {
 		first, last := e.lo>>shift-before, (e.hi-1)>>shift
 		if n := last - first; n < 4*len(l.buckets) || e.width < e.stride && (e.hi-e.lo)/e.stride*(1+e.width>>shift) < 4*len(l.buckets) {
 			for key := first; key <= last; key++ {
-				if search(l.buckets[key], e, visit); key < last && e.width < e.stride {
+				search(l.buckets[key], e, visit)
+				if key < last && e.width < e.stride {
 					key = max(key, e.blockAfter((key+1)<<shift)>>shift-before-1) // over the gap
 				}
 			}
@@ -95,7 +96,8 @@ func search[T any](bucket []entry[T], e extent, visit func(*entry[T])) {
 // remove drops the entries with exactly that extent for which gone is true.
 func (x *index[T]) remove(e extent, gone func(*T) bool) {
 	match := func(other *entry[T]) bool { return other.extent == e && gone(&other.value) }
-	if x.few = without(x.few, match); x.levels != nil {
+	x.few = without(x.few, match)
+	if x.levels != nil {
 		l, key := x.home(e)
 		l.sweep(key, match)
 	}

@@ -96,7 +96,8 @@ func TestIndexIsLikeAList(t *testing.T) {
 						want = append(want, e.value)
 					}
 				}
-				if slices.Sort(got); !slices.Equal(got, want) {
+				slices.Sort(got)
+				if !slices.Equal(got, want) {
 					t.Fatalf("near %v: got %v, want %v", query, got, want)
 				}
 			},

@@ -22,7 +22,8 @@ func newLoan(r *rank) *loan { return &loan{done: &timestamp{rank: r.id}} }
 
 func (c *Checker) lend(r *rank, e *events.Event) {
 	l := newLoan(r)
-	if r.loans[e.Token] = l; len(e.Writes) > 0 {
+	r.loans[e.Token] = l
+	if len(e.Writes) > 0 {
 		l.written = &events.Event{Site: e.Site, Call: e.Call, Writes: e.Writes}
 	}
 	c.use(r, e, l.done, nil, lent, incoming)
@@ -31,7 +32,8 @@ func (c *Checker) lend(r *rank, e *events.Event) {
 func (c *Checker) giveBack(r *rank, e *events.Event) {
 	if l := r.loans[e.Token]; l != nil {
 		delete(r.loans, e.Token)
-		if c.endLoan(r, l); l.written != nil {
+		c.endLoan(r, l)
+		if l.written != nil {
 			c.touch(r, l.written)
 		}
 	}

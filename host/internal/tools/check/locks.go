@@ -38,12 +38,14 @@ func (c *Checker) lock(r *rank, e *events.Event) {
 	l, all := w.lock(e.Peer), w.lock(events.Everyone)
 	h := &hold{partyOf(e), e.Exclusive, e.Assertions&abi.ModeNocheck != 0, &timestamp{rank: r.id}}
 	if !h.unchecked {
-		if r.clock.join(l.exclusive); h.exclusive {
+		r.clock.join(l.exclusive)
+		if h.exclusive {
 			r.clock.join(l.shared)
 			r.clock.join(all.shared)
 		}
 	}
-	if w.unchecked = w.unchecked || h.unchecked; w.unchecked {
+	w.unchecked = w.unchecked || h.unchecked
+	if w.unchecked {
 		rivals := []*lock{l, all}
 		for id := 0; l == all && id < len(c.ranks); id++ {
 			if other := w.targets[job.Rank(id)]; other != nil {
@@ -84,7 +86,8 @@ func (c *Checker) unlock(r *rank, e *events.Event) {
 		if h.rank != r.id || h.done.past() {
 			continue
 		}
-		switch *h.done = *r.now; {
+		*h.done = *r.now
+		switch {
 		case h.unchecked:
 		case h.exclusive:
 			r.release(&l.exclusive, &w.lock(events.Everyone).exclusive)

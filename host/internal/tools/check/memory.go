@@ -98,7 +98,8 @@ func (c *Checker) record(by actor, owner *rank, r *record) {
 			c.recordIn(where{window: w}, by, &record{r.shifted(-region.lo), r.value}, true)
 			private = private && (r.lo < region.lo || r.hi > region.hi)
 		default:
-			if inWindow = true; r.value.role != remote && r.value.Writes {
+			inWindow = true
+			if r.value.role != remote && r.value.Writes {
 				w.member(owner.id).stored = r.value.site
 			}
 		}
@@ -133,7 +134,8 @@ func (c *Checker) recordIn(at where, by actor, r *record, inWindow bool) {
 		was := &old.value
 		same := old.extent == r.extent
 		if same && was.rank == now.rank && (was.operation == now.operation || *was.operation == *now.operation) {
-			if twins++; was.done == now.done || by.clock.knows(was.done) || twins == maxTwins && needless == nil {
+			twins++
+			if was.done == now.done || by.clock.knows(was.done) || twins == maxTwins && needless == nil {
 				needless = old
 			}
 		}
@@ -149,7 +151,8 @@ func (c *Checker) recordIn(at where, by actor, r *record, inWindow bool) {
 		}
 	}
 	home := &s.lent
-	if s.lent.near(r.extent, compare); inWindow {
+	s.lent.near(r.extent, compare)
+	if inWindow {
 		s.remote.near(r.extent, compare)
 	}
 	// In a rank's own memory all direct accesses are its own, so one that it lends cannot race with them.

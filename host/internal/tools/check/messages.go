@@ -35,7 +35,8 @@ func (c *Checker) receive(r *rank, e *events.Event) {
 	if m == nil {
 		return
 	}
-	if r.clock.join(m.clock); e.Kind == events.Probed {
+	r.clock.join(m.clock)
+	if e.Kind == events.Probed {
 		return
 	}
 	delete(c.messages, key)

@@ -37,7 +37,8 @@ type inbound struct {
 // NewRelay returns a node's relay. place is as for New.
 func NewRelay(net *wire.Network, place func(job.Rank, job.Site) string) *Relay {
 	r := &Relay{net: net}
-	if r.encoder = gob.NewEncoder(&r.outbound); net.Self == home {
+	r.encoder = gob.NewEncoder(&r.outbound)
+	if net.Self == home {
 		r.checker = New(len(net.Placement), place)
 		for range net.Nodes {
 			in := new(inbound)
@@ -105,7 +106,8 @@ func (r *Relay) OnObservation(from job.NodeID, o *wire.Observation, body []byte)
 		return nil
 	}
 	in := r.inbound[from]
-	if in.bytes.Write(body); o.More {
+	in.bytes.Write(body)
+	if o.More {
 		return nil
 	}
 	var e events.Event
@@ -115,7 +117,8 @@ func (r *Relay) OnObservation(from job.NodeID, o *wire.Observation, body []byte)
 	if !r.net.IsOn(e.Rank, from) {
 		return errors.New("an event of a rank that is not on that node")
 	}
-	if r.checker.Observe(&e); o.Ticket != 0 {
+	r.checker.Observe(&e)
+	if o.Ticket != 0 {
 		r.net.Send(from, &wire.Observation{Ticket: o.Ticket}, nil)
 	}
 	return nil

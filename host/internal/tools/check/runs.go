@@ -41,7 +41,8 @@ func overlap(a, b extent) (lo, hi int, ok bool) {
 		if x >= a.hi || y >= b.hi {
 			break
 		}
-		if at, hi = max(x, y), min(x+a.width, y+b.width); at < hi {
+		at, hi = max(x, y), min(x+a.width, y+b.width)
+		if at < hi {
 			return at, hi, true
 		}
 	}

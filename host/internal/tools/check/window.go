@@ -84,7 +84,8 @@ func (c *Checker) conceal(r *rank, e *events.Event) {
 		remove(at)
 	}
 	remove(m.mapped)
-	if w.open--; w.open == 0 {
+	w.open--
+	if w.open == 0 {
 		w.memory = space{} // old records may keep the window
 		delete(c.windows, e.Context)
 	}
@@ -119,7 +120,8 @@ func (c *Checker) access(r *rank, e *events.Event) {
 		if s.atTarget == nil {
 			s.atTarget = &timestamp{rank: r.id}
 		}
-		if there.value.done = s.atTarget; e.Effect.Atomic {
+		there.value.done = s.atTarget
+		if e.Effect.Atomic {
 			there.value.signal = signal{clock: new(clock), time: r.now.time}
 			r.release(there.value.signal.clock)
 		}
@@ -174,7 +176,8 @@ func (c *Checker) finishStream(r *rank, s *stream, atTarget bool) {
 	for _, l := range s.requests {
 		c.endLoan(r, l)
 	}
-	if s.requests = nil; atTarget && s.atTarget != nil {
+	s.requests = nil
+	if atTarget && s.atTarget != nil {
 		*s.atTarget, s.atTarget = *r.now, nil
 	}
 }

@@ -85,7 +85,8 @@ func (r *Recorder) sourceOf(o origin) source {
 
 // Digest empties the log, which has become full.
 func (r *Recorder) Digest() {
-	if r.digest(); r.touched.crowded() {
+	r.digest()
+	if r.touched.crowded() {
 		r.full()
 	}
 }
@@ -115,7 +116,8 @@ func (r *Recorder) Note(site job.Site, write bool, addr, size int) {
 
 // Drain passes on the accesses since the last call, those of each site together. yield must not keep the runs.
 func (r *Recorder) Drain(yield func(site job.Site, write bool, runs []datatype.Run)) {
-	if r.digest(); len(r.loop) > 0 {
+	r.digest()
+	if len(r.loop) > 0 {
 		r.settle(r.ticks())
 	}
 	r.touched.drain(yield)

@@ -65,7 +65,8 @@ func (lazyMemory) Free() {}
 // run runs a module's function f with a short turn, and gives the watched bytes that it touched, and its steps.
 func run(t wasmtest.TB, text string, recorded bool) (got byteSets, steps uint64) {
 	must := func(err error) {
-		if t.Helper(); err != nil {
+		t.Helper()
+		if err != nil {
 			t.Fatalf("%v\n%s", err, text)
 		}
 	}
@@ -97,7 +98,8 @@ func run(t wasmtest.TB, text string, recorded bool) (got byteSets, steps uint64)
 	guest, err = runtime.Instantiate(ctx, m.Binary)
 	must(err)
 	_, err = guest.ExportedFunction("f").Call(ctx)
-	if must(err); recorded {
+	must(err)
+	if recorded {
 		drain()
 	}
 	return got, steps - budget().Get()

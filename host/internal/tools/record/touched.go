@@ -119,7 +119,8 @@ func (t *touched) newPage(key pageKey) (p *page) {
 	} else {
 		p = new(page)
 	}
-	if p.pageKey, t.used = key, append(t.used, p); len(t.used) > fewPages {
+	p.pageKey, t.used = key, append(t.used, p)
+	if len(t.used) > fewPages {
 		if t.pages == nil {
 			t.pages = map[pageKey]*page{}
 		}
@@ -153,7 +154,8 @@ func (t *touched) drain(yield func(site job.Site, write bool, runs []datatype.Ru
 	pieces := t.pieces[:0]
 	slices.SortFunc(t.used, func(a, b *page) int { return cmp.Compare(a.pageKey, b.pageKey) })
 	for _, p := range t.used {
-		if pieces = p.empty(pieces); len(t.pages) > 0 {
+		pieces = p.empty(pieces)
+		if len(t.pages) > 0 {
 			delete(t.pages, p.pageKey)
 		}
 	}
@@ -173,7 +175,8 @@ func (t *touched) drain(yield func(site job.Site, write bool, runs []datatype.Ru
 	}
 	runs := t.runs[:0]
 	for i, p := range pieces {
-		if runs = appendStrided(runs, p.Run); i+1 == len(pieces) || pieces[i+1].source != p.source {
+		runs = appendStrided(runs, p.Run)
+		if i+1 == len(pieces) || pieces[i+1].source != p.source {
 			yield(p.site(), p.writes(), runs)
 			runs = runs[:0]
 		}
@@ -188,7 +191,8 @@ func joinNeighbours(pieces []piece) []piece {
 		if n := len(joined) - 1; n >= 0 {
 			last := &joined[n]
 			if last.source == p.source && last.Stride == p.Stride && last.Count == p.Count && last.Addr <= p.Addr && p.Addr <= last.Addr+last.Len {
-				if last.Len = max(last.Len, p.Addr+p.Len-last.Addr); last.Count > 1 && last.Len >= last.Stride {
+				last.Len = max(last.Len, p.Addr+p.Len-last.Addr)
+				if last.Count > 1 && last.Len >= last.Stride {
 					last.Run = solid(last.Addr, end(last.Run)-last.Addr)
 				}
 				continue

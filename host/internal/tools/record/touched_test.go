@@ -48,7 +48,8 @@ func TestDrainGivesExactlyTheBytesAdded(t *testing.T) {
 			all.add(s, run)
 			want.add(s, run)
 		}
-		if all.drain(got.addAll); !maps.EqualFunc(got, want, slices.Equal) {
+		all.drain(got.addAll)
+		if !maps.EqualFunc(got, want, slices.Equal) {
 			t.Fatal("the runs hold other bytes")
 		}
 	})
@@ -71,7 +72,8 @@ func TestRunsAreFew(t *testing.T) {
 			all.add(sourceAt(1, false), c.nth(i))
 		}
 		var got []datatype.Run
-		if all.drain(func(_ job.Site, _ bool, runs []datatype.Run) { got = append(got, runs...) }); !reflect.DeepEqual(got, []datatype.Run{c.want}) {
+		all.drain(func(_ job.Site, _ bool, runs []datatype.Run) { got = append(got, runs...) })
+		if !reflect.DeepEqual(got, []datatype.Run{c.want}) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}
@@ -86,7 +88,8 @@ func TestLastingBytesStayWatched(t *testing.T) {
 	if !w.any(16*maxLent+16, 16*maxLent+17) || w.any(4, 16) {
 		t.Error("other bytes are watched than were lent")
 	}
-	if w.Unwatch(); w.any(0, 100) || !w.any(103, 104) || w.any(104, 1<<16) {
+	w.Unwatch()
+	if w.any(0, 100) || !w.any(103, 104) || w.any(104, 1<<16) {
 		t.Error("other bytes are left than the lasting ones")
 	}
 }

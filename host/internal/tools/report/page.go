@@ -109,7 +109,8 @@ func outputLines(writes []job.Printed) (lines []outputLine, cut bool) {
 writes:
 	for _, w := range writes {
 		for text := range strings.Lines(string(w.Text)) {
-			if room -= len(text); room < 0 || len(lines) == maxOutputLines {
+			room -= len(text)
+			if room < 0 || len(lines) == maxOutputLines {
 				cut = true
 				break writes
 			}

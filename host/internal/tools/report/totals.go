@@ -51,7 +51,8 @@ func addUp(timeline *trace.Timeline, source *sources) *totals {
 			}
 			lineOf[i], l.Count, l.Time = l.Index, l.Count+own.Count, l.Time+own.Time
 			spent[l.Category] += own.Time
-			if outside -= own.Time; l.Category != trace.Paused {
+			outside -= own.Time
+			if l.Category != trace.Paused {
 				t.Calls, inMPI = t.Calls+own.Count, inMPI+own.Time
 			}
 		}

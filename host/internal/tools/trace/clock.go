@@ -61,7 +61,8 @@ func (c *clock) OnClock(from job.NodeID, r *wire.Clock) {
 func (c *clock) learn(r *wire.Clock, now time.Duration) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.answers++; c.answers == 1 {
+	c.answers++
+	if c.answers == 1 {
 		c.least, c.most = math.MinInt64, math.MaxInt64
 	}
 	c.least = max(c.least, time.Duration(r.Answer)-now)

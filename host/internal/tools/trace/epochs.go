@@ -68,7 +68,8 @@ func (t *Track) synchronise(e *events.Event) {
 
 func (t *Track) open(e *events.Event, kind job.EpochKind) {
 	w, now := t.window(e.Context), t.now()
-	if w.fencedAt = 0; !t.recorder.admit(now) {
+	w.fencedAt = 0
+	if !t.recorder.admit(now) {
 		return
 	}
 	w.epochs[epochKey{kind, e.Peer}] = len(t.Epochs)
@@ -93,7 +94,8 @@ func (t *Track) fence(e *events.Event) {
 	if w.fencedAt != 0 && t.recorder.admit(now) {
 		t.Epochs = append(t.Epochs, job.Epoch{Start: w.fencedAt, End: now, Window: w.number, Target: events.Everyone})
 	}
-	if w.fencedAt = now; e.Assertions&abi.ModeNosucceed != 0 {
+	w.fencedAt = now
+	if e.Assertions&abi.ModeNosucceed != 0 {
 		w.fencedAt = 0
 	}
 }
@@ -101,7 +103,8 @@ func (t *Track) fence(e *events.Event) {
 // complete ends the operations on an event's target, or on all. One that fetches is over once its result is here.
 func (t *Track) complete(e *events.Event, atTarget bool) {
 	w, now := t.window(e.Context), t.now()
-	if t.end(w.fetches, e.Peer, now); atTarget {
+	t.end(w.fetches, e.Peer, now)
+	if atTarget {
 		t.end(w.stores, e.Peer, now)
 	}
 }

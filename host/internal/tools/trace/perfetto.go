@@ -108,7 +108,8 @@ func (p *perfetto) epochs(rank job.Rank) {
 	for _, e := range p.Ranks[rank].Epochs {
 		row := slices.IndexFunc(busyUntil, func(end time.Duration) bool { return end <= e.Start })
 		if row < 0 {
-			if row = len(busyUntil); firstEpochRow+row == maxRows {
+			row = len(busyUntil)
+			if firstEpochRow+row == maxRows {
 				continue
 			}
 			busyUntil = append(busyUntil, 0)

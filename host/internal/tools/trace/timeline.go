@@ -71,7 +71,8 @@ func eachTime(r *job.RankTrace, visit func(*time.Duration)) {
 		visit(&r.Epochs[i].End)
 	}
 	for i := range r.Transfers {
-		if visit(&r.Transfers[i].At); r.Transfers[i].Done != 0 {
+		visit(&r.Transfers[i].At)
+		if r.Transfers[i].Done != 0 {
 			visit(&r.Transfers[i].Done)
 		}
 	}

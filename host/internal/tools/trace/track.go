@@ -74,11 +74,13 @@ func (t *Track) Pause(reason string, wait func()) {
 func (t *Track) Observe(e *events.Event) {
 	switch e.Kind {
 	case events.Enter:
-		if t.depth++; t.depth == 1 {
+		t.depth++
+		if t.depth == 1 {
 			t.current = job.Call{Line: t.line(lineKey{e.Call, e.Site}), Count: 1, Start: t.now()}
 		}
 	case events.Leave:
-		if t.depth--; t.depth == 0 {
+		t.depth--
+		if t.depth == 0 {
 			t.leave(t.now())
 		}
 	case events.Send:

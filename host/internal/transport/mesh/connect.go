@@ -160,7 +160,8 @@ func (m *Mesh) race(ctx context.Context, id job.NodeID, addresses []netip.AddrPo
 				return
 			}
 			var conn *quic.Conn
-			if conn, errs[i] = m.transport.Dial(ctx, net.UDPAddrFromAddrPort(address), config, quicConfig()); errs[i] != nil {
+			conn, errs[i] = m.transport.Dial(ctx, net.UDPAddrFromAddrPort(address), config, quicConfig())
+			if errs[i] != nil {
 				return
 			}
 			select {

@@ -85,7 +85,8 @@ func Listen(cfg Config) (*Mesh, error) {
 	if m.socket, m.addresses, err = cfg.Binding.open(); err != nil {
 		return nil, err
 	}
-	if m.socket.coreFree = cfg.CoreFree; cfg.CoreFree == nil {
+	m.socket.coreFree = cfg.CoreFree
+	if cfg.CoreFree == nil {
 		m.socket.coreFree = func() bool { return false }
 	}
 	m.transport = &quic.Transport{Conn: m.socket}

@@ -68,7 +68,8 @@ func (r *reader) receive(fd uintptr) (done bool) {
 	r.header.Namelen = unix.SizeofSockaddrInet6
 	r.header.SetControllen(len(r.control))
 	n, _, errno := unix.RawSyscall(unix.SYS_RECVMSG, fd, uintptr(unsafe.Pointer(&r.header)), 0)
-	if r.errno = errno; errno != 0 {
+	r.errno = errno
+	if errno != 0 {
 		return errno != unix.EAGAIN || !r.wait
 	}
 	r.train, r.packetSize = r.buffer[:n], segmentSize(r.control[:r.header.Controllen], int(n))

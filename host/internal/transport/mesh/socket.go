@@ -73,12 +73,14 @@ func (s *socket) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
 		s.asleep.Store(false)
 		if errors.Is(err, os.ErrDeadlineExceeded) {
 			// That was poll's way to wake the reader.
-			if wait, err = false, s.SetReadDeadline(time.Time{}); err == nil {
+			wait, err = false, s.SetReadDeadline(time.Time{})
+			if err == nil {
 				continue
 			}
 		}
 		if n > 0 || err != nil {
-			if s.unhandled += n; wait {
+			s.unhandled += n
+			if wait {
 				s.sleeps++
 			} else if looked {
 				s.sleeps = 0
@@ -86,7 +88,8 @@ func (s *socket) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
 			return n, err
 		}
 		s.unhandled = 0
-		if wait = !s.wanted.Swap(false) && (!lingers || time.Since(start) > linger || !s.coreFree()); !wait {
+		wait = !s.wanted.Swap(false) && (!lingers || time.Since(start) > linger || !s.coreFree())
+		if !wait {
 			runtime.Gosched()
 		}
 	}

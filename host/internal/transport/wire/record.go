@@ -97,7 +97,8 @@ func (p *Parser) Parse(record []byte) (Record, []byte, error) {
 	}
 	c := &p.codec
 	*c = codec{bytes: record[1:], reading: true}
-	if r.fields(c); c.broken {
+	r.fields(c)
+	if c.broken {
 		return nil, nil, fmt.Errorf("a %T record with a field that is cut short or out of range", r)
 	}
 	return r, c.bytes, nil
@@ -117,7 +118,8 @@ func number[T ~int | ~int32 | ~uint8 | ~uint32 | ~uint64](c *codec, field *T) {
 		return
 	}
 	value, n := binary.Varint(c.bytes)
-	if *field = T(value); n <= 0 || int64(*field) != value {
+	*field = T(value)
+	if n <= 0 || int64(*field) != value {
 		c.broken = true
 		return
 	}
@@ -125,7 +127,8 @@ func number[T ~int | ~int32 | ~uint8 | ~uint32 | ~uint64](c *codec, field *T) {
 }
 
 func (c *codec) size(field *int) {
-	if number(c, field); *field < 0 || *field > maxSize {
+	number(c, field)
+	if *field < 0 || *field > maxSize {
 		c.broken = true
 	}
 }

@@ -49,7 +49,8 @@ func (r *Access) fields(c *codec) {
 
 func (c *codec) runs(field *[]datatype.Run) {
 	n := len(*field)
-	if c.size(&n); c.broken || n > MaxRuns {
+	c.size(&n)
+	if c.broken || n > MaxRuns {
 		c.broken = true
 		return
 	}
@@ -166,8 +167,10 @@ func (r *Update) fields(c *codec) {
 
 func (c *codec) counts(field *[]uint64) {
 	n := len(*field)
-	if c.size(&n); c.reading {
-		if c.broken = c.broken || n > len(c.bytes); c.broken {
+	c.size(&n)
+	if c.reading {
+		c.broken = c.broken || n > len(c.bytes)
+		if c.broken {
 			return
 		}
 		*field = make([]uint64, n)

@@ -18,7 +18,8 @@ func run(world mpi.Comm) error {
 	if err != nil {
 		return err
 	}
-	if err = win.Fence(); world.Rank() == 0 {
+	err = win.Fence()
+	if world.Rank() == 0 {
 		err = errors.Join(err,
 			win.Put(given, 2, 0),  // race:store "bytes 8-15"
 			win.Put(given, 2, 4),  // race:load
