@@ -47,6 +47,9 @@ const (
 	StatusSize = 32
 )
 
+// RequestFinished is the request of any operation that a guest has completed by itself. It is private to wrun.
+const RequestFinished = RequestNull + 1
+
 // Offsets in an MPI_Status. The last two are private to wrun.
 const (
 	StatusSource    = 0

@@ -83,6 +83,8 @@ func cImports(t *text) {
 	t.line("#define WRUN_IMPORT(name) __attribute__((import_module(%q), import_name(name)))", abi.ImportModule64)
 	t.line("/* Addresses below this count as null pointers. */")
 	t.line("#define WRUN_NULL_GUARD %d", abi.NullGuard)
+	t.line("/* The request of an operation that the guest has completed by itself. */")
+	t.line("#define WRUN_REQUEST_FINISHED ((MPI_Request)%#x)", abi.RequestFinished)
 	t.line("/* MPI_x is weak, so that a profiling layer can define it and call PMPI_x. */")
 	t.line("#define WRUN_PROFILED(name) __typeof__(P##name) name __attribute__((weak, alias(\"P\" #name)))\n")
 	for _, c := range abi.Calls() {

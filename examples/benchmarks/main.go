@@ -2,8 +2,8 @@
 //
 //	go run ./examples/benchmarks [-wrun PATH] [-runs 3] [-chart FILE.svg] [TABLE...]
 //
-// The tables are node, crowded, network, compute, ordinary, text, fortran, programs and growth. It runs from the top of
-// the repository, and needs Debian's openmpi-bin, libopenmpi-dev, mpich, libmpich-dev, clang-19 and gfortran.
+// The tables are node, everyday, families, crowded, network, compute, ordinary, text, fortran, programs and growth.
+// It runs from the top of the repository, and needs Debian's openmpi-bin, libopenmpi-dev, mpich, libmpich-dev, clang-19 and gfortran.
 package main
 
 import (
@@ -35,7 +35,7 @@ func run() error {
 
 	names := flag.Args()
 	if len(names) == 0 {
-		names = []string{"node", "crowded", "network", "compute", "ordinary", "text", "fortran", "programs", "growth"}
+		names = []string{"node", "everyday", "families", "crowded", "network", "compute", "ordinary", "text", "fortran", "programs", "growth"}
 	}
 	var tables []*table
 	for _, name := range names {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -24,9 +25,16 @@ type figures struct {
 
 var suites = []suite{
 	{"node", "µs", strings.Fields(`put8 put8x64 get8 fetch-add put1m acc64k put8-create get8-create fetch-add-create put1m-create
-		ticket-create busy-target-create fence pingpong8 pingpong1m barrier allreduce8 start`), communication(2)},
-	{"crowded", "µs", strings.Fields("ticket-create fence barrier allreduce8 start"), communication(40)},
-	{"network", "µs", strings.Fields("put8 put8x64 get8 fetch-add put1m pingpong8 busy-target-create"), communication(2)},
+		ticket-create busy-target-create fence pingpong8 pingpong1m barrier allreduce8 start`), communication("comm.c", 2)},
+	{"everyday", "µs", strings.Fields(`put-column rget8 acc8 pscw halo2k isend8x64 halo-column sendrecv8 bcast8 bcast1m reduce8 allreduce1m
+		iallreduce8 allgather1k alltoall1k iprobe wtime split win-allocate geomean`), communication("comm.c", 2)},
+	{"families", "µs", strings.Fields(`ssend/8 ssend/256k bsend/8 persistent/8 persistent/256k probe/8 waitany/8 gather/8 gather/256k
+		scatter/8 scatter/256k allgatherv/8 allgatherv/256k alltoallv/8 alltoallv/256k reduce/256k reduce-scatter/8 reduce-scatter/256k
+		scan/8 scan/256k user-op/8 user-op/256k ibcast/8 ibcast/256k neighbor/8 neighbor/256k lock-get/8 lock-get/256k swap/8
+		attach/8 file/8 file/256k pack/8 pack/256k type/8 dup/8 group/8 query/8 geomean`), communication("families.c", 2)},
+	{"crowded", "µs", strings.Fields("ticket-create fence barrier allreduce8 pscw halo2k sendrecv8 bcast8 reduce8 alltoall1k start"), communication("comm.c", 40)},
+	{"network", "µs", strings.Fields(`put8 put8x64 get8 fetch-add acc8 pingpong8 halo2k put1m bcast1m allreduce1m
+		busy-target-create`), communication("comm.c", 2)},
 	{"compute", "ms", strings.Fields("jacobi matmul mandelbrot histogram spmv recursion geomean"), serial("compute.c")},
 	{"ordinary", "ms", strings.Fields("qsort map monte-carlo primes integral nbody life textbook-matmul text geomean"), serial("ordinary.cpp")},
 	{"text", "ms", strings.Fields(`printf printf-int fprintf cout cout-int ofstream ofstream-int
@@ -50,6 +58,15 @@ func parse(stdout string) figures {
 	return f
 }
 
+// addMean adds the geometric mean of the rows as one more.
+func (f figures) addMean() {
+	logs := 0.0
+	for _, time := range f.times {
+		logs += math.Log(time)
+	}
+	f.times["geomean"] = math.Exp(logs / float64(len(f.times)))
+}
+
 // startUp is the time of the shortest whole job, in seconds.
 func (b *bench) startUp(sys system, ranks int) (float64, error) {
 	var times []float64
@@ -63,13 +80,17 @@ func (b *bench) startUp(sys system, ranks int) (float64, error) {
 	return median(times), nil
 }
 
-func communication(ranks int) func(*bench, system, suite) (figures, error) {
+func communication(source string, ranks int) func(*bench, system, suite) (figures, error) {
 	return func(b *bench, sys system, s suite) (figures, error) {
-		o, err := b.job(sys, "benchmarks/programs/comm.c", ranks, s.rows...)
+		o, err := b.job(sys, "benchmarks/programs/"+source, ranks, s.rows...)
 		if err != nil {
 			return figures{}, err
 		}
 		f := parse(o.stdout)
+		f.addMean()
+		if !slices.Contains(s.rows, "start") {
+			return f, nil
+		}
 		start, err := b.startUp(sys, ranks)
 		f.times["start"] = start * 1e6
 		return f, err
@@ -84,11 +105,7 @@ func serial(source string, args ...string) func(*bench, system, suite) (figures,
 		lines := strings.Split(strings.TrimSpace(o.stdout), "\n")
 		rows := len(s.rows) - 1
 		f := parse(strings.Join(lines[max(len(lines)-rows, 0):], "\n"))
-		logs := 0.0
-		for _, time := range f.times {
-			logs += math.Log(time)
-		}
-		f.times["geomean"] = math.Exp(logs / float64(rows))
+		f.addMean()
 		return f, err
 	}
 }

@@ -34,7 +34,7 @@ type system struct {
 
 func (b *bench) systems(s suite) []system {
 	all := []system{
-		{"wrun", []string{b.wrun, "cc"}, []string{b.wrun}},
+		{"wrun", []string{b.wrun, "cc"}, []string{b.wrun, "--dir", "."}},
 		{"Open MPI", []string{"mpicc.openmpi"}, strings.Fields("mpirun.openmpi --oversubscribe")},
 		{"MPICH", []string{"mpicc.mpich"}, strings.Fields("mpiexec.mpich -iface lo")},
 	}

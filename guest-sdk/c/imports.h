@@ -5,6 +5,8 @@
 #define WRUN_IMPORT(name) __attribute__((import_module("wrun_mpi_2"), import_name(name)))
 /* Addresses below this count as null pointers. */
 #define WRUN_NULL_GUARD 1048576
+/* The request of an operation that the guest has completed by itself. */
+#define WRUN_REQUEST_FINISHED ((MPI_Request)0x181)
 /* MPI_x is weak, so that a profiling layer can define it and call PMPI_x. */
 #define WRUN_PROFILED(name) __typeof__(P##name) name __attribute__((weak, alias("P" #name)))
 

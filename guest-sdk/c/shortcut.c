@@ -5,10 +5,10 @@
  * docs/abi.md gives the layout. */
 #include "imports.h"
 
-enum { TARGETS = 256, FIRST_TYPE = 0x200, TYPES = 256, FLUSHES_A_TURN = 64 };
+enum { TARGETS = 256, FIRST_TYPE = 0x200, TYPES = 256, COMPLETIONS_A_TURN = 64 };
 enum { MOST_BYTES = 32768 }; /* the host copies more than this faster */
-enum { TRANSFERS = 1, PASSIVE = 2, ATOMICS = 4 }; /* what a target allows; 0 in a free entry */
-enum { SIZE = 0x3f, INTEGER = 0x40 }; /* parts of a type's entry; 0 for a type with gaps */
+enum { TRANSFERS = 1, PASSIVE = 2, INTEGERS = 4, REALS = 8 }; /* what a target allows; 0 in a free entry */
+enum { SIZE = 0x3f, INTEGER = 0x40, REAL = 0x80 }; /* parts of a type's entry; 0 for a type with gaps */
 
 /* An entry has fields of 32 bits. Each load costs a check of its address, so they are read in pairs. */
 struct target {
@@ -22,7 +22,7 @@ static struct {
   uint32_t memory_size; /* at most the true size */
 } shortcut;
 
-static unsigned flushes;
+static unsigned completions;
 
 __attribute__((export_name("wrun_shortcut"))) void *wrun_shortcut(void) { return &shortcut; }
 
@@ -73,56 +73,112 @@ INLINE void copy(void *to, const void *from, size_t bytes) {
   else __builtin_memmove(to, from, bytes);
 }
 
+/* Does a put or a get, and returns whether it could. */
+INLINE int transfer(int is_put, void *origin, uint64_t bytes, int rank, MPI_Aint disp, MPI_Win win) {
+  char *there = in_memory(origin, bytes) ? locate(win, rank, disp, bytes, TRANSFERS) : NULL;
+  if (!there) return 0;
+  copy(is_put ? there : origin, is_put ? origin : there, bytes);
+  return 1;
+}
+
 int PMPI_Put(const void *origin, int count, MPI_Datatype type, int rank, MPI_Aint disp, int target_count,
              MPI_Datatype target_type, MPI_Win win) {
-  uint64_t bytes = transfer_size(count, type, target_count, target_type);
-  char *there = in_memory(origin, bytes) ? locate(win, rank, disp, bytes, TRANSFERS) : NULL;
-  if (!there)
-    return wrun_MPI_Put(origin, count, type, rank, disp, target_count, target_type, win);
-  copy(there, origin, bytes);
-  return MPI_SUCCESS;
+  if (transfer(1, (void *)origin, transfer_size(count, type, target_count, target_type), rank, disp, win)) return MPI_SUCCESS;
+  return wrun_MPI_Put(origin, count, type, rank, disp, target_count, target_type, win);
 }
 WRUN_PROFILED(MPI_Put);
 
 int PMPI_Get(void *origin, int count, MPI_Datatype type, int rank, MPI_Aint disp, int target_count,
              MPI_Datatype target_type, MPI_Win win) {
-  uint64_t bytes = transfer_size(count, type, target_count, target_type);
-  char *there = in_memory(origin, bytes) ? locate(win, rank, disp, bytes, TRANSFERS) : NULL;
-  if (!there)
-    return wrun_MPI_Get(origin, count, type, rank, disp, target_count, target_type, win);
-  copy(origin, there, bytes);
-  return MPI_SUCCESS;
+  if (transfer(0, origin, transfer_size(count, type, target_count, target_type), rank, disp, win)) return MPI_SUCCESS;
+  return wrun_MPI_Get(origin, count, type, rank, disp, target_count, target_type, win);
 }
 WRUN_PROFILED(MPI_Get);
 
-/* Returns an aligned integer of 4 or 8 bytes that the host, too, changes only with atomic instructions, or NULL. */
+int PMPI_Rput(const void *origin, int count, MPI_Datatype type, int rank, MPI_Aint disp, int target_count,
+              MPI_Datatype target_type, MPI_Win win, MPI_Request *request) {
+  uint64_t bytes = transfer_size(count, type, target_count, target_type);
+  if (!in_memory(request, sizeof *request) || !transfer(1, (void *)origin, bytes, rank, disp, win))
+    return wrun_MPI_Rput(origin, count, type, rank, disp, target_count, target_type, win, request);
+  *request = WRUN_REQUEST_FINISHED;
+  return MPI_SUCCESS;
+}
+WRUN_PROFILED(MPI_Rput);
+
+int PMPI_Rget(void *origin, int count, MPI_Datatype type, int rank, MPI_Aint disp, int target_count,
+              MPI_Datatype target_type, MPI_Win win, MPI_Request *request) {
+  uint64_t bytes = transfer_size(count, type, target_count, target_type);
+  if (!in_memory(request, sizeof *request) || !transfer(0, origin, bytes, rank, disp, win))
+    return wrun_MPI_Rget(origin, count, type, rank, disp, target_count, target_type, win, request);
+  *request = WRUN_REQUEST_FINISHED;
+  return MPI_SUCCESS;
+}
+WRUN_PROFILED(MPI_Rget);
+
+/* A rank that completes operations in a loop may be polling, so now and then the host gets to run another rank. */
+INLINE int may_complete_here(void) {
+  /* The atomic count is also the memory fence, at a fraction of a fence's cost. */
+  return (__atomic_fetch_add(&completions, 1, __ATOMIC_SEQ_CST) + 1) % COMPLETIONS_A_TURN;
+}
+
+int PMPI_Wait(MPI_Request *request, MPI_Status *status) {
+  if (status != MPI_STATUS_IGNORE || !shortcut.memory_size || !in_memory(request, sizeof *request) ||
+      *request != WRUN_REQUEST_FINISHED || !may_complete_here())
+    return wrun_MPI_Wait(request, status);
+  *request = MPI_REQUEST_NULL;
+  return MPI_SUCCESS;
+}
+WRUN_PROFILED(MPI_Wait);
+
+/* Returns an aligned number of 4 or 8 bytes that the host, too, changes only with atomic instructions, or NULL. */
 INLINE void *locate_atomic(MPI_Win win, int rank, MPI_Aint disp, unsigned entry) {
-  char *there = entry & INTEGER ? locate(win, rank, disp, entry & SIZE, ATOMICS) : NULL;
+  if (!(entry & (INTEGER | REAL))) return NULL;
+  char *there = locate(win, rank, disp, entry & SIZE, entry & INTEGER ? INTEGERS : REALS);
   return (uintptr_t)there & ((entry & SIZE) - 1) ? NULL : there;
 }
 
-#define FETCH_AND_OP(T)                                                                  \
-  do {                                                                                   \
-    T value;                                                                             \
-    if (op != MPI_NO_OP) __builtin_memcpy(&value, origin, sizeof value);                 \
-    if (op == MPI_SUM) value = __atomic_fetch_add((T *)there, value, __ATOMIC_SEQ_CST);  \
-    else if (op == MPI_NO_OP) value = __atomic_load_n((T *)there, __ATOMIC_SEQ_CST);     \
-    else value = __atomic_exchange_n((T *)there, value, __ATOMIC_SEQ_CST);               \
-    __builtin_memcpy(result, &value, sizeof value);                                      \
-  } while (0)
+/* Defines a function that applies MPI_NO_OP, MPI_REPLACE or MPI_SUM to one number. `result` may be NULL. */
+#define DEFINE_UPDATE(name, Bits, Real)                                                                          \
+  INLINE void name(Bits *there, const void *origin, void *result, MPI_Op op, unsigned entry) {                   \
+    union { Bits bits; Real real; } value, old, sum;                                                             \
+    if (op != MPI_NO_OP) __builtin_memcpy(&value, origin, sizeof value);                                         \
+    if (op == MPI_REPLACE) old.bits = __atomic_exchange_n(there, value.bits, __ATOMIC_SEQ_CST);                  \
+    else if (op == MPI_SUM && entry & INTEGER) old.bits = __atomic_fetch_add(there, value.bits, __ATOMIC_SEQ_CST); \
+    else old.bits = __atomic_load_n(there, __ATOMIC_SEQ_CST);                                                    \
+    while (op == MPI_SUM && entry & REAL) {                                                                      \
+      sum.real = value.real + old.real;                                                                          \
+      if (__atomic_compare_exchange_n(there, &old.bits, sum.bits, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) break; \
+    }                                                                                                            \
+    if (result) __builtin_memcpy(result, &old, sizeof old);                                                      \
+  }
+
+DEFINE_UPDATE(update4, uint32_t, float)
+DEFINE_UPDATE(update8, uint64_t, double)
+
+/* Does an atomic operation on one number, and returns whether it could. */
+INLINE int update(const void *origin, void *result, MPI_Datatype type, int rank, MPI_Aint disp, MPI_Op op, MPI_Win win) {
+  unsigned entry = type_entry(type), bytes = entry & SIZE;
+  int is_plain = op == MPI_NO_OP ? result != NULL : (op == MPI_SUM || op == MPI_REPLACE) && in_memory(origin, bytes);
+  void *there = is_plain ? locate_atomic(win, rank, disp, entry) : NULL;
+  if (!there) return 0;
+  if (bytes == 8) update8(there, origin, result, op, entry);
+  else update4(there, origin, result, op, entry);
+  return 1;
+}
 
 int PMPI_Fetch_and_op(const void *origin, void *result, MPI_Datatype type, int rank, MPI_Aint disp, MPI_Op op,
                       MPI_Win win) {
-  unsigned entry = type_entry(type), bytes = entry & SIZE;
-  void *there = locate_atomic(win, rank, disp, entry);
-  if (!there || !in_memory(result, bytes) ||
-      !(op == MPI_NO_OP || ((op == MPI_SUM || op == MPI_REPLACE) && in_memory(origin, bytes))))
-    return wrun_MPI_Fetch_and_op(origin, result, type, rank, disp, op, win);
-  if (bytes == 8) FETCH_AND_OP(uint64_t);
-  else FETCH_AND_OP(uint32_t);
-  return MPI_SUCCESS;
+  if (in_memory(result, type_entry(type) & SIZE) && update(origin, result, type, rank, disp, op, win)) return MPI_SUCCESS;
+  return wrun_MPI_Fetch_and_op(origin, result, type, rank, disp, op, win);
 }
 WRUN_PROFILED(MPI_Fetch_and_op);
+
+int PMPI_Accumulate(const void *origin, int count, MPI_Datatype type, int rank, MPI_Aint disp, int target_count,
+                    MPI_Datatype target_type, MPI_Op op, MPI_Win win) {
+  if (count == 1 && target_count == 1 && type == target_type && update(origin, NULL, type, rank, disp, op, win)) return MPI_SUCCESS;
+  return wrun_MPI_Accumulate(origin, count, type, rank, disp, target_count, target_type, op, win);
+}
+WRUN_PROFILED(MPI_Accumulate);
 
 #define COMPARE_AND_SWAP(T)                                                                      \
   do {                                                                                           \
@@ -136,7 +192,7 @@ WRUN_PROFILED(MPI_Fetch_and_op);
 int PMPI_Compare_and_swap(const void *origin, const void *compare, void *result, MPI_Datatype type, int rank,
                           MPI_Aint disp, MPI_Win win) {
   unsigned entry = type_entry(type), bytes = entry & SIZE;
-  void *there = locate_atomic(win, rank, disp, entry);
+  void *there = entry & INTEGER ? locate_atomic(win, rank, disp, entry) : NULL;
   if (!there || !in_memory(origin, bytes) || !in_memory(compare, bytes) || !in_memory(result, bytes))
     return wrun_MPI_Compare_and_swap(origin, compare, result, type, rank, disp, win);
   if (bytes == 8) COMPARE_AND_SWAP(uint64_t);
@@ -145,12 +201,7 @@ int PMPI_Compare_and_swap(const void *origin, const void *compare, void *result,
 }
 WRUN_PROFILED(MPI_Compare_and_swap);
 
-/* A rank that flushes in a loop may be polling, so now and then the host gets to run another rank. */
-INLINE int flushed_here(MPI_Win win, int rank) {
-  if (!allows(slot(win, rank), win, rank, PASSIVE)) return 0;
-  /* The atomic count is also the memory fence, at a fraction of a fence's cost. */
-  return (__atomic_fetch_add(&flushes, 1, __ATOMIC_SEQ_CST) + 1) % FLUSHES_A_TURN;
-}
+INLINE int flushed_here(MPI_Win win, int rank) { return allows(slot(win, rank), win, rank, PASSIVE) && may_complete_here(); }
 
 int PMPI_Win_flush(int rank, MPI_Win win) { return flushed_here(win, rank) ? MPI_SUCCESS : wrun_MPI_Win_flush(rank, win); }
 WRUN_PROFILED(MPI_Win_flush);

@@ -78,6 +78,8 @@ static void drop_finished_sends(void) {
 }
 
 void wrun_f_hold(const void *buffer, bool written, MPI_Request request, MPI_Win win, int target) {
+  if (request == WRUN_REQUEST_FINISHED)
+    return;
   struct hold *hold = add_hold(buffer);
   if (!hold)
     return;

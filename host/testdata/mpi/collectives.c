@@ -245,6 +245,9 @@ static void long_vectors(MPI_Op ordered) {
     fill(turn < 2 ? out : in, N, rank, 0);
     MPI_Allreduce(turn < 2 ? out : MPI_IN_PLACE, in, N, MPI_UINT64_T, op, WORLD);
     for (int i = 0; i < N; i++) CHECK(in[i] == reduced(size, i, op));
+    fill(turn < 2 ? out : in, N, rank, 0);
+    MPI_Scan(turn < 2 ? out : MPI_IN_PLACE, in, N, MPI_UINT64_T, op, WORLD);
+    for (int i = 0; i < N; i++) CHECK(in[i] == reduced(rank + 1, i, op));
     fill(in, N, rank, turn);
     MPI_Bcast(in, N, MPI_UINT64_T, turn % size, WORLD);
     expect(in, N, turn % size, turn);

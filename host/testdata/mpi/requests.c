@@ -1,4 +1,6 @@
 /* The calls that test requests, the rarer sends, the buffers of MPI_Bsend, and statuses. */
+#include <stddef.h>
+
 #include "check.h"
 
 static int next, previous;
@@ -231,6 +233,42 @@ static void one_sided(void) {
   MPI_Win_free(&win);
 }
 
+/* The first few operations of a loop go to the host, and the rest stay in the guest where they can. Long accumulates come between. */
+static void repeated_one_sided(void) {
+  enum { ROUNDS = 300, LONG = 64 };
+  struct cells { double sums[LONG]; float single; int count, mark; } *mine;
+  double ones[LONG];
+  MPI_Win win;
+  MPI_Request q[2];
+  MPI_Status s[2];
+  MPI_Win_allocate(sizeof *mine, 1, MPI_INFO_NULL, WORLD, &mine, &win);
+  memset(mine, 0, sizeof *mine);
+  for (int i = 0; i < LONG; i++) ones[i] = 1;
+  MPI_Barrier(WORLD);
+  MPI_Win_lock_all(0, win);
+  for (int i = 0; i < ROUNDS; i++) {
+    int back = -1, index;
+    MPI_Accumulate(ones, 1, MPI_DOUBLE, 0, 0, 1, MPI_DOUBLE, MPI_SUM, win);
+    MPI_Accumulate(&(float){0.5f}, 1, MPI_FLOAT, 0, offsetof(struct cells, single), 1, MPI_FLOAT, MPI_SUM, win);
+    MPI_Accumulate(&i, 1, MPI_INT, 0, offsetof(struct cells, count), 1, MPI_INT, MPI_SUM, win);
+    if (i == ROUNDS / 2) MPI_Accumulate(ones, LONG, MPI_DOUBLE, 0, 0, LONG, MPI_DOUBLE, MPI_SUM, win);
+    MPI_Rput(&i, 1, MPI_INT, next, offsetof(struct cells, mark), 1, MPI_INT, win, &q[0]);
+    MPI_Win_flush_all(win);
+    MPI_Rget(&back, 1, MPI_INT, next, offsetof(struct cells, mark), 1, MPI_INT, win, &q[1]);
+    if (i % 3 == 0) MPI_Wait(&q[1], MPI_STATUS_IGNORE);
+    if (i % 3 == 1) MPI_Waitany(2, q, &index, s);
+    MPI_Waitall(2, q, s);
+    CHECK(back == i && q[0] == MPI_REQUEST_NULL && q[1] == MPI_REQUEST_NULL);
+  }
+  MPI_Win_unlock_all(win);
+  MPI_Barrier(WORLD);
+  if (rank == 0) {
+    CHECK(mine->sums[0] == size * (ROUNDS + 1) && mine->sums[1] == size);
+    CHECK(mine->single == size * ROUNDS / 2 && mine->count == size * ROUNDS * (ROUNDS - 1) / 2);
+  }
+  MPI_Win_free(&win);
+}
+
 int main(void) {
   begin();
   next = (rank + 1) % size;
@@ -243,5 +281,6 @@ int main(void) {
   buffers();
   statuses();
   one_sided();
+  repeated_one_sided();
   return end();
 }

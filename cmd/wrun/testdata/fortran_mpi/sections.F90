@@ -184,6 +184,10 @@ contains
       call MPI_Get(grid(2, :), 4, MPI_INTEGER, right, 0_aint, 4, MPI_INTEGER, win, ierr)
       call MPI_Win_flush(right, win, ierr)
       call check(all(grid(2, :) == [rank + 1, rank + 1, rank + 1, 0]), 'MPI_Get and a flush')
+      grid = -round
+      call MPI_Rget(grid(2, :), 4, MPI_INTEGER, right, 0_aint, 4, MPI_INTEGER, win, request, ierr)
+      call MPI_Wait(request, MPI_STATUS_IGNORE, ierr)
+      call check(all(grid(2, :) == [rank + 1, rank + 1, rank + 1, 0]), 'MPI_Rget')
     end do
     grid = 5
     call MPI_Rget_accumulate(grid(1, :), 2, MPI_INTEGER, grid(3, :), 2, MPI_INTEGER, right, 2_aint, 2, MPI_INTEGER, MPI_SUM, &

@@ -19,7 +19,11 @@ func (r *Rank) prepare(c *comm, kind coll.Kind) *coll.Call {
 
 func (r *Rank) runCollective(c *comm, p plan) {
 	if p.neighbors != nil {
-		r.await(r.start(c, p, c.member.NextKey()), nil)
+		transfers := r.start(c, p, c.member.NextKey()).(batch)
+		r.await(transfers, nil)
+		for _, t := range transfers {
+			r.spare.transfers.put(t)
+		}
 		return
 	}
 	r.publish()

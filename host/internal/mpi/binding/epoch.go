@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"wrun/abi"
+	"wrun/host/internal/mpi/rma"
 	"wrun/host/internal/tools/events"
 )
 
@@ -122,7 +123,7 @@ func (r *Rank) flush(w *win, target int, atTarget bool) {
 	r.hook.completing(w, target, atTarget)
 	r.must(w.Flush(target, atTarget))
 	if target != everyTarget {
-		r.shortcut.list(r, w, target, false)
+		r.shortcut.list(r, w, target, rma.NotAtomic)
 	}
 	r.hook.synchronised(w, synchronisation{kind: events.Flush, target: target, atTarget: atTarget})
 	r.mayBePolling(w)

@@ -32,14 +32,16 @@ func (r *Rank) neighborPlan(c *comm, send, receive blocks) plan {
 
 func (n *neighborhood) start(r *Rank, context wire.Context) batch {
 	started := make(batch, 0, len(n.receives)+len(n.sends))
-	for _, t := range n.receives {
+	for i := range n.receives {
+		t := r.copyOf(&n.receives[i])
 		t.Context = context
-		started = append(started, r.startReceive(&t))
+		started = append(started, r.startReceive(t))
 	}
-	for _, t := range n.sends {
+	for i := range n.sends {
+		t := r.copyOf(&n.sends[i])
 		t.Context = context
-		r.startSend(&t, standard)
-		started = append(started, &t)
+		r.startSend(t, standard)
+		started = append(started, t)
 	}
 	return started
 }

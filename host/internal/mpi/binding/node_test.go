@@ -11,21 +11,18 @@ import (
 	"wrun/host/internal/mpi/rma"
 	"wrun/host/internal/sched"
 	"wrun/host/internal/transport/wire"
+	"wrun/host/internal/transport/wiretest"
 )
 
 // deafLink drops what a node answers.
-type deafLink struct{}
-
-func (deafLink) Send(job.NodeID, []byte, []byte) {}
-func (deafLink) Room(job.NodeID, func()) bool    { return true }
-func (deafLink) Poll()                           {}
+var deafLink = wiretest.Link(func(job.NodeID, wire.Record, []byte) {})
 
 const exposedFrom, exposedTo = 64, 128
 
 // exposedNode returns node 0 of two, whose rank exposes part of memory in two windows and to a receive.
 func exposedNode(memory []byte) *Node {
 	s := sched.New(1, func() {})
-	n := NewNode(&job.Spec{Placement: []job.NodeID{0, 1}, Hosts: []string{"a", "b"}}, 0, s, deafLink{})
+	n := NewNode(&job.Spec{Placement: []job.NodeID{0, 1}, Hosts: []string{"a", "b"}}, 0, s, deafLink)
 	task, part := s.Go(func(*sched.Task) {}), memory[exposedFrom:exposedTo]
 	shapes := []rma.Shape{{Size: len(part), Unit: 1}, {Size: len(part), Unit: 1}}
 	n.windows.Create(1, abi.WinFlavorCreate, n.world, shapes).Open(0, task, new(rma.Owner), nil, part)

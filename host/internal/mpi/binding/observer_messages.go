@@ -58,9 +58,9 @@ func (o *observer) arriving(c *comm, key coll.Key, call *coll.Call) ending {
 	}
 	call = new(*call) // the member's own serves its next call
 	n, kind := c.peers.Size(), call.Kind
-	out := eachBlock(&call.Send, n, kind == coll.Scatter || kind == coll.Alltoall)
-	in := eachBlock(&call.Recv, n, kind == coll.Gather || kind == coll.Allgather || kind == coll.Alltoall)
-	reads, writes := o.runs(out...), o.runs(in...)
+	out := side{&call.Send, n, kind == coll.Scatter || kind == coll.Alltoall}
+	in := side{&call.Recv, n, kind == coll.Gather || kind == coll.Allgather || kind == coll.Alltoall}
+	reads, writes := o.runs(out.buffers()...), o.runs(in.buffers()...)
 	if call.InPlace && (kind == coll.Scatter || kind == coll.Bcast) {
 		writes = nil
 	} else if call.InPlace {
@@ -71,9 +71,9 @@ func (o *observer) arriving(c *comm, key coll.Key, call *coll.Call) ending {
 	}
 	part := &events.Collective{
 		Size: c.group.Size(), Index: c.rank, Root: call.Root, Flows: flows(c, call, out),
-		Gives: out != nil || kind == coll.Barrier, Gets: in != nil || kind == coll.Barrier,
+		Gives: out.inUse() || kind == coll.Barrier, Gets: in.inUse() || kind == coll.Barrier,
 		Prefix: kind == coll.Scan || kind == coll.Exscan,
-		Out:    signatures(out, call.Send.List == nil && (!call.InPlace || kind != coll.Alltoall)), In: signatures(in, call.Recv.List == nil),
+		Out:    out.signatures(), In: in.signatures(),
 	}
 	if first, _ := c.ordered(); c.remote != nil {
 		part.Size, part.Side = part.Size+n, 1+toInt(first == c.group)
@@ -96,25 +96,43 @@ func (o *observer) arriving(c *comm, key coll.Key, call *coll.Call) ending {
 	}}
 }
 
-// eachBlock returns a side's blocks: one for each of n peers if it has several, and none if it is not in use.
-func eachBlock(b *coll.Blocks, n int, several bool) (list []datatype.Buffer) {
-	if b.Type == nil && b.List == nil {
-		return nil
-	} else if !several {
-		n = 1
-	}
-	for peer := range n {
-		list = append(list, b.At(peer))
-	}
-	return list
+// side is what a rank gives in a collective, or what it gets.
+type side struct {
+	*coll.Blocks
+	peers   int
+	perPeer bool // it has a block for each, and not just one
 }
 
-func signatures(list []datatype.Buffer, alike bool) (all []events.Signature) {
-	for _, b := range list {
+func (s side) inUse() bool { return s.Type != nil || s.List != nil }
+
+// block returns the one that is meant for a peer.
+func (s side) block(peer int) datatype.Buffer {
+	if !s.perPeer {
+		peer = 0
+	}
+	return s.At(peer)
+}
+
+// buffers covers all blocks. Equal ones make one buffer, so that the events of n ranks do not grow with n squared.
+func (s side) buffers() []datatype.Buffer {
+	if s.List != nil || !s.inUse() {
+		return s.List
+	}
+	whole := s.Buffer
+	if s.perPeer {
+		whole.Count *= s.peers
+	}
+	return []datatype.Buffer{whole}
+}
+
+// signatures returns that of each block, or just one if they are equal.
+func (s side) signatures() (all []events.Signature) {
+	blocks := s.List
+	if s.Type != nil {
+		blocks = []datatype.Buffer{s.Buffer}
+	}
+	for _, b := range blocks {
 		all = append(all, events.SignatureOf(b, b.Size()))
-		if alike {
-			break
-		}
 	}
 	return all
 }

@@ -79,7 +79,7 @@ func operandRoom(t *datatype.Type, count int) (lo, size int) {
 func (r *Rank) applyUserOp(op *userOp, typeHandle handle, t *datatype.Type, inout, in []byte) {
 	count := len(in) / max(t.Size(), 1)
 	lo, size := operandRoom(t, count)
-	p, ok := r.tryAllocate(2*size, operandAlign)
+	p, ok := r.takeOperands(2 * size)
 	if !ok {
 		r.fatal(&mpierr.Error{Class: abi.ErrNoMem, Cause: "the operands of the program's reduction function do not fit in this rank's memory"})
 	}
@@ -93,7 +93,27 @@ func (r *Rank) applyUserOp(op *userOp, typeHandle handle, t *datatype.Type, inou
 	r.callback(op.callback, op.fn, uint64(left.Addr), uint64(right.Addr), uint64(count), uint64(typeHandle))
 	r.inOp = nested
 	right.Pack(inout, 0)
-	r.guest.Free(p)
+	r.returnOperands(p, 2*size)
+}
+
+// keptOperands is the size of the block that a rank keeps for small operands. Each entry into the guest costs about
+// as much as a whole reduction.
+const keptOperands = 4 << 10
+
+func (r *Rank) takeOperands(size int) (memory.Ptr, bool) {
+	if p := r.operands; p != 0 && size <= keptOperands {
+		r.operands = 0 // the user's function may itself reduce
+		return p, true
+	}
+	return r.tryAllocate(max(size, keptOperands), operandAlign)
+}
+
+func (r *Rank) returnOperands(p memory.Ptr, size int) {
+	if r.operands == 0 && size <= keptOperands {
+		r.operands = p
+	} else {
+		r.guest.Free(p)
+	}
 }
 
 func (r *Rank) mpiOpCreate(fn memory.Ptr, commutes bool, result out) {

@@ -74,7 +74,7 @@ func (r *Rank) mpiPrecvInit(p memory.Ptr, partitions, count int, t handle, sourc
 
 // startedPartitioned returns the operation of a request, and checks that it has the partitions from lo to hi.
 func (r *Rank) startedPartitioned(h handle, sending bool, lo, hi int) *partitioned {
-	q := r.requests.get(r, h)
+	q := r.request(h)
 	r.own(q.owner)
 	p, ok := q.op.(*partitioned)
 	if !ok || p.sending != sending {
@@ -110,7 +110,7 @@ func (r *Rank) mpiPreadyList(length int, partitions array, request handle) {
 }
 
 func (r *Rank) mpiParrived(request handle, partition int, flag out) {
-	if request == abi.RequestNull || r.requests.get(r, request).op == nil {
+	if request == abi.RequestNull || r.request(request).op == nil {
 		flag.setBool(true)
 		return
 	}

@@ -25,6 +25,26 @@ type request struct {
 	start func() operation // nil unless it is persistent
 }
 
+// finishedRequest is the object of abi.RequestFinished. It never changes.
+var finishedRequest = &request{op: accessed(0)}
+
+// findRequest returns the request of a handle, or nil.
+func (p *process) findRequest(h handle) *request {
+	if h == abi.RequestFinished {
+		return finishedRequest
+	}
+	return p.requests.find(h)
+}
+
+// request returns the request of a handle, or fails the call.
+func (r *Rank) request(h handle) *request {
+	q := r.findRequest(h)
+	if q == nil {
+		requestKind.refuse(r, h)
+	}
+	return q
+}
+
 func (r *Rank) addRequest(variable out, owner *object, op operation) {
 	q := r.spare.requests.get()
 	q.owner, q.op = owner, op
@@ -69,7 +89,7 @@ func (b batch) ended() {
 }
 
 func (r *Rank) mpiStart(variable out) {
-	q := r.requests.get(r, variable.handle())
+	q := r.request(variable.handle())
 	r.own(q.owner)
 	if q.start == nil {
 		r.fail(abi.ErrRequest, "the request is not persistent")
@@ -87,7 +107,7 @@ func (r *Rank) mpiStartall(count int, requests array) {
 }
 
 func (r *Rank) mpiRequestFree(variable out) {
-	q := r.requests.get(r, variable.handle())
+	q := r.request(variable.handle())
 	if op, ok := q.op.(interface{ ended() }); ok {
 		op.ended() // the rank must learn of the end in some other way, and is trusted to
 	}
@@ -106,7 +126,7 @@ func (r *Rank) mpiRequestFree(variable out) {
 }
 
 func (r *Rank) mpiCancel(variable out) {
-	q := r.requests.get(r, variable.handle())
+	q := r.request(variable.handle())
 	r.own(q.owner)
 	switch op := q.op.(type) {
 	case *transfer:
@@ -173,7 +193,7 @@ func (r *Rank) mpiGrequestStart(queryFn, freeFn, cancelFn, state memory.Ptr, var
 }
 
 func (r *Rank) mpiGrequestComplete(h handle) {
-	g, ok := r.requests.get(r, h).op.(*generalizedRequest)
+	g, ok := r.request(h).op.(*generalizedRequest)
 	if !ok {
 		r.fail(abi.ErrRequest, "the request does not come from MPI_Grequest_start")
 	}

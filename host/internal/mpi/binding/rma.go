@@ -54,7 +54,11 @@ func (r *Rank) access(w *win, a *rma.Access) ending {
 	// An epoch with one operation would gain nothing from the short cut.
 	w.transfers++
 	if w.segment != nil && a.Size > 0 && w.transfers > 1 {
-		r.shortcut.list(r, w, a.Target, a.Action >= wire.Accumulate && a.There.Count == 1 && a.Result.Type != nil && rma.GuestAtomic(a.There.Type))
+		class := rma.NotAtomic
+		if a.Action >= wire.Accumulate && a.There.Count == 1 {
+			class = rma.AtomicClassOf(a.There.Type)
+		}
+		r.shortcut.list(r, w, a.Target, class)
 	}
 	return requestEnd
 }

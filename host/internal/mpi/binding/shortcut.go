@@ -21,9 +21,13 @@ const (
 
 	allowsTransfers = 1
 	allowsPassive   = 2
-	allowsAtomics   = 4
-	integerType     = 0x40
 )
+
+// atomicClasses gives each class of number its flag in a target, and its mark in a type's entry.
+var atomicClasses = [...]struct {
+	allows uint32
+	mark   uint8
+}{rma.Integers: {4, 0x40}, rma.Reals: {8, 0x80}}
 
 // shortcut tells a guest which mapped targets it may access by itself. A target is listed once an access to it
 // has passed every check, and until the epoch ends. Between fences it stays, since programs fence in a loop.
@@ -50,8 +54,8 @@ func (s *shortcut) available(r *Rank) bool {
 	}
 	s.bytes, s.slots = r.memory.Bytes()[p:][:shortcutSize], new([shortcutTargets]listing)
 	for i, size := range r.predefinedTypes.PlainSizes {
-		if size > 0 && rma.GuestAtomic(r.predefined(handle(abi.DatatypeNull+i))) {
-			size |= integerType
+		if size > 0 {
+			size |= atomicClasses[rma.AtomicClassOf(r.predefined(handle(abi.DatatypeNull+i)))].mark
 		}
 		s.bytes[typesOffset+i] = size
 	}
@@ -59,34 +63,47 @@ func (s *shortcut) available(r *Rank) bool {
 }
 
 // list enters a target of this node. One that is not mapped has no bytes there, so only its flushes are the guest's.
-func (s *shortcut) list(r *Rank, w *win, target int, atomics bool) {
+// class is that of the number on which the rank has just done an atomic operation, if it has.
+func (s *shortcut) list(r *Rank, w *win, target int, class rma.AtomicClass) {
 	if !w.IsLocal(target) || len(r.mirrors) > 0 || !s.available(r) {
 		return
 	}
-	i := (uint32(w.handle)*61 + uint32(target)) % shortcutTargets
+	i := int((uint32(w.handle)*61 + uint32(target)) % shortcutTargets)
 	slot := &s.slots[i]
-	allows := uint32(allowsTransfers | allowsPassive*toInt(w.Passive()))
-	if slot.win == w && slot.target == int32(target) {
-		allows |= slot.allows
+	if slot.win != w || slot.target != int32(target) {
+		s.remove(i)
+		*slot = listing{win: w, allows: allowsTransfers, target: int32(target)}
+		if !slices.Contains(w.listed, i) {
+			w.listed = append(w.listed, i)
+		}
 	}
-	if atomics {
-		w.GrantAtomics(target)
-		allows |= allowsAtomics
+	if w.Passive() {
+		slot.allows |= allowsPassive
 	}
-	if !slices.Contains(w.listed, int(i)) {
-		w.listed = append(w.listed, int(i))
+	slot.revoke(false)
+	if flag := atomicClasses[class].allows; slot.allows&flag != flag && w.GrantAtomics(target, class) {
+		slot.allows |= flag
 	}
-	s.remove(int(i))
-	*slot = listing{w, allows, int32(target)}
 	base, _ := w.address(target)
-	shape, entry := w.Shape(target), s.entry(int(i))
+	shape, entry := w.Shape(target), s.entry(i)
 	le.PutUint32(entry[0:], uint32(w.handle))
 	le.PutUint32(entry[4:], uint32(target))
 	le.PutUint32(entry[8:], uint32(base))
 	le.PutUint32(entry[12:], uint32(shape.Size*toInt(w.segment != nil)))
 	le.PutUint32(entry[16:], uint32(min(shape.Unit, math.MaxUint32))) // no window reaches a larger one
-	le.PutUint32(entry[allowsOffset:], allows)
+	le.PutUint32(entry[allowsOffset:], slot.allows)
 	le.PutUint32(s.bytes[memoryOffset:], uint32(len(r.memory.Bytes())))
+}
+
+// revoke gives up the listing's grants: all, or else those that hold up long accumulates.
+func (l *listing) revoke(all bool) {
+	for class := rma.Integers; class <= rma.Reals; class++ {
+		flag := atomicClasses[class].allows
+		if l.allows&flag != 0 && (all || l.win.HasBulk(int(l.target), class)) {
+			l.win.RevokeAtomics(int(l.target), class)
+			l.allows &^= flag
+		}
+	}
 }
 
 // forget takes a window's targets off the list.
@@ -119,7 +136,9 @@ func (s *shortcut) remove(i int) {
 	if w := s.slots[i].win; w != nil && entry[usedOffset] != 0 {
 		w.Accessed()
 	}
-	s.slots[i], *entry = listing{}, [targetSize]byte{}
+	s.slots[i].revoke(true)
+	s.slots[i] = listing{}
+	*entry = [targetSize]byte{}
 }
 
 // fenced carries a window's targets over a fence. They allow nothing unless an epoch may follow.

@@ -1,6 +1,7 @@
 package binding
 
 import (
+	"wrun/host/internal/guest/memory"
 	"wrun/host/internal/mpi/mpierr"
 	"wrun/host/internal/mpi/rma"
 	"wrun/host/internal/sched"
@@ -16,6 +17,7 @@ type thread struct {
 	completions uint // of one-sided operations
 
 	spare    spares
+	operands memory.Ptr  // see keptOperands
 	awaited  requestList // of MPI_Waitany or MPI_Waitsome
 	oneSided rma.Access
 	scratch  rma.Scratch

@@ -3,7 +3,6 @@ package binding
 import (
 	"wrun/host/internal/job"
 	"wrun/host/internal/mpi/coll"
-	"wrun/host/internal/mpi/datatype"
 )
 
 // Running marks the start of a traced rank's program, and returns the function that marks its end.
@@ -33,9 +32,9 @@ func (n *Node) Trace() *job.Trace {
 }
 
 // flows lists whom a rank's blocks of a collective are meant for. A reduction without a root is for no one rank.
-func flows(c *comm, call *coll.Call, out []datatype.Buffer) func(func(job.Rank, int)) {
+func flows(c *comm, call *coll.Call, out side) func(func(job.Rank, int)) {
 	return func(visit func(job.Rank, int)) {
-		if len(out) == 0 {
+		if !out.inUse() {
 			return
 		}
 		from, to := 0, 0
@@ -48,7 +47,8 @@ func flows(c *comm, call *coll.Call, out []datatype.Buffer) func(func(job.Rank, 
 			to = from + 1
 		}
 		for peer := from; peer < to; peer++ {
-			if bytes := out[min(peer, len(out)-1)].Size(); bytes > 0 && (peer != c.rank || c.remote != nil) {
+			block := out.block(peer)
+			if bytes := block.Size(); bytes > 0 && (peer != c.rank || c.remote != nil) {
 				visit(c.peers.At(peer), bytes)
 			}
 		}

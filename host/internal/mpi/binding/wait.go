@@ -25,7 +25,7 @@ func (r *Rank) active(h handle) *request {
 	if h == abi.RequestNull {
 		return nil
 	}
-	if q := r.requests.get(r, h); q.op != nil {
+	if q := r.request(h); q.op != nil {
 		return q
 	}
 	return nil
@@ -64,6 +64,11 @@ func (r *Rank) complete(q *request, variable out, m manner, s status) error {
 
 // endRequest ends a request whose operation is complete, and keeps for reuse what nothing refers to any more.
 func (r *Rank) endRequest(q *request, variable out) error {
+	if q == finishedRequest {
+		variable.set(abi.RequestNull)
+		r.task.Yield() // the guest passes one on now and then, in case it is polling
+		return nil
+	}
 	op := q.op
 	q.op = nil
 	// A callback, or another rank through a window, may have changed the variable.
@@ -128,7 +133,7 @@ func (r *Rank) requestList(count int, requests array) requestList {
 
 // at returns a request, or nil if it is null or inactive. So it does for a wrong handle, as it may be called in a wait.
 func (l *requestList) at(i int) *request {
-	if q := l.rank.requests.find(l.variables.at(i).handle()); q != nil && q.op != nil {
+	if q := l.rank.findRequest(l.variables.at(i).handle()); q != nil && q.op != nil {
 		return q
 	}
 	return nil

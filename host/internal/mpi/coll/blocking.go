@@ -38,7 +38,7 @@ func (w *blockingWait) hasEnded() bool { return roundState(w.round.state.Load())
 
 func (w *blockingWait) Ready() bool {
 	state := roundState(w.round.state.Load())
-	return state&oddLap != w.lap || w.forRoot && state&rootArrived != 0 && state.agreesWith(w.signature)
+	return state&oddLap != w.lap || w.forRoot && state&oneMark != 0 && state.agreesWith(w.signature)
 }
 
 func (w *blockingWait) Explain(wait *job.Wait) {
@@ -99,8 +99,10 @@ func (m *Member) Run() error {
 	case !t.isAlone():
 	case c.Kind == Bcast:
 		return m.runBroadcast(w)
-	case (c.Kind == Reduce || c.Kind == Allreduce) && c.Send.Size() <= maxStaged:
+	case c.Kind.isReduction() && c.Send.Size() <= maxStaged:
 		return m.runStagedReduction(w)
+	case c.Kind.isExchange() && len(t.tasks) <= maxExchanging:
+		return m.runStagedExchange(w)
 	}
 	state := m.arrive(c, 0)
 	switch {

@@ -32,6 +32,8 @@ const (
 
 func (k Kind) hasRoot() bool { return k == Bcast || k == Gather || k == Scatter || k == Reduce }
 
+func (k Kind) isReduction() bool { return k >= Reduce && k <= Exscan }
+
 // NoRoot is the Root of a call that has none, or whose rank takes no part (MPI_PROC_NULL).
 const NoRoot = -1
 
@@ -128,7 +130,7 @@ func (c *Call) identity(inter bool) identity {
 func (c *Call) signature(t *communicator) uint32 {
 	id := c.identity(t.inter())
 	number := (uint64(id.hash)<<8|uint64(id.kind))<<24 ^ uint64(id.detail)
-	if c.Kind == Reduce && t.isAlone() { // staged data must have one size
+	if c.Kind.isReduction() && t.isAlone() { // staged data must have one size
 		number += uint64(c.Send.Size()) << 21
 	}
 	return uint32(group.Mix(number))

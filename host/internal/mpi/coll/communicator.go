@@ -3,6 +3,8 @@
 // The ranks of a node hand in their arguments, and the last to come does the whole node's work: it copies
 // and combines straight between their memories, and speaks for them all to the other nodes.
 // So a collective crosses the network once a node, and a reduction's order depends on the placement alone.
+//
+// Within one node, small data is staged in the round, and large data is shared out among the ranks that wait.
 package coll
 
 import (
@@ -35,7 +37,8 @@ func NewTable(net *wire.Network, synchronous bool) *Table {
 	}
 }
 
-// communicator is a node's share of a communicator. In an intercommunicator, its ranks number both groups in turn.
+// communicator is a node's share of a communicator. Its ranks are joint ranks: in an intercommunicator,
+// they number both groups in turn.
 type communicator struct {
 	table   *Table
 	context wire.Context

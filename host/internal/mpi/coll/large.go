@@ -62,7 +62,8 @@ func (x *execution) copyToAll(data datatype.Buffer) bool {
 
 var pieceTotals = sync.Pool{New: func() any { return new([]byte) }}
 
-// reduceToAll does a large reduction within the node, in the order of fold. It reports false, having done nothing,
+// reduceToAll does a large reduction or inclusive scan within the node, in the order of fold and of scan.
+// It reports false, having done nothing,
 // if the calls do not suit.
 func (x *execution) reduceToAll() bool {
 	own := x.calls[x.last.slot]
@@ -76,6 +77,15 @@ func (x *execution) reduceToAll() bool {
 		return false
 	}
 	x.inPieces(size, own.Unit, func(lo, hi int) {
+		if own.Kind == Scan {
+			for i, to := range outputs {
+				copy(to[lo:hi], inputs[i][lo:hi])
+				if i > 0 {
+					combine(to[lo:hi], outputs[i-1][lo:hi])
+				}
+			}
+			return
+		}
 		total := pieceTotals.Get().(*[]byte)
 		*total = append((*total)[:0], inputs[len(inputs)-1][lo:hi]...)
 		for i := len(inputs) - 2; i >= 0; i-- {

@@ -263,6 +263,9 @@ func (p *prefix) extend(x *execution, slot int, next []byte) {
 
 func (x *execution) scan(inclusive bool) {
 	t := x.comm
+	if t.isAlone() && inclusive && x.reduceToAll() {
+		return
+	}
 	totals := []runTotal{{span: span{0, t.split}}}
 	if len(t.nodes) > 1 {
 		totals = x.runTotals(Scan)

@@ -12,9 +12,9 @@ import (
 // round is one collective on one node. The last rank to arrive does the work for all, and ends the round.
 type round struct {
 	// Small data passes through the same cache line as the state, so that one transfer between cores brings both.
-	state     atomic.Uint64 // a roundState
-	rootBytes atomic.Int64  // how much the root of a broadcast has staged, or notStaged
-	inline    [3 * tinyBytes]byte
+	state       atomic.Uint64 // a roundState
+	stagedBytes atomic.Int64  // how much the root of a broadcast has staged; notStaged if the last rank moves the data
+	inline      [3 * tinyBytes]byte
 
 	comm    *communicator
 	key     uint64  // 0 for a blocking collective
@@ -30,10 +30,11 @@ type round struct {
 type roundState uint64
 
 const (
-	oneCall     roundState = 1
-	oddLap      roundState = 1 << 21 // flips each time that the round ends
-	rootArrived roundState = 1 << 22 // and has staged its data
-	sumShift               = 32
+	oneCall  roundState = 1
+	oddLap   roundState = 1 << 21 // flips each time that the round ends
+	oneMark  roundState = 1 << 22 // of a root that has staged a broadcast, or of a rank that could not stage an exchange
+	allMarks            = 1<<sumShift - oneMark
+	sumShift            = 32
 )
 
 func (s roundState) calls() int { return int(s % oddLap) }

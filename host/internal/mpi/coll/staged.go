@@ -11,7 +11,7 @@ import (
 // No rank then touches another's arguments or memory, and one that only gives data need not wait.
 
 const (
-	maxStaged = 1 << 10
+	maxStaged = 2 << 10
 	tinyBytes = 16
 	notStaged = -1
 )
@@ -46,20 +46,20 @@ func (m *Member) runBroadcast(w *blockingWait) error {
 		size := c.Send.Size()
 		if size <= maxStaged {
 			c.Send.Pack(r.stage(m.slot, size), 0)
-			marks = rootArrived
+			marks = oneMark
 		} else {
 			size = notStaged
 		}
-		r.rootBytes.Store(int64(size))
+		r.stagedBytes.Store(int64(size))
 	}
 	state := m.arrive(c, marks)
 	switch {
 	case m.isLast(state):
-		if state&rootArrived == 0 || !state.agreesWith(w.signature) {
+		if state&oneMark == 0 || !state.agreesWith(w.signature) {
 			r.work(m.task, &w.waiter)
 		}
 		m.end()
-	case marks == rootArrived && mayLeave:
+	case marks == oneMark && mayLeave:
 		if state.calls() > 1 {
 			sched.WakeAll(m.comm.tasks)
 		}
@@ -74,7 +74,7 @@ func (m *Member) runBroadcast(w *blockingWait) error {
 			return c.err
 		}
 	}
-	size := int(r.rootBytes.Load())
+	size := int(r.stagedBytes.Load())
 	if isRoot || size == notStaged {
 		return nil
 	}
@@ -91,7 +91,7 @@ func (m *Member) runStagedReduction(w *blockingWait) error {
 	size := c.Send.Size()
 	data := r.stage(m.slot, size)
 	c.Send.Pack(data, 0)
-	getsResult := c.Kind == Allreduce || c.Root == m.slot
+	getsResult := c.Kind != Reduce || c.Root == m.slot
 	leaves := !getsResult && !m.comm.table.synchronous
 	if leaves {
 		c = m.keepCall()
@@ -111,18 +111,31 @@ func (m *Member) runStagedReduction(w *blockingWait) error {
 		m.task.Wait(w)
 		m.ended = m.begun
 	}
-	if getsResult && c.err == nil {
-		c.Recv.Unpack(r.stage(len(r.calls), size), 0)
+	switch {
+	case !getsResult || c.err != nil:
+	case c.Kind == Scan:
+		c.Recv.Unpack(r.stage(m.slot, size), 0)
+	case c.Kind == Exscan && m.slot > 0:
+		c.Recv.Unpack(r.stage(m.slot-1, size), 0)
+	case c.Kind != Exscan:
+		c.Recv.Unpack(r.stage(len(r.calls), size)[c.Offset:][:c.Recv.Size()], 0)
 	}
 	return c.err
 }
 
 // foldStaged reduces the staged data with the operation of c, in the order of execution.fold.
+// A scan leaves each rank's prefix in that rank's place.
 func (r *round) foldStaged(c *Call, size int) {
 	if size == 0 {
 		return
 	}
 	n := len(r.calls)
+	if c.Kind == Scan || c.Kind == Exscan {
+		for slot := 1; slot < n; slot++ {
+			c.Combine(r.stage(slot, size), r.stage(slot-1, size))
+		}
+		return
+	}
 	total := r.stage(n, size)
 	copy(total, r.stage(n-1, size))
 	for slot := n - 2; slot >= 0; slot-- {

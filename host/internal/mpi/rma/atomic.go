@@ -14,10 +14,11 @@ import (
 // Owner makes accumulates into one rank's memory atomic, across all its windows, which may overlap.
 //
 // The host holds a lock and may then use vector code. A guest cannot be trusted with that lock, so it uses
-// atomic instructions, on integers alone; while any guest may, the host does so too for such integers.
+// atomic instructions, on single numbers; while any guest may for a class of numbers, the host does so too for that class.
 type Owner struct {
 	mu      sync.Mutex
-	grants  int
+	grants  [atomicClasses]int // how many guests may use atomic instructions
+	hasBulk atomic.Bool        // a long accumulate of reals has been seen
 	element [8]byte
 	packed  []byte
 	old     []byte
@@ -32,28 +33,57 @@ type change struct {
 	result  []byte // optional
 }
 
-// GuestAtomic reports whether guests may change elements of a type with atomic instructions.
-func GuestAtomic(t *datatype.Type) bool {
-	return (t.Class() == datatype.Signed || t.Class() == datatype.Unsigned) && (t.Size() == 4 || t.Size() == 8)
+// AtomicClass is a kind of number that guests may change with atomic instructions.
+type AtomicClass int
+
+// The classes. Each has the sizes 4 and 8.
+const (
+	NotAtomic AtomicClass = iota
+	Integers
+	Reals
+	atomicClasses
+)
+
+// bulkBytes is the size from which an accumulate loses much by going one element at a time.
+const bulkBytes = 256
+
+// AtomicClassOf returns the class of a type.
+func AtomicClassOf(t *datatype.Type) AtomicClass {
+	switch class := t.Class(); {
+	case t.Size() != 4 && t.Size() != 8:
+		return NotAtomic
+	case class == datatype.Signed || class == datatype.Unsigned:
+		return Integers
+	case class == datatype.Real:
+		return Reals
+	}
+	return NotAtomic
 }
 
-// GrantAtomics lets guests use atomic instructions on a mapped target from now on.
-func (w *Window) GrantAtomics(target int) {
-	e := w.targets[target].local
-	if e.granted.Load() {
-		return
+// GrantAtomics lets a guest use atomic instructions on a mapped target until RevokeAtomics, and reports whether it did.
+// It refuses where that would slow down long accumulates of reals.
+func (w *Window) GrantAtomics(target int, class AtomicClass) bool {
+	if w.HasBulk(target, class) {
+		return false
 	}
-	e.owner.mu.Lock()
-	defer e.owner.mu.Unlock()
-	if !e.granted.Swap(true) {
-		e.owner.grants++
-	}
-}
-
-func (o *Owner) revokeAtomics() {
+	o := w.targets[target].local.owner
 	o.mu.Lock()
-	o.grants--
-	o.mu.Unlock()
+	defer o.mu.Unlock()
+	o.grants[class]++
+	return true
+}
+
+// RevokeAtomics ends a grant.
+func (w *Window) RevokeAtomics(target int, class AtomicClass) {
+	o := w.targets[target].local.owner
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.grants[class]--
+}
+
+// HasBulk reports whether GrantAtomics would now refuse.
+func (w *Window) HasBulk(target int, class AtomicClass) bool {
+	return class == Reals && w.targets[target].local.owner.hasBulk.Load()
 }
 
 func (o *Owner) applyBlock(target []byte, c *change) {
@@ -85,7 +115,11 @@ func (o *Owner) applyRuns(memory []byte, runs []datatype.Run, c *change) {
 // apply changes target with the part of c that starts at byte at. The caller holds the lock.
 func (o *Owner) apply(target []byte, c *change, at int) {
 	size := c.element.Size()
-	if o.grants > 0 && GuestAtomic(c.element) && uintptr(unsafe.Pointer(&target[0]))%uintptr(size) == 0 {
+	class := AtomicClassOf(c.element)
+	if class == Reals && len(target) >= bulkBytes && !o.hasBulk.Load() {
+		o.hasBulk.Store(true)
+	}
+	if o.grants[class] > 0 && uintptr(unsafe.Pointer(&target[0]))%uintptr(size) == 0 {
 		for i := 0; i < len(target); i += size {
 			o.applyAtomically(unsafe.Pointer(&target[i]), c, at+i)
 		}

@@ -65,7 +65,6 @@ type exposure struct {
 	task    *sched.Task
 	dynamic *regions
 	lock    targetLock
-	granted atomic.Bool // guests use atomic instructions on it
 }
 
 // Create makes a node's share of a window. Each local rank then calls Open, and none may use its
@@ -131,9 +130,6 @@ func (w *Window) Open(rank int, task *sched.Task, owner *Owner, scratch *Scratch
 // Close ends a rank's use of the window. Every rank must have ended its epochs.
 func (h *Handle) Close() {
 	w, t := h.Window, h.table
-	if e := w.targets[h.rank].local; e.granted.Load() {
-		e.owner.revokeAtomics()
-	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	w.handles--
