@@ -14,7 +14,9 @@ type plan struct {
 }
 
 func (r *Rank) prepare(c *comm, kind coll.Kind) *coll.Call {
-	return c.member.Prepare(kind, r.call.Label)
+	call := c.member.Prepare(kind, r.call.Label)
+	call.Site = r.guest.Site()
+	return call
 }
 
 func (r *Rank) runCollective(c *comm, p plan) {

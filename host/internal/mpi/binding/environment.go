@@ -42,14 +42,21 @@ func (r *Rank) mpiFinalize() {
 	r.deleteAttributes(&r.self.attributes, abi.CommSelf)
 	r.deleteAttributes(&r.world.attributes, abi.CommWorld)
 	r.pool.drain(r)
-	r.world.member.Settle()
+	r.settle(r.world)
 	for c := range r.comms.made {
-		c.member.Settle()
+		r.settle(c)
 	}
 	r.hook.finalizing()
 	// A communicator of its own, so that a rank that is in some other collective shows up in a deadlock report.
 	r.barrier(r.join(finalizeContext, r.node.world, nil))
 	r.finalized = true
+}
+
+// settle waits for the collectives on c that the rank has left early. A report of that wait names c.
+func (r *Rank) settle(c *comm) {
+	r.owner = &c.object
+	c.member.Settle()
+	r.owner = nil
 }
 
 func (r *Rank) mpiAbort(_ handle, code int) {

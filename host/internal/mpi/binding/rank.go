@@ -7,6 +7,7 @@ import (
 	"wrun/abi"
 	"wrun/host/internal/guest/memory"
 	"wrun/host/internal/job"
+	"wrun/host/internal/mpi/coll"
 	"wrun/host/internal/mpi/group"
 	"wrun/host/internal/mpi/p2p"
 	"wrun/host/internal/sched"
@@ -76,6 +77,11 @@ func (r *Rank) Waiting() (job.Wait, bool) {
 	if e, ok := condition.(job.Explainer); ok {
 		e.Explain(&w)
 	}
+	name := r.call.Name
+	if e, ok := condition.(interface{ Earlier() *coll.Call }); ok && e.Earlier() != nil {
+		name = e.Earlier().Name
+		w.Place = r.guest.Place(e.Earlier().Site)
+	}
 	var details []string
 	if w.Call != "" {
 		details = append(details, w.Call)
@@ -83,7 +89,7 @@ func (r *Rank) Waiting() (job.Wait, bool) {
 	if r.owner != nil && r.owner.name != "" {
 		details = append(details, r.owner.name)
 	}
-	w.Call = r.call.Name
+	w.Call = name
 	if len(details) > 0 {
 		w.Call += "(" + strings.Join(details, ", ") + ")"
 	}

@@ -1,7 +1,6 @@
 package coll
 
 import (
-	"wrun/host/internal/job"
 	"wrun/host/internal/sched"
 )
 
@@ -31,7 +30,7 @@ type blockingWait struct {
 	waiter
 	lap     roundState // of the round, until it ends
 	forRoot bool       // the root's data will do
-	earlier string     // the call, if the rank has already returned from it
+	left    *Call      // if the rank has already returned from it
 }
 
 func (w *blockingWait) hasEnded() bool { return roundState(w.round.state.Load())&oddLap != w.lap }
@@ -41,12 +40,8 @@ func (w *blockingWait) Ready() bool {
 	return state&oddLap != w.lap || w.forRoot && state&oneMark != 0 && state.agreesWith(w.signature)
 }
 
-func (w *blockingWait) Explain(wait *job.Wait) {
-	w.waiter.Explain(wait)
-	if w.earlier != "" {
-		wait.Call = "ending an earlier " + w.earlier
-	}
-}
+// Earlier returns the call that the wait belongs to, if the rank has left that early and is now in another.
+func (w *blockingWait) Earlier() *Call { return w.left }
 
 // point sets m.wait to the member's place in its nth blocking collective.
 func (m *Member) point(n uint64) *blockingWait {
@@ -58,23 +53,19 @@ func (m *Member) point(n uint64) *blockingWait {
 	return w
 }
 
-// awaitEnd waits for the end of a blocking collective that the member has left early.
-func (m *Member) awaitEnd(n uint64) {
-	w := m.point(n)
-	c := w.round.calls[m.slot]
-	w.signature = c.keptFor.signature
-	w.earlier = c.Name
-	m.task.Wait(w)
-	m.ended = n + 1
+// awaitEnds waits until count blocking collectives have ended. The member has left the last of them early.
+func (m *Member) awaitEnds(count uint64) {
+	for ; m.ended < count; m.ended++ {
+		w := m.point(m.ended)
+		w.left = w.round.calls[m.slot]
+		w.signature = w.left.keptFor.signature
+		m.task.Wait(w)
+	}
 }
 
 // Settle waits until the other ranks have come to each collective that the member has left early.
 // So one that they never call is reported, as a deadlock.
-func (m *Member) Settle() {
-	if m.ended < m.begun {
-		m.awaitEnd(m.begun - 1)
-	}
-}
+func (m *Member) Settle() { m.awaitEnds(m.begun) }
 
 // Prepare returns the member's next call, cleared, to be filled in and then given to Run or Start.
 func (m *Member) Prepare(kind Kind, label Label) *Call {
@@ -89,7 +80,7 @@ func (m *Member) Run() error {
 	t := m.comm
 	// A round is free again once the one after it has ended, as every rank has then left it.
 	if size := uint64(len(t.ring)); m.begun+2 > m.ended+size {
-		m.awaitEnd(m.begun - size/2)
+		m.awaitEnds(m.begun + 1 - size/2)
 	}
 	w := m.point(m.begun)
 	m.begun++

@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"strings"
 
+	"wrun/host/internal/job"
 	"wrun/host/internal/mpi/datatype"
 	"wrun/host/internal/mpi/group"
 	"wrun/host/internal/mpi/reduce"
@@ -93,6 +94,7 @@ type Call struct {
 	Recv    Blocks
 	Offset  int // ReduceScatter: where this rank's part starts in the packed result
 	Label
+	Site job.Site
 
 	share   *shareCall
 	keptFor keptFor
