@@ -82,7 +82,7 @@ linters:
             - { pkg: wrun/host/internal/transport, desc: a rank does not know where it runs }
             - { pkg: wrun/host/internal/cluster, desc: a rank does not know where it runs }
         one-user-of-wazero:
-          files: ["**/host/**", "!**/host/internal/guest/engine/**", "!**/wasmtest/**", "!$test"]
+          files: ["**/host/**", "!**/host/internal/guest/engine/**", "!**/wasmtest/**", "!**/module/wasm/doc.go", "!$test"]
           deny:
             - { pkg: github.com/tetratelabs/wazero, desc: package engine has every use }
         one-user-of-quic:

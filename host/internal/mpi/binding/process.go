@@ -47,7 +47,7 @@ type process struct {
 	_           [64]byte
 }
 
-func (p *process) init() {
+func (p *process) initProcess() {
 	p.comms.kind = commKind
 	p.groups.kind = groupKind
 	p.types.kind = typeKind

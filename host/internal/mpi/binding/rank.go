@@ -56,7 +56,7 @@ type Rank struct {
 func (n *Node) NewRank(id job.Rank, t *sched.Task, g Guest) *Rank {
 	r := &Rank{node: n, id: id, guestView: newGuestView(g)}
 	r.task = t
-	r.process.init()
+	r.initProcess()
 	n.router.Attach(id, t)
 	r.world = r.join(worldContext, n.world, nil)
 	r.world.handle, r.world.name = abi.CommWorld, "MPI_COMM_WORLD"
