@@ -32,6 +32,10 @@ func (r *Rank) runCollective(c *comm, p plan) {
 	done := r.hook.arriving(c, blocking, p.Call)
 	err := c.member.Run()
 	done.ended()
+	if more := c.member.Held() - c.charged; more > 0 {
+		c.charged += more
+		r.hold(more)
+	}
 	// A program that has freed a receive's request may learn in this way that its message has been sent.
 	r.task.DrainInbox()
 	r.must(err)

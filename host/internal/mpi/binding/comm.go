@@ -20,6 +20,7 @@ type comm struct {
 	peers   *group.Group // whom its calls name: remote, or else group
 	rank    int
 	member  *coll.Member
+	charged int    // of the rank's account, for the member
 	rounds  uint64 // blocking collectives, if the rank is observed
 
 	topology topology.Topology
@@ -78,6 +79,12 @@ func (r *Rank) join(context wire.Context, local, remote *group.Group) *comm {
 	first, second := c.ordered()
 	c.member = r.node.collectives.Join(context, first, second, r.id, r.task)
 	return c
+}
+
+// leave undoes join.
+func (r *Rank) leave(c *comm) {
+	c.member.Leave()
+	r.hold(-c.charged)
 }
 
 // ordered returns the groups in an order that both sides of an intercommunicator agree on.
@@ -219,7 +226,7 @@ func (r *Rank) mpiCommFree(variable out) {
 func (r *Rank) freeComm(h handle) {
 	c := r.comms.get(r, h)
 	c.pool.drain(r)
-	c.member.Leave()
+	r.leave(c)
 	r.comms.remove(h)
 }
 

@@ -165,7 +165,7 @@ func (r *Rank) mpiFileClose(variable out) {
 	r.barrier(f.comm)
 	f.shared.Close()
 	r.releaseView(f)
-	defer f.comm.member.Leave()
+	defer r.leave(f.comm)
 	r.files.remove(f.handle)
 	variable.set(abi.FileNull)
 	if f.has(abi.ModeDeleteOnClose) {

@@ -76,7 +76,7 @@ func (r *Rank) mpiIntercommCreateFromGroups(localHandle handle, leader int, remo
 	r.checkRank(local, leader, "local leader")
 	// Only the leader need know the remote group.
 	c := r.join(r.contexts.next(worldContext, forGroup, local.Hash(), hashText(tag)), local, nil)
-	defer c.member.Leave()
+	defer r.leave(c)
 	var theirs []int
 	if c.rank == leader {
 		g := r.group(remoteHandle)

@@ -166,7 +166,7 @@ func (r *Rank) closeWindow(w *win, hasMemory bool) {
 		r.guest.Free(w.values)
 	}
 	w.Close()
-	w.comm.member.Leave()
+	r.leave(w.comm)
 }
 
 func (r *Rank) mpiWinFree(variable out) {

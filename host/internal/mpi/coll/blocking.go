@@ -67,6 +67,15 @@ func (m *Member) awaitEnds(count uint64) {
 // So one that they never call is reported, as a deadlock.
 func (m *Member) Settle() { m.awaitEnds(m.begun) }
 
+// Held estimates the member's share of the rounds that its blocking collectives have made so far.
+func (m *Member) Held() int {
+	each := 768 // a round and a kept call
+	if m.stagesWide {
+		each += maxStaged
+	}
+	return each * int(min(m.begun, uint64(len(m.comm.ring))))
+}
+
 // Prepare returns the member's next call, cleared, to be filled in and then given to Run or Start.
 func (m *Member) Prepare(kind Kind, label Label) *Call {
 	c := &m.call

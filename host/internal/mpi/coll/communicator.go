@@ -107,17 +107,18 @@ func (t *communicator) nodeOf(rank int) int {
 
 // Member is one rank's part in a communicator.
 type Member struct {
-	_       [64]byte // ranks write their own members all the time
-	comm    *communicator
-	slot    int // among the communicator's ranks on this node
-	task    *sched.Task
-	started uint64 // nonblocking and persistent collectives
-	begun   uint64 // blocking ones
-	ended   uint64 // how many of those are known to have ended
-	wait    blockingWait
-	call    Call
-	kept    []*Call // see keepCall
-	_       [64]byte
+	_          [64]byte // ranks write their own members all the time
+	comm       *communicator
+	slot       int // among the communicator's ranks on this node
+	task       *sched.Task
+	started    uint64 // nonblocking and persistent collectives
+	begun      uint64 // blocking ones
+	ended      uint64 // how many of those are known to have ended
+	stagesWide bool   // it has staged more than tinyBytes
+	wait       blockingWait
+	call       Call
+	kept       []*Call // see keepCall
+	_          [64]byte
 }
 
 // Join makes rank a member of the communicator of a context. Every member must join, with the same groups.

@@ -62,7 +62,7 @@ func (m *Member) stageBlocks(r *round, c *Call) roundState {
 	if c.Kind == Alltoall && c.InPlace {
 		from = &c.Recv
 	}
-	stage, end := r.stage(m.slot, maxStaged), 2*blocks
+	stage, end := m.ownStage(r, maxStaged), 2*blocks
 	for i := range blocks {
 		if block := from.At(i); i != m.slot || !c.Kind.isPersonal() {
 			if block.Size() > maxStaged-end {

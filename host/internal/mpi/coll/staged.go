@@ -37,6 +37,12 @@ func (r *round) stage(slot, size int) []byte {
 	return place.Load()[:size]
 }
 
+// ownStage returns size bytes of the member's place in a round.
+func (m *Member) ownStage(r *round, size int) []byte {
+	m.stagesWide = m.stagesWide || size > tinyBytes
+	return r.stage(m.slot, size)
+}
+
 // runBroadcast lets the root go once it has staged its data, and each other rank once it has taken that.
 func (m *Member) runBroadcast(w *blockingWait) error {
 	r, c := w.round, m.keepCall()
@@ -45,7 +51,7 @@ func (m *Member) runBroadcast(w *blockingWait) error {
 	if isRoot {
 		size := c.Send.Size()
 		if size <= maxStaged {
-			c.Send.Pack(r.stage(m.slot, size), 0)
+			c.Send.Pack(m.ownStage(r, size), 0)
 			marks = oneMark
 		} else {
 			size = notStaged
@@ -89,7 +95,7 @@ func (m *Member) runBroadcast(w *blockingWait) error {
 func (m *Member) runStagedReduction(w *blockingWait) error {
 	r, c := w.round, &m.call
 	size := c.Send.Size()
-	data := r.stage(m.slot, size)
+	data := m.ownStage(r, size)
 	c.Send.Pack(data, 0)
 	getsResult := c.Kind != Reduce || c.Root == m.slot
 	leaves := !getsResult && !m.comm.table.synchronous
