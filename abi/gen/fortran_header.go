@@ -76,6 +76,8 @@ func lenientInterface(t *text, p procedure) {
 			unchecked.add("tkr", letter)
 			declaration = anyType
 		case declaration == "external", declaration == "character(*)" && d.shape == "":
+		// With any liberty, flang would pass a variable of 4 bytes for this, and MPI would read 8.
+		case declaration == "integer(8)" && d.shape == "" && strings.Contains(d.declaration, "intent(in)"):
 		case declaration == "logical":
 			unchecked.add("tr", letter)
 		case strings.HasPrefix(d.unchecked, "tkr"):

@@ -488,7 +488,7 @@
       integer :: a,b,c,d
       end
       subroutine MPI_Comm_create_keyval(a,b,c,d,e)
-!dir$ ignore_tkr(r) c,d,e
+!dir$ ignore_tkr(r) c,e
       external :: a,b
       integer :: c,e
       integer(8) :: d
@@ -509,7 +509,7 @@
       logical :: d
       end
       subroutine MPI_Comm_set_attr(a,b,c,d)
-!dir$ ignore_tkr(r) a,b,c,d
+!dir$ ignore_tkr(r) a,b,d
       integer :: a,b,d
       integer(8) :: c
       end
@@ -523,7 +523,7 @@
       integer :: a,b
       end
       subroutine MPI_Type_create_keyval(a,b,c,d,e)
-!dir$ ignore_tkr(r) c,d,e
+!dir$ ignore_tkr(r) c,e
       external :: a,b
       integer :: c,e
       integer(8) :: d
@@ -544,12 +544,12 @@
       logical :: d
       end
       subroutine MPI_Type_set_attr(a,b,c,d)
-!dir$ ignore_tkr(r) a,b,c,d
+!dir$ ignore_tkr(r) a,b,d
       integer :: a,b,d
       integer(8) :: c
       end
       subroutine MPI_Win_create_keyval(a,b,c,d,e)
-!dir$ ignore_tkr(r) c,d,e
+!dir$ ignore_tkr(r) c,e
       external :: a,b
       integer :: c,e
       integer(8) :: d
@@ -570,7 +570,7 @@
       logical :: d
       end
       subroutine MPI_Win_set_attr(a,b,c,d)
-!dir$ ignore_tkr(r) a,b,c,d
+!dir$ ignore_tkr(r) a,b,d
       integer :: a,b,d
       integer(8) :: c
       end
@@ -603,7 +603,7 @@
       end
       subroutine MPI_Pack_external(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) b,e
-!dir$ ignore_tkr(r) c,d,f,g,h
+!dir$ ignore_tkr(r) c,d,g,h
       character(*) :: a
       real, intent(in) :: b
       integer :: c,d,h
@@ -655,7 +655,7 @@
       integer(8) :: c
       end
       subroutine MPI_Type_create_hvector(a,b,c,d,e,f)
-!dir$ ignore_tkr(r) a,b,c,d,e,f
+!dir$ ignore_tkr(r) a,b,d,e,f
       integer :: a,b,d,e,f
       integer(8) :: c
       end
@@ -664,7 +664,7 @@
       integer :: a,b,c,d,e,f
       end
       subroutine MPI_Type_create_resized(a,b,c,d,e)
-!dir$ ignore_tkr(r) a,b,c,d,e
+!dir$ ignore_tkr(r) a,d,e
       integer :: a,d,e
       integer(8) :: b,c
       end
@@ -758,7 +758,7 @@
       end
       subroutine MPI_Unpack_external(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) b,e
-!dir$ ignore_tkr(r) c,d,f,g,h
+!dir$ ignore_tkr(r) d,f,g,h
       character(*) :: a
       real, intent(in) :: b
       integer(8) :: c,d
@@ -994,7 +994,7 @@
       integer :: a,b
       end
       subroutine MPI_Grequest_start(a,b,c,d,e,f)
-!dir$ ignore_tkr(r) d,e,f
+!dir$ ignore_tkr(r) e,f
       external :: a,b,c
       integer(8) :: d
       integer :: e,f
@@ -1056,7 +1056,7 @@
       integer :: a,b,c,d
       end
       subroutine MPI_Status_set_elements_x(a,b,c,d)
-!dir$ ignore_tkr(r) a,b,c,d
+!dir$ ignore_tkr(r) a,b,d
       integer :: a,b,d
       integer(8) :: c
       end
@@ -1555,13 +1555,13 @@
       end
       subroutine MPI_Accumulate(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a
-!dir$ ignore_tkr(r) b,c,d,e,f,g,h,i,j
+!dir$ ignore_tkr(r) b,c,d,f,g,h,i,j
       real :: a
       integer :: b,c,d,f,g,h,i,j
       integer(8) :: e
       end
       subroutine MPI_Alloc_mem(a,b,c,d)
-!dir$ ignore_tkr(r) a,b,d
+!dir$ ignore_tkr(r) b,d
 !dir$ ignore_tkr(tkr) c
       integer(8) :: a
       integer :: b,d
@@ -1569,7 +1569,7 @@
       end
       subroutine MPI_Compare_and_swap(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,b,c
-!dir$ ignore_tkr(r) d,e,f,g,h
+!dir$ ignore_tkr(r) d,e,g,h
       real :: a,b
       real, intent(inout) :: c
       integer :: d,e,g,h
@@ -1577,7 +1577,7 @@
       end
       subroutine MPI_Fetch_and_op(a,b,c,d,e,f,g,h)
 !dir$ ignore_tkr(tkr) a,b
-!dir$ ignore_tkr(r) c,d,e,f,g,h
+!dir$ ignore_tkr(r) c,d,f,g,h
       real :: a
       real, intent(inout) :: b
       integer :: c,d,f,g,h
@@ -1591,14 +1591,14 @@
       end
       subroutine MPI_Get(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a
-!dir$ ignore_tkr(r) b,c,d,e,f,g,h,i
+!dir$ ignore_tkr(r) b,c,d,f,g,h,i
       real, intent(inout) :: a
       integer :: b,c,d,f,g,h,i
       integer(8) :: e
       end
       subroutine MPI_Get_accumulate(a,b,c,d,e,f,g,h,i,j,k,l,m)
 !dir$ ignore_tkr(tkr) a,d
-!dir$ ignore_tkr(r) b,c,e,f,g,h,i,j,k,l,m
+!dir$ ignore_tkr(r) b,c,e,f,g,i,j,k,l,m
       real :: a
       integer :: b,c,e,f,g,i,j,k,l,m
       real, intent(inout) :: d
@@ -1606,28 +1606,28 @@
       end
       subroutine MPI_Put(a,b,c,d,e,f,g,h,i)
 !dir$ ignore_tkr(tkr) a
-!dir$ ignore_tkr(r) b,c,d,e,f,g,h,i
+!dir$ ignore_tkr(r) b,c,d,f,g,h,i
       real :: a
       integer :: b,c,d,f,g,h,i
       integer(8) :: e
       end
       subroutine MPI_Raccumulate(a,b,c,d,e,f,g,h,i,j,k)
 !dir$ ignore_tkr(tkr) a
-!dir$ ignore_tkr(r) b,c,d,e,f,g,h,i,j,k
+!dir$ ignore_tkr(r) b,c,d,f,g,h,i,j,k
       real :: a
       integer :: b,c,d,f,g,h,i,j,k
       integer(8) :: e
       end
       subroutine MPI_Rget(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a
-!dir$ ignore_tkr(r) b,c,d,e,f,g,h,i,j
+!dir$ ignore_tkr(r) b,c,d,f,g,h,i,j
       real, intent(inout) :: a
       integer :: b,c,d,f,g,h,i,j
       integer(8) :: e
       end
       subroutine MPI_Rget_accumulate(a,b,c,d,e,f,g,h,i,j,k,l,m,n)
 !dir$ ignore_tkr(tkr) a,d
-!dir$ ignore_tkr(r) b,c,e,f,g,h,i,j,k,l,m,n
+!dir$ ignore_tkr(r) b,c,e,f,g,i,j,k,l,m,n
       real :: a
       integer :: b,c,e,f,g,i,j,k,l,m,n
       real, intent(inout) :: d
@@ -1635,27 +1635,27 @@
       end
       subroutine MPI_Rput(a,b,c,d,e,f,g,h,i,j)
 !dir$ ignore_tkr(tkr) a
-!dir$ ignore_tkr(r) b,c,d,e,f,g,h,i,j
+!dir$ ignore_tkr(r) b,c,d,f,g,h,i,j
       real :: a
       integer :: b,c,d,f,g,h,i,j
       integer(8) :: e
       end
       subroutine MPI_Win_allocate(a,b,c,d,e,f,g)
-!dir$ ignore_tkr(r) a,b,c,d,f,g
+!dir$ ignore_tkr(r) b,c,d,f,g
 !dir$ ignore_tkr(tkr) e
       integer(8) :: a
       integer :: b,c,d,f,g
       real :: e
       end
       subroutine MPI_Win_allocate_shared(a,b,c,d,e,f,g)
-!dir$ ignore_tkr(r) a,b,c,d,f,g
+!dir$ ignore_tkr(r) b,c,d,f,g
 !dir$ ignore_tkr(tkr) e
       integer(8) :: a
       integer :: b,c,d,f,g
       real :: e
       end
       subroutine MPI_Win_attach(a,b,c,d)
-!dir$ ignore_tkr(r) a,c,d
+!dir$ ignore_tkr(r) a,d
 !dir$ ignore_tkr(tkr) b
       integer :: a,d
       real :: b
@@ -1667,7 +1667,7 @@
       end
       subroutine MPI_Win_create(a,b,c,d,e,f,g)
 !dir$ ignore_tkr(tkr) a
-!dir$ ignore_tkr(r) b,c,d,e,f,g
+!dir$ ignore_tkr(r) c,d,e,f,g
       real :: a
       integer(8) :: b
       integer :: c,d,e,f,g
@@ -1802,7 +1802,7 @@
       logical :: b
       end
       subroutine MPI_File_get_byte_offset(a,b,c,d)
-!dir$ ignore_tkr(r) a,b,c,d
+!dir$ ignore_tkr(r) a,c,d
       integer :: a,d
       integer(8) :: b,c
       end
@@ -1857,14 +1857,14 @@
       real, intent(inout) :: b
       end
       subroutine MPI_File_iread_at(a,b,c,d,e,f,g)
-!dir$ ignore_tkr(r) a,b,d,e,f,g
+!dir$ ignore_tkr(r) a,d,e,f,g
 !dir$ ignore_tkr(tkr) c
       integer :: a,d,e,f,g
       integer(8) :: b
       real, intent(inout) :: c
       end
       subroutine MPI_File_iread_at_all(a,b,c,d,e,f,g)
-!dir$ ignore_tkr(r) a,b,d,e,f,g
+!dir$ ignore_tkr(r) a,d,e,f,g
 !dir$ ignore_tkr(tkr) c
       integer :: a,d,e,f,g
       integer(8) :: b
@@ -1889,14 +1889,14 @@
       real :: b
       end
       subroutine MPI_File_iwrite_at(a,b,c,d,e,f,g)
-!dir$ ignore_tkr(r) a,b,d,e,f,g
+!dir$ ignore_tkr(r) a,d,e,f,g
 !dir$ ignore_tkr(tkr) c
       integer :: a,d,e,f,g
       integer(8) :: b
       real :: c
       end
       subroutine MPI_File_iwrite_at_all(a,b,c,d,e,f,g)
-!dir$ ignore_tkr(r) a,b,d,e,f,g
+!dir$ ignore_tkr(r) a,d,e,f,g
 !dir$ ignore_tkr(tkr) c
       integer :: a,d,e,f,g
       integer(8) :: b
@@ -1914,7 +1914,7 @@
       character(*) :: b
       end
       subroutine MPI_File_preallocate(a,b,c)
-!dir$ ignore_tkr(r) a,b,c
+!dir$ ignore_tkr(r) a,c
       integer :: a,c
       integer(8) :: b
       end
@@ -1943,21 +1943,21 @@
       real :: b
       end
       subroutine MPI_File_read_at(a,b,c,d,e,f,g)
-!dir$ ignore_tkr(r) a,b,d,e,f,g
+!dir$ ignore_tkr(r) a,d,e,f,g
 !dir$ ignore_tkr(tkr) c
       integer :: a,d,e,f,g
       integer(8) :: b
       real :: c
       end
       subroutine MPI_File_read_at_all(a,b,c,d,e,f,g)
-!dir$ ignore_tkr(r) a,b,d,e,f,g
+!dir$ ignore_tkr(r) a,d,e,f,g
 !dir$ ignore_tkr(tkr) c
       integer :: a,d,e,f,g
       integer(8) :: b
       real :: c
       end
       subroutine MPI_File_read_at_all_begin(a,b,c,d,e,f)
-!dir$ ignore_tkr(r) a,b,d,e,f
+!dir$ ignore_tkr(r) a,d,e,f
 !dir$ ignore_tkr(tkr) c
       integer :: a,d,e,f
       integer(8) :: b
@@ -1994,12 +1994,12 @@
       real :: b
       end
       subroutine MPI_File_seek(a,b,c,d)
-!dir$ ignore_tkr(r) a,b,c,d
+!dir$ ignore_tkr(r) a,c,d
       integer :: a,c,d
       integer(8) :: b
       end
       subroutine MPI_File_seek_shared(a,b,c,d)
-!dir$ ignore_tkr(r) a,b,c,d
+!dir$ ignore_tkr(r) a,c,d
       integer :: a,c,d
       integer(8) :: b
       end
@@ -2018,12 +2018,12 @@
       integer :: a,b,c
       end
       subroutine MPI_File_set_size(a,b,c)
-!dir$ ignore_tkr(r) a,b,c
+!dir$ ignore_tkr(r) a,c
       integer :: a,c
       integer(8) :: b
       end
       subroutine MPI_File_set_view(a,b,c,d,e,f,g)
-!dir$ ignore_tkr(r) a,b,c,d,f,g
+!dir$ ignore_tkr(r) a,c,d,f,g
       integer :: a,c,d,f,g
       integer(8) :: b
       character(*) :: e
@@ -2057,21 +2057,21 @@
       real :: b
       end
       subroutine MPI_File_write_at(a,b,c,d,e,f,g)
-!dir$ ignore_tkr(r) a,b,d,e,f,g
+!dir$ ignore_tkr(r) a,d,e,f,g
 !dir$ ignore_tkr(tkr) c
       integer :: a,d,e,f,g
       integer(8) :: b
       real, intent(in) :: c
       end
       subroutine MPI_File_write_at_all(a,b,c,d,e,f,g)
-!dir$ ignore_tkr(r) a,b,d,e,f,g
+!dir$ ignore_tkr(r) a,d,e,f,g
 !dir$ ignore_tkr(tkr) c
       integer :: a,d,e,f,g
       integer(8) :: b
       real, intent(in) :: c
       end
       subroutine MPI_File_write_at_all_begin(a,b,c,d,e,f)
-!dir$ ignore_tkr(r) a,b,d,e,f
+!dir$ ignore_tkr(r) a,d,e,f
 !dir$ ignore_tkr(tkr) c
       integer :: a,d,e,f
       integer(8) :: b
@@ -2108,7 +2108,7 @@
       real, intent(in) :: b
       end
       subroutine MPI_Register_datarep(a,b,c,d,e,f)
-!dir$ ignore_tkr(r) e,f
+!dir$ ignore_tkr(r) f
       character(*) :: a
       external :: b,c,d
       integer(8) :: e

@@ -93,7 +93,7 @@ func (q *request) Footprint() int {
 	bytes := 0
 	for _, t := range transfers {
 		bytes += objectBytes
-		if t.Buffer.Addr == 0 && len(t.Buffer.Mem) == t.Size {
+		if !t.Receiving && t.Buffer.Addr == 0 && len(t.Buffer.Mem) == t.Size {
 			bytes += t.Size
 		}
 	}
