@@ -2,7 +2,7 @@
 //
 //	go run ./examples/benchmarks [-wrun PATH] [-runs 3] [-chart FILE.svg] [TABLE...]
 //
-// The tables are node, everyday, families, crowded, network, compute, ordinary, text, fortran, programs and growth.
+// The tables are node, everyday, families, from-fortran, from-go, crowded, network, compute, ordinary, text, fortran, programs and growth.
 // It runs from the top of the repository, and needs Debian's openmpi-bin, libopenmpi-dev, mpich, libmpich-dev, clang-19 and gfortran.
 package main
 
@@ -35,7 +35,10 @@ func run() error {
 
 	names := flag.Args()
 	if len(names) == 0 {
-		names = []string{"node", "everyday", "families", "crowded", "network", "compute", "ordinary", "text", "fortran", "programs", "growth"}
+		for _, s := range suites {
+			names = append(names, s.name)
+		}
+		names = append(names, "growth")
 	}
 	var tables []*table
 	for _, name := range names {

@@ -23,6 +23,9 @@ type figures struct {
 	answer map[string]string // what a row computed, which all systems must agree on
 }
 
+// sampleRows are the rows of comm.c that are also timed from other languages.
+var sampleRows = strings.Fields("put8-create sendrecv8 halo2k bcast8 bcast1m allreduce8 allreduce1m geomean")
+
 var suites = []suite{
 	{"node", "µs", strings.Fields(`put8 put8x64 get8 fetch-add put1m acc64k put8-create get8-create fetch-add-create put1m-create
 		ticket-create busy-target-create fence pingpong8 pingpong1m barrier allreduce8 start`), communication("comm.c", 2)},
@@ -32,6 +35,8 @@ var suites = []suite{
 		scatter/8 scatter/256k allgatherv/8 allgatherv/256k alltoallv/8 alltoallv/256k reduce/256k reduce-scatter/8 reduce-scatter/256k
 		scan/8 scan/256k user-op/8 user-op/256k ibcast/8 ibcast/256k neighbor/8 neighbor/256k lock-get/8 lock-get/256k swap/8
 		attach/8 file/8 file/256k pack/8 pack/256k type/8 dup/8 group/8 query/8 geomean`), communication("families.c", 2)},
+	{"from-fortran", "µs", sampleRows, communication("calls.f90", 2)},
+	{"from-go", "µs", sampleRows, fromGo},
 	{"crowded", "µs", strings.Fields("ticket-create fence barrier allreduce8 pscw halo2k sendrecv8 bcast8 reduce8 alltoall1k start"), communication("comm.c", 40)},
 	{"network", "µs", strings.Fields(`put8 put8x64 get8 fetch-add acc8 pingpong8 halo2k put1m bcast1m allreduce1m
 		busy-target-create`), communication("comm.c", 2)},
@@ -97,6 +102,17 @@ func communication(source string, ranks int) func(*bench, system, suite) (figure
 	}
 }
 
+// fromGo sets a Go program under wrun beside C under the peers, which have no Go binding.
+func fromGo(b *bench, sys system, s suite) (figures, error) {
+	if sys.name != "wrun" {
+		return communication("comm.c", 2)(b, sys, s)
+	}
+	o, err := execute(".", b.wrun, "-n", "2", "./examples/go/calls")
+	f := parse(o.stdout)
+	f.addMean()
+	return f, err
+}
+
 // serial measures a program that runs on one rank, and times its own rows.
 func serial(source string, args ...string) func(*bench, system, suite) (figures, error) {
 	return func(b *bench, sys system, s suite) (figures, error) {
@@ -141,7 +157,10 @@ func (b *bench) growth(w io.Writer) error {
 	for _, row := range []struct {
 		what string
 		size int
-	}{{"ranks", 100}, {"messages", 10_000}, {"receives", 10_000}, {"windows", 1000}, {"bytes", 10_000_000}} {
+	}{
+		{"ranks", 100}, {"messages", 10_000}, {"receives", 10_000}, {"waitany", 1000}, {"testsome", 1000},
+		{"regions", 2000}, {"windows", 1000}, {"bytes", 10_000_000},
+	} {
 		fmt.Fprintf(w, "| %s | %d |", row.what, row.size)
 		for size := row.size; size <= 100*row.size; size *= 10 {
 			var times, peaks []float64

@@ -43,6 +43,10 @@ func (b *bench) systems(s suite) []system {
 		for i, flags := range []string{"--nodes 2", "--mca pml ob1 --mca btl tcp,self --mca osc pt2pt", "-genv MPIR_CVAR_NOLOCAL 1 -genv UCX_TLS tcp -bind-to core"} {
 			all[i].launcher = append(all[i].launcher, strings.Fields(flags)...)
 		}
+	case "from-fortran":
+		all[0].compiler = []string{b.wrun, "fc"}
+		all[1].compiler = []string{"mpif90.openmpi"}
+		all[2].compiler = []string{"mpif90.mpich"}
 	case "crowded":
 		return all[:2] // MPICH does not finish
 	case "compute":

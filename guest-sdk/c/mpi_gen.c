@@ -149,8 +149,6 @@ int PMPI_Comm_idup(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request) { ret
 WRUN_PROFILED(MPI_Comm_idup);
 int PMPI_Comm_idup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm, MPI_Request *request) { return wrun_MPI_Comm_idup_with_info(comm, info, newcomm, request); }
 WRUN_PROFILED(MPI_Comm_idup_with_info);
-int PMPI_Comm_rank(MPI_Comm comm, int *rank) { return wrun_MPI_Comm_rank(comm, rank); }
-WRUN_PROFILED(MPI_Comm_rank);
 int PMPI_Comm_remote_group(MPI_Comm comm, MPI_Group *group) { return wrun_MPI_Comm_remote_group(comm, group); }
 WRUN_PROFILED(MPI_Comm_remote_group);
 int PMPI_Comm_remote_size(MPI_Comm comm, int *size) { return wrun_MPI_Comm_remote_size(comm, size); }
@@ -159,8 +157,6 @@ int PMPI_Comm_set_info(MPI_Comm comm, MPI_Info info) { return wrun_MPI_Comm_set_
 WRUN_PROFILED(MPI_Comm_set_info);
 int PMPI_Comm_set_name(MPI_Comm comm, const char *comm_name) { return wrun_MPI_Comm_set_name(comm, comm_name); }
 WRUN_PROFILED(MPI_Comm_set_name);
-int PMPI_Comm_size(MPI_Comm comm, int *size) { return wrun_MPI_Comm_size(comm, size); }
-WRUN_PROFILED(MPI_Comm_size);
 int PMPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm) { return wrun_MPI_Comm_split(comm, color, key, newcomm); }
 WRUN_PROFILED(MPI_Comm_split);
 int PMPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm) { return wrun_MPI_Comm_split_type(comm, split_type, key, info, newcomm); }
@@ -417,8 +413,6 @@ int PMPI_Imrecv(void *buf, int count, MPI_Datatype datatype, MPI_Message *messag
 WRUN_PROFILED(MPI_Imrecv);
 int PMPI_Imrecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request) { return wrun_MPI_Imrecv_c(buf, count, datatype, message, request); }
 WRUN_PROFILED(MPI_Imrecv_c);
-int PMPI_Iprobe(int source, int tag, MPI_Comm comm, int *flag, MPI_Status *status) { return wrun_MPI_Iprobe(source, tag, comm, flag, status); }
-WRUN_PROFILED(MPI_Iprobe);
 int PMPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request) { return wrun_MPI_Irecv(buf, count, datatype, source, tag, comm, request); }
 WRUN_PROFILED(MPI_Irecv);
 int PMPI_Irecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request) { return wrun_MPI_Irecv_c(buf, count, datatype, source, tag, comm, request); }

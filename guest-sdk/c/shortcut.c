@@ -1,11 +1,11 @@
-/* One-sided calls on windows that are mapped into this rank, and MPI_Type_size, without leaving wasm.
+/* One-sided calls on windows that are mapped into this rank, and the commonest queries, without leaving wasm.
  *
- * The host lists a target in `targets` once a call to it has passed every check, and takes it out when the
- * epoch ends. Whatever is not plainly right goes to the host, which alone reports errors.
+ * The host lists a target or a communicator once a call on it has passed every check, and takes it out when
+ * that no longer holds. Whatever is not plainly right goes to the host, which alone reports errors.
  * docs/abi.md gives the layout. */
 #include "imports.h"
 
-enum { TARGETS = 256, FIRST_TYPE = 0x200, TYPES = 256, COMPLETIONS_A_TURN = 64 };
+enum { TARGETS = 256, COMMUNICATORS = 16, FIRST_TYPE = 0x200, TYPES = 256, COMPLETIONS_A_TURN = 64 };
 enum { MOST_BYTES = 32768 }; /* the host copies more than this faster */
 enum { TRANSFERS = 1, PASSIVE = 2, INTEGERS = 4, REALS = 8 }; /* what a target allows; 0 in a free entry */
 enum { SIZE = 0x3f, INTEGER = 0x40, REAL = 0x80 }; /* parts of a type's entry; 0 for a type with gaps */
@@ -16,10 +16,18 @@ struct target {
   uint32_t used, padding;
 };
 
+struct communicator {
+  uint32_t handle;
+  int32_t rank, size; /* the size is 0 in a free entry */
+  uint32_t padding;
+};
+
 static struct {
   struct target targets[TARGETS];
   uint8_t types[TYPES];
   uint32_t memory_size; /* at most the true size */
+  uint32_t is_quiet;    /* no message waits for this rank; other ranks clear it */
+  struct communicator communicators[COMMUNICATORS];
 } shortcut;
 
 static unsigned completions;
@@ -46,7 +54,7 @@ INLINE unsigned type_entry(MPI_Datatype type) {
   return index < TYPES ? shortcut.types[index] : 0;
 }
 
-/* The answer counts only once a target is listed. The memory is then larger than any transfer. */
+/* The answer counts only once something is listed. The memory is then larger than any transfer. */
 INLINE int in_memory(const void *p, uint64_t bytes) {
   return (uintptr_t)p >= WRUN_NULL_GUARD && (uintptr_t)p <= shortcut.memory_size - bytes;
 }
@@ -211,17 +219,43 @@ int PMPI_Win_flush_local(int rank, MPI_Win win) {
 }
 WRUN_PROFILED(MPI_Win_flush_local);
 
-/* Programs ask for the size of a predefined type in their inner loops, so the host is asked once. */
 int PMPI_Type_size(MPI_Datatype type, int *size) {
-  static uint8_t known[TYPES];
-  uintptr_t index = (uintptr_t)type - FIRST_TYPE;
-  uint64_t memory_size = (uint64_t)__builtin_wasm_memory_size(0) << 16;
-  if (index < TYPES && known[index] && (uintptr_t)size >= WRUN_NULL_GUARD && (uintptr_t)size <= memory_size - sizeof *size) {
-    *size = known[index];
-    return MPI_SUCCESS;
-  }
-  int code = wrun_MPI_Type_size(type, size);
-  if (code == MPI_SUCCESS && index < TYPES) known[index] = (uint8_t)*size;
-  return code;
+  int bytes = type_entry(type) & SIZE;
+  if (!bytes || !in_memory(size, sizeof *size)) return wrun_MPI_Type_size(type, size);
+  *size = bytes;
+  return MPI_SUCCESS;
 }
 WRUN_PROFILED(MPI_Type_size);
+
+/* Returns the entry of a communicator if it is listed and there is room for the call's answer, or else NULL. */
+INLINE const struct communicator *listed(MPI_Comm comm, const int *answer) {
+  const struct communicator *c = &shortcut.communicators[(uintptr_t)comm % COMMUNICATORS];
+  return c->handle == (uintptr_t)comm && c->size && in_memory(answer, sizeof *answer) ? c : NULL;
+}
+
+int PMPI_Comm_rank(MPI_Comm comm, int *rank) {
+  const struct communicator *c = listed(comm, rank);
+  if (!c) return wrun_MPI_Comm_rank(comm, rank);
+  *rank = c->rank;
+  return MPI_SUCCESS;
+}
+WRUN_PROFILED(MPI_Comm_rank);
+
+int PMPI_Comm_size(MPI_Comm comm, int *size) {
+  const struct communicator *c = listed(comm, size);
+  if (!c) return wrun_MPI_Comm_size(comm, size);
+  *size = c->size;
+  return MPI_SUCCESS;
+}
+WRUN_PROFILED(MPI_Comm_size);
+
+int PMPI_Iprobe(int source, int tag, MPI_Comm comm, int *flag, MPI_Status *status) {
+  const struct communicator *c = listed(comm, flag);
+  int is_plain = c && (source == MPI_ANY_SOURCE || (source >= 0 && source < c->size)) && (tag >= 0 || tag == MPI_ANY_TAG) &&
+                 (status == MPI_STATUS_IGNORE || in_memory(status, sizeof *status));
+  if (!is_plain || !__atomic_load_n(&shortcut.is_quiet, __ATOMIC_SEQ_CST) || !may_complete_here())
+    return wrun_MPI_Iprobe(source, tag, comm, flag, status);
+  *flag = 0;
+  return MPI_SUCCESS;
+}
+WRUN_PROFILED(MPI_Iprobe);

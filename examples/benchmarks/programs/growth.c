@@ -1,5 +1,5 @@
 /* Growth benchmark: does one thing at the size N, and prints the microseconds that it took.
- * Usage: growth ranks|messages|receives|windows|bytes N */
+ * Usage: growth ranks|messages|receives|waitany|testsome|regions|windows|bytes N */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,6 +35,30 @@ static void backwards(int n, int receives_first) {
   for (int i = 0; i < n; i++) require(values[i] == i);
 }
 
+/* Rank 1 takes n messages one by one with MPI_Waitany, or as they come with MPI_Testsome. */
+static void complete(int n, int one_by_one) {
+  MPI_Request *requests = malloc(n * sizeof *requests);
+  int *values = malloc(n * sizeof *values), *indices = malloc(n * sizeof *indices);
+  for (int i = 0; i < n && rank == 1; i++) MPI_Irecv(&values[i], 1, MPI_INT, 0, i, W, &requests[i]);
+  MPI_Barrier(W);
+  for (int i = 0; i < n && rank == 0; i++) MPI_Send(&i, 1, MPI_INT, 1, i, W);
+  for (int left = n, found = 1; left > 0 && rank == 1; left -= found) {
+    if (one_by_one) MPI_Waitany(n, requests, indices, MPI_STATUS_IGNORE);
+    else MPI_Testsome(n, requests, &found, indices, MPI_STATUSES_IGNORE);
+    for (int k = 0; k < found; k++) require(values[indices[k]] == indices[k]);
+  }
+}
+
+/* Attaches n regions from the highest address to the lowest, and detaches them the other way. */
+static void regions(int n) {
+  MPI_Win win;
+  long *cells = calloc(2 * n, sizeof *cells);
+  MPI_Win_create_dynamic(MPI_INFO_NULL, W, &win);
+  for (int i = n - 1; i >= 0; i--) MPI_Win_attach(win, &cells[2 * i], sizeof *cells);
+  for (int i = 0; i < n; i++) MPI_Win_detach(win, &cells[2 * i]);
+  MPI_Win_free(&win);
+}
+
 static void windows(int n) {
   MPI_Win *wins = malloc(n * sizeof *wins);
   for (int i = 0; i < n; i++) {
@@ -64,6 +88,9 @@ int main(int argc, char **argv) {
   if (strcmp(what, "ranks") == 0) ranks();
   if (strcmp(what, "messages") == 0) backwards(n, 0);
   if (strcmp(what, "receives") == 0) backwards(n, 1);
+  if (strcmp(what, "waitany") == 0) complete(n, 1);
+  if (strcmp(what, "testsome") == 0) complete(n, 0);
+  if (strcmp(what, "regions") == 0) regions(n);
   if (strcmp(what, "windows") == 0) windows(n);
   if (data) bytes(data, n);
   MPI_Barrier(W);

@@ -105,10 +105,11 @@ func (g *Guest) Shortcut() memory.Ptr {
 	if !g.module.exports(shortcutExport) {
 		return 0
 	}
-	// With the short cut a rank completes one-sided calls by itself.
-	g.process.RetireOutbox()
 	return g.pointer(g.reenter(shortcutExport))
 }
+
+// RetireOutbox makes the rank call the host for each write from now on.
+func (g *Guest) RetireOutbox() { g.process.RetireOutbox() }
 
 // Outbox asks the guest for a buffer in which to leave its output. A checked rank has none, as the buffers of its
 // writes must be recorded.

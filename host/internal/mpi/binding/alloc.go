@@ -119,7 +119,9 @@ func (r *Rank) mapSegment(s *memory.Segment, optional bool) bool {
 		r.mappings = map[*memory.Segment]*mapping{}
 	}
 	r.mappings[s] = &mapping{at: p, windows: 1, optional: optional}
-	r.mapped += size * toInt(optional)
+	if optional {
+		r.mapped += size
+	}
 	return true
 }
 
@@ -130,7 +132,9 @@ func (r *Rank) unmapSegment(s *memory.Segment) {
 		return
 	}
 	delete(r.mappings, s)
-	r.mapped -= size * toInt(m.optional)
+	if m.optional {
+		r.mapped -= size
+	}
 	// Pages that are still shared must not go back to the allocator.
 	if r.memory.Unmap(m.at, size) == nil {
 		r.guest.Free(m.at)

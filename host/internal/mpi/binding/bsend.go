@@ -44,23 +44,42 @@ func (b *bufferedSend) cancel(r *Rank) {
 	b.copy.cancel(r)
 }
 
-// send starts a copy of t, and returns it.
-func (p *bufferPool) send(r *Rank, t transfer) *transfer {
-	size, limited := t.Buffer.Size(), p.address != abi.BufferAutomatic
-	if len(p.pending) == cap(p.pending) || p.used > 2*p.swept+checkBytes || limited && p.used+size > p.size {
-		p.pending = slices.DeleteFunc(p.pending, (*transfer).Ready)
-		p.pending, p.used = slices.Grow(p.pending, len(p.pending)), 0
-		for _, t := range p.pending {
-			p.used += t.Size
-		}
-		p.swept = p.used
-	}
+// checkRoom fails the call unless the pool has room for size bytes more.
+func (p *bufferPool) checkRoom(r *Rank, size int) {
 	if !p.attached {
 		r.fail(abi.ErrBuffer, "no buffer is attached: call MPI_Buffer_attach first")
-	} else if limited && p.used+size > p.size {
+	}
+	if p.lacksRoom(size) {
+		p.sweep()
+	}
+	if p.lacksRoom(size) {
 		r.fail(abi.ErrBuffer, "the message has %d bytes, and %d of the attached buffer's %d are free", size, p.size-p.used, p.size)
 	}
-	p.pending, p.used = append(p.pending, r.copyAside(&t)), p.used+size
+}
+
+func (p *bufferPool) lacksRoom(size int) bool {
+	return p.address != abi.BufferAutomatic && p.used+size > p.size
+}
+
+// sweep forgets the copies that have left.
+func (p *bufferPool) sweep() {
+	p.pending = slices.DeleteFunc(p.pending, (*transfer).Ready)
+	p.pending = slices.Grow(p.pending, len(p.pending))
+	p.used = 0
+	for _, t := range p.pending {
+		p.used += t.Size
+	}
+	p.swept = p.used
+}
+
+// send starts a copy of t, and returns it.
+func (p *bufferPool) send(r *Rank, t transfer) *transfer {
+	if len(p.pending) == cap(p.pending) || p.used > 2*p.swept+checkBytes {
+		p.sweep()
+	}
+	size := t.Buffer.Size()
+	p.pending = append(p.pending, r.copyAside(&t))
+	p.used += size
 	r.startSend(&t, buffered)
 	r.holdUntil(&t, objectBytes+size)
 	return &t

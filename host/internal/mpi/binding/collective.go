@@ -13,6 +13,14 @@ type plan struct {
 	neighbors *neighborhood // instead of a Call
 }
 
+// clone returns a plan that outlasts the rank's next call.
+func (p plan) clone() plan {
+	if p.neighbors != nil {
+		return plan{neighbors: p.neighbors.clone()}
+	}
+	return plan{Call: new(*p.Call)}
+}
+
 func (r *Rank) prepare(c *comm, kind coll.Kind) *coll.Call {
 	call := c.member.Prepare(kind, r.call.Label)
 	call.Site = r.guest.Site()
@@ -21,11 +29,8 @@ func (r *Rank) prepare(c *comm, kind coll.Kind) *coll.Call {
 
 func (r *Rank) runCollective(c *comm, p plan) {
 	if p.neighbors != nil {
-		transfers := r.start(c, p, c.member.NextKey()).(batch)
-		r.await(transfers, nil)
-		for _, t := range transfers {
-			r.spare.transfers.put(t)
-		}
+		p.neighbors.start(r, c, c.member.NextKey())
+		r.await(p.neighbors, nil)
 		return
 	}
 	r.publish()
@@ -48,9 +53,7 @@ func (r *Rank) startCollective(c *comm, p plan, request out) {
 func (r *Rank) initCollective(c *comm, p plan, info handle, request out) {
 	r.hints(info)
 	key := c.member.NextKey()
-	if p.Call != nil {
-		p.Call = new(*p.Call) // the member's own serves its next call
-	}
+	p = p.clone()
 	r.addPersistent(request, &c.object, func() operation {
 		key = key.Again()
 		return r.start(c, p, key)
@@ -60,7 +63,9 @@ func (r *Rank) initCollective(c *comm, p plan, info handle, request out) {
 // start starts a plan, whose key gives its place among c's collectives.
 func (r *Rank) start(c *comm, p plan, key coll.Key) operation {
 	if p.neighbors != nil {
-		return p.neighbors.start(r, derive(c.context, forNeighbors, uint64(key)))
+		started := p.neighbors.clone()
+		started.start(r, c, key)
+		return started
 	}
 	r.publish()
 	started := r.spare.collectives.get()
@@ -90,17 +95,16 @@ func (c *startedCollective) finish(_ *Rank, s status) error {
 // those of the root, and those of the ranks that the root serves.
 func (r *Rank) rooted(c *comm, kind coll.Kind, root int) (call *coll.Call, isRoot, served bool) {
 	call = r.prepare(c, kind)
-	first, _ := c.ordered()
 	switch {
 	case c.remote != nil && root == abi.ProcNull:
 		return call, false, false
 	case c.remote != nil && root == abi.Root:
-		call.Root = c.rank + first.Size()*toInt(first != c.group)
+		call.Root = c.rank + c.firstJointRank(c.group)
 		return call, true, false
 	case root < 0 || root >= c.peers.Size():
 		r.fail(abi.ErrRoot, "the root is %d, and the ranks go from 0 to %d", root, c.peers.Size()-1)
 	}
-	call.Root = root + first.Size()*toInt(first != c.peers)
+	call.Root = root + c.firstJointRank(c.peers)
 	return call, c.remote == nil && root == c.rank, true
 }
 
@@ -109,7 +113,7 @@ type blocks func(n int) coll.Blocks
 
 func (r *Rank) equalBlocks(p memory.Ptr, count int, t handle) blocks {
 	return func(n int) coll.Blocks {
-		r.layout(count, t)
+		r.checkedType(count, t)
 		b := r.buffer(p, count*n, t)
 		b.Count = min(b.Count, count)
 		return coll.Blocks{Buffer: b, Stride: b.Count * b.Type.Extent()}

@@ -95,6 +95,14 @@ func (c *comm) ordered() (first, second *group.Group) {
 	return c.group, c.remote
 }
 
+// firstJointRank returns where one of c's groups starts in that order.
+func (c *comm) firstJointRank(g *group.Group) int {
+	if first, _ := c.ordered(); first != g {
+		return first.Size()
+	}
+	return 0
+}
+
 // addComm gives a new communicator its handle and its error handler. It joins the session of the call's owner.
 func (r *Rank) addComm(c *comm, e *errhandler) handle {
 	c.errhandler, c.session, c.handle = e, r.owner.session, r.comms.add(r, c)
@@ -180,9 +188,15 @@ func (r *Rank) everyone(c *comm, ok bool) bool {
 	})
 }
 
-func (r *Rank) mpiCommRank(c *comm, rank out) { rank.set(c.rank) }
+func (r *Rank) mpiCommRank(c *comm, rank out) {
+	rank.set(c.rank)
+	r.shortcut.listComm(r, c)
+}
 
-func (r *Rank) mpiCommSize(c *comm, size out) { size.set(c.group.Size()) }
+func (r *Rank) mpiCommSize(c *comm, size out) {
+	size.set(c.group.Size())
+	r.shortcut.listComm(r, c)
+}
 
 func (r *Rank) mpiCommGroup(c *comm, g out) { g.setHandle(r.addGroup(c.group, c.session)) }
 
@@ -228,6 +242,7 @@ func (r *Rank) freeComm(h handle) {
 	c.pool.drain(r)
 	r.leave(c)
 	r.comms.remove(h)
+	r.shortcut.forgetComms()
 }
 
 func (r *Rank) mpiCommDisconnect(variable out) {

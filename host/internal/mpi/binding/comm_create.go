@@ -98,7 +98,10 @@ func (r *Rank) mpiCommSplitType(c *comm, splitType, key int, infoHandle handle, 
 	pset, _ := hints.Get("mpi_pset_name")
 	switch guided := splitType == abi.CommTypeHwGuided || splitType == abi.CommTypeResourceGuided; {
 	case splitType == abi.CommTypeShared || guided && resource == "mpi_shared_memory":
-		color = int(r.node.net.Self) * toInt(!r.node.spec.ShareAcrossHosts)
+		color = int(r.node.net.Self)
+		if r.node.spec.ShareAcrossHosts {
+			color = 0
+		}
 	case splitType == abi.CommTypeHwUnguided && c.member.Nodes() > 1 && !r.node.spec.ShareAcrossHosts:
 		// The info object hears what the ranks were split by.
 		color = int(r.node.net.Self)

@@ -83,7 +83,10 @@ func (r *Rank) mpiTypeFree(variable out) {
 	variable.set(abi.DatatypeNull)
 }
 
-func (r *Rank) mpiTypeSize(h handle, size out) { size.setCount(r.typeMap(h).Size()) }
+func (r *Rank) mpiTypeSize(h handle, size out) {
+	size.setCount(r.typeMap(h).Size())
+	r.shortcut.noteQuery(r)
+}
 
 func (r *Rank) mpiTypeGetExtent(h handle, lb, extent out) {
 	r.mpiTypeLb(h, lb)

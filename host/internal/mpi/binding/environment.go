@@ -50,6 +50,7 @@ func (r *Rank) mpiFinalize() {
 	// A communicator of its own, so that a rank that is in some other collective shows up in a deadlock report.
 	r.barrier(r.join(finalizeContext, r.node.world, nil))
 	r.finalized = true
+	r.shortcut.forgetComms()
 }
 
 // settle waits for the collectives on c that the rank has left early. A report of that wait names c.

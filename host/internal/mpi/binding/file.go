@@ -115,9 +115,15 @@ func checkMode(mode int) error {
 
 // openOnDisk opens the rank's own descriptor. Only rank 0 creates the file.
 func (r *Rank) openOnDisk(f *file, create bool) (err error) {
-	flags := os.O_RDWR * toInt(!f.has(abi.ModeRdonly)) // only a file that can be read can be mapped
+	flags := os.O_RDWR // even to write only: a file must be readable to be mapped
+	if f.has(abi.ModeRdonly) {
+		flags = os.O_RDONLY
+	}
 	if create && f.has(abi.ModeCreate) {
-		flags |= os.O_CREATE | os.O_EXCL*toInt(f.has(abi.ModeExcl))
+		flags |= os.O_CREATE
+		if f.has(abi.ModeExcl) {
+			flags |= os.O_EXCL
+		}
 	}
 	f.disk, err = r.guest.OpenFile(f.path, flags)
 	if errors.Is(err, syscall.EACCES) && f.has(abi.ModeWronly) {

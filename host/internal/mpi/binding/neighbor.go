@@ -1,13 +1,16 @@
 package binding
 
 import (
+	"cmp"
+	"slices"
+
 	"wrun/abi"
 	"wrun/host/internal/guest/memory"
+	"wrun/host/internal/job"
 	"wrun/host/internal/mpi/coll"
-	"wrun/host/internal/transport/wire"
 )
 
-// neighborhood is a neighbourhood collective, as the messages that make it up.
+// neighborhood is a neighbourhood collective, as the messages that make it up. It is an operation.
 type neighborhood struct{ receives, sends []transfer }
 
 func (r *Rank) neighborPlan(c *comm, send, receive blocks) plan {
@@ -15,35 +18,83 @@ func (r *Rank) neighborPlan(c *comm, send, receive blocks) plan {
 		r.fail(abi.ErrTopology, "the communicator has no topology")
 	}
 	sources, destinations := c.topology.Neighbors(c.rank)
-	n := &neighborhood{make([]transfer, len(sources)), make([]transfer, len(destinations))}
 	in, out := receive(len(sources)), send(len(destinations))
-	// In a small periodic grid both neighbours are one rank: what goes down must arrive as from above.
-	grid := toInt(c.topology.Kind() == abi.Cart)
+	n := &r.neighbors
+	n.receives = slices.Grow(n.receives[:0], len(sources))[:len(sources)]
+	n.sends = slices.Grow(n.sends[:0], len(destinations))[:len(destinations)]
+	// In a small periodic grid both neighbours are one rank, so the tag says which way a block goes:
+	// what goes down must arrive as from above.
+	isGrid := c.topology.Kind() == abi.Cart
+	tagOf := func(direction int) int {
+		if isGrid {
+			return direction
+		}
+		return 0
+	}
 	for i, source := range sources {
+		n.receives[i] = transfer{}
 		n.receives[i].Buffer = in.At(i)
-		r.incoming(&n.receives[i], c, source, (i^1)*grid)
+		r.incoming(&n.receives[i], c, source, tagOf(i^1))
 	}
 	for i, dest := range destinations {
+		n.sends[i] = transfer{}
 		n.sends[i].Buffer = out.At(i)
-		r.outgoing(&n.sends[i], c, dest, i*grid)
+		r.outgoing(&n.sends[i], c, dest, tagOf(i))
 	}
 	return plan{neighbors: n}
 }
 
-func (n *neighborhood) start(r *Rank, context wire.Context) batch {
-	started := make(batch, 0, len(n.receives)+len(n.sends))
-	for i := range n.receives {
-		t := r.copyOf(&n.receives[i])
-		t.Context = context
-		started = append(started, r.startReceive(t))
-	}
+func (n *neighborhood) clone() *neighborhood {
+	return &neighborhood{slices.Clone(n.receives), slices.Clone(n.sends)}
+}
+
+// start starts the messages themselves, so n must stay as it is until they are complete.
+func (n *neighborhood) start(r *Rank, c *comm, key coll.Key) {
+	context := derive(c.context, forNeighbors, uint64(key))
 	for i := range n.sends {
-		t := r.copyOf(&n.sends[i])
-		t.Context = context
-		r.startSend(t, standard)
-		started = append(started, t)
+		n.sends[i].Context = context
+		r.startSend(&n.sends[i], standard)
 	}
-	return started
+	for i := range n.receives {
+		n.receives[i].Context = context
+		r.startReceive(&n.receives[i])
+	}
+}
+
+// unready returns a message that is not complete, or nil.
+func (n *neighborhood) unready() *transfer {
+	for t := range n.transfers {
+		if !t.Ready() {
+			return t
+		}
+	}
+	return nil
+}
+
+func (n *neighborhood) transfers(yield func(*transfer) bool) {
+	for _, side := range [...][]transfer{n.receives, n.sends} {
+		for i := range side {
+			if !yield(&side[i]) {
+				return
+			}
+		}
+	}
+}
+
+func (n *neighborhood) Ready() bool { return n.unready() == nil }
+
+func (n *neighborhood) Explain(w *job.Wait) {
+	if t := n.unready(); t != nil {
+		t.Explain(w)
+	}
+}
+
+func (n *neighborhood) finish(r *Rank, s status) (err error) {
+	s.set(abi.AnySource, abi.AnyTag, 0, false)
+	for t := range n.transfers {
+		err = cmp.Or(err, t.finish(r, nil))
+	}
+	return err
 }
 
 // sameBlock is one block that goes to every neighbour.

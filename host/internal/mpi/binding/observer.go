@@ -179,7 +179,12 @@ func (o *observer) lend(reads, writes []datatype.Run) (giveBack func()) {
 }
 
 // guardBytes is how much room a block needs after it, so that an access just past its end can be seen.
-func (r *Rank) guardBytes() int { return events.Guard * toInt(r.node.spec.Check) }
+func (r *Rank) guardBytes() int {
+	if !r.node.spec.Check {
+		return 0
+	}
+	return events.Guard
+}
 
 func regionAt(p memory.Ptr, size int) events.Region { return events.Region{Addr: int(p), Size: size} }
 

@@ -75,8 +75,12 @@ func (o *observer) arriving(c *comm, key coll.Key, call *coll.Call) ending {
 		Prefix: kind == coll.Scan || kind == coll.Exscan,
 		Out:    out.signatures(), In: in.signatures(),
 	}
-	if first, _ := c.ordered(); c.remote != nil {
-		part.Size, part.Side = part.Size+n, 1+toInt(first == c.group)
+	if c.remote != nil {
+		part.Size += n
+		part.Side = 1
+		if c.firstJointRank(c.group) == 0 {
+			part.Side = 2
+		}
 	}
 	if kind == coll.ReduceScatter {
 		part.In = part.Out

@@ -26,7 +26,7 @@ func (p *partitioned) Explain(w *job.Wait) {
 }
 
 func (r *Rank) partitionedBuffer(p memory.Ptr, partitions, count int, t handle) datatype.Buffer {
-	r.layout(count, t)
+	r.checkedType(count, t)
 	if partitions < 0 {
 		r.fail(abi.ErrArg, "the number of partitions is %d", partitions)
 	}

@@ -29,6 +29,8 @@ type Guest interface {
 	Need(bytes int)
 	// Shortcut is where the guest keeps its list of mapped targets, or 0 if it has none.
 	Shortcut() memory.Ptr
+	// RetireOutbox comes before the guest gets a way to signal other ranks without the host.
+	RetireOutbox()
 	// OpenFile and RemoveFile reach the granted folders.
 	OpenFile(name string, flag int) (*os.File, error)
 	RemoveFile(name string) error

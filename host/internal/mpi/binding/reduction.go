@@ -61,7 +61,7 @@ func (r *Rank) reduceScatter(c *comm, from, to memory.Ptr, total, before, count 
 }
 
 func (r *Rank) mpiReduceScatterBlock(from, to memory.Ptr, count int, t, op handle, c *comm) plan {
-	r.layout(count, t)
+	r.checkedType(count, t)
 	return r.reduceScatter(c, from, to, count*c.group.Size(), count*c.rank, count, t, op)
 }
 
@@ -69,7 +69,7 @@ func (r *Rank) mpiReduceScatter(from, to memory.Ptr, counts array, t, op handle,
 	each := r.ints(counts, c.group.Size())
 	var total, before int
 	for rank, count := range each {
-		r.layout(count, t)
+		r.checkedType(count, t)
 		if rank == c.rank {
 			before = total
 		}

@@ -9,7 +9,7 @@ import (
 	"wrun/host/internal/mpi/rma"
 )
 
-// The layout of the list that guest-sdk/c/shortcut.c reads. It is the same in a 32-bit guest.
+// The layout of the list that guest-sdk/c/shortcut.c reads. A 32-bit guest's ends before quietOffset.
 const (
 	shortcutTargets = 256
 	targetSize      = 32
@@ -17,7 +17,11 @@ const (
 	usedOffset      = 24 // the one part that the guest writes
 	typesOffset     = shortcutTargets * targetSize
 	memoryOffset    = typesOffset + datatype.PredefinedHandles
-	shortcutSize    = memoryOffset + 4
+	quietOffset     = memoryOffset + 4
+	commsOffset     = quietOffset + 4
+	shortcutComms   = 16
+	commSize        = 16
+	shortcutSize    = commsOffset + shortcutComms*commSize
 
 	allowsTransfers = 1
 	allowsPassive   = 2
@@ -33,8 +37,10 @@ var atomicClasses = [...]struct {
 // has passed every check, and until the epoch ends. Between fences it stays, since programs fence in a loop.
 type shortcut struct {
 	asked bool
-	bytes []byte // nil if the guest has no list
-	slots *[shortcutTargets]listing
+	bytes []byte                    // nil if the guest has no list
+	slots *[shortcutTargets]listing // nil until a target is listed
+
+	queries int // that the host has answered, up to queriesBeforeListing
 }
 
 type listing struct {
@@ -48,11 +54,19 @@ func (s *shortcut) available(r *Rank) bool {
 		return s.bytes != nil
 	}
 	s.asked = true
-	p := r.guest.Shortcut()
-	if r.isHooked() || !r.holds(p, shortcutSize) {
+	if r.isHooked() {
 		return false
 	}
-	s.bytes, s.slots = r.memory.Bytes()[p:][:shortcutSize], new([shortcutTargets]listing)
+	size := shortcutSize
+	if r.is32Bit() {
+		size = quietOffset
+	}
+	p := r.guest.Shortcut()
+	if !r.holds(p, size) || p%4 != 0 {
+		return false
+	}
+	s.bytes = r.memory.Bytes()[p:][:size]
+	s.noteMemorySize(r)
 	for i, size := range r.predefinedTypes.PlainSizes {
 		if size > 0 {
 			size |= atomicClasses[rma.AtomicClassOf(r.predefined(handle(abi.DatatypeNull+i)))].mark
@@ -62,11 +76,19 @@ func (s *shortcut) available(r *Rank) bool {
 	return true
 }
 
+func (s *shortcut) noteMemorySize(r *Rank) {
+	le.PutUint32(s.bytes[memoryOffset:], uint32(len(r.memory.Bytes())))
+}
+
 // list enters a target of this node. One that is not mapped has no bytes there, so only its flushes are the guest's.
 // class is that of the number on which the rank has just done an atomic operation, if it has.
 func (s *shortcut) list(r *Rank, w *win, target int, class rma.AtomicClass) {
 	if !w.IsLocal(target) || len(r.mirrors) > 0 || !s.available(r) {
 		return
+	}
+	if s.slots == nil {
+		s.slots = new([shortcutTargets]listing)
+		r.guest.RetireOutbox()
 	}
 	i := int((uint32(w.handle)*61 + uint32(target)) % shortcutTargets)
 	slot := &s.slots[i]
@@ -85,14 +107,18 @@ func (s *shortcut) list(r *Rank, w *win, target int, class rma.AtomicClass) {
 		slot.allows |= flag
 	}
 	base, _ := w.address(target)
-	shape, entry := w.Shape(target), s.entry(i)
+	shape := w.Shape(target)
+	if w.segment == nil {
+		shape.Size = 0
+	}
+	entry := s.entry(i)
 	le.PutUint32(entry[0:], uint32(w.handle))
 	le.PutUint32(entry[4:], uint32(target))
 	le.PutUint32(entry[8:], uint32(base))
-	le.PutUint32(entry[12:], uint32(shape.Size*toInt(w.segment != nil)))
+	le.PutUint32(entry[12:], uint32(shape.Size))
 	le.PutUint32(entry[16:], uint32(min(shape.Unit, math.MaxUint32))) // no window reaches a larger one
 	le.PutUint32(entry[allowsOffset:], slot.allows)
-	le.PutUint32(s.bytes[memoryOffset:], uint32(len(r.memory.Bytes())))
+	s.noteMemorySize(r)
 }
 
 // revoke gives up the listing's grants: all, or else those that hold up long accumulates.
@@ -146,7 +172,11 @@ func (s *shortcut) fenced(w *win, open bool) {
 	for _, i := range w.listed {
 		if slot := &s.slots[i]; slot.win == w {
 			entry := s.entry(i)
-			le.PutUint32(entry[allowsOffset:], slot.allows*uint32(toInt(open)))
+			allows := slot.allows
+			if !open {
+				allows = 0
+			}
+			le.PutUint32(entry[allowsOffset:], allows)
 			entry[usedOffset] = 0
 		}
 	}

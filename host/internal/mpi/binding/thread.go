@@ -16,11 +16,13 @@ type thread struct {
 	lastError   *mpierr.Error
 	completions uint // of one-sided operations
 
-	spare    spares
-	operands memory.Ptr  // see keptOperands
-	awaited  requestList // of MPI_Waitany or MPI_Waitsome
-	oneSided rma.Access
-	scratch  rma.Scratch
+	spare     spares
+	operands  memory.Ptr   // see keptOperands
+	awaited   requestList  // of MPI_Waitany or MPI_Waitsome
+	lastTaken placeInList  // by MPI_Waitany
+	neighbors neighborhood // of the call in progress
+	oneSided  rma.Access
+	scratch   rma.Scratch
 
 	// The operations of a blocking call. Other ranks may write them, so they keep to cache lines of their own.
 	_                  [64]byte

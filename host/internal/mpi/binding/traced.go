@@ -42,8 +42,7 @@ func flows(c *comm, call *coll.Call, out side) func(func(job.Rank, int)) {
 		case coll.Bcast, coll.Scatter, coll.Allgather, coll.Alltoall:
 			to = c.peers.Size()
 		case coll.Gather, coll.Reduce:
-			first, _ := c.ordered()
-			from = call.Root - first.Size()*toInt(first != c.peers)
+			from = call.Root - c.firstJointRank(c.peers)
 			to = from + 1
 		}
 		for peer := from; peer < to; peer++ {

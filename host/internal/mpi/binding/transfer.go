@@ -96,7 +96,7 @@ func (r *Rank) incoming(t *transfer, c *comm, source, tag int) *transfer {
 	return t
 }
 
-// startSend starts a send. One in buffered mode has been copied aside.
+// startSend starts a send. One in buffered mode has been copied aside, unless the router will do that.
 func (r *Rank) startSend(t *transfer, mode sendMode) {
 	if t.nowhere {
 		t.Raise(r.task)
@@ -128,7 +128,11 @@ func (t *transfer) Explain(w *job.Wait) {
 // send starts a send on c in any mode.
 func (r *Rank) send(c *comm, t *transfer, mode sendMode) operation {
 	if mode == buffered && !t.nowhere {
-		return &bufferedSend{copy: r.poolOf(c).send(r, *t)}
+		pool := r.poolOf(c)
+		pool.checkRoom(r, t.Buffer.Size())
+		if !r.node.router.CopiesAtOnce(r.id, t.Buffer.Size()) {
+			return &bufferedSend{copy: pool.send(r, *t)}
+		}
 	}
 	r.startSend(t, mode)
 	return t

@@ -192,6 +192,38 @@ func (l *requestList) first(m manner) (index int, q *request, anyActive bool) {
 	return index, q, true
 }
 
+// shortList is the most requests among which MPI_Waitany always takes the first that is ready, as other MPIs do.
+const shortList = 64
+
+// resume is first for MPI_Waitany and its kin. In a long list it tries the neighbours of its last answer first,
+// so that a loop which takes the requests one by one, in either direction, does not pass over the finished ones each time.
+func (l *requestList) resume(m manner) (index int, q *request, anyActive bool) {
+	r := l.rank
+	if l.count > shortList && r.lastTaken.list == &l.variables.at(0)[0] {
+		for _, i := range [...]int{r.lastTaken.index + 1, r.lastTaken.index - 1} {
+			if i < 0 || i >= l.count {
+				continue
+			}
+			if q := l.at(i); q != nil && q.op.Ready() {
+				r.lastTaken.index = i
+				return i, q, true
+			}
+		}
+	}
+	index, q, anyActive = l.first(m)
+	r.lastTaken = placeInList{}
+	if q != nil {
+		r.lastTaken = placeInList{&l.variables.at(0)[0], index}
+	}
+	return index, q, anyActive
+}
+
+// placeInList names a request by its array and its index.
+type placeInList struct {
+	list  *byte
+	index int
+}
+
 // statusList is an array of statuses, or nil for MPI_STATUSES_IGNORE.
 type statusList []byte
 
@@ -268,7 +300,7 @@ func (r *Rank) mpiRequestGetStatusAll(count int, requests array, flag out, statu
 
 func (r *Rank) anyOne(count int, requests array, m manner, index, flag out, s status) {
 	l := r.requestList(count, requests)
-	i, q, anyActive := l.first(m)
+	i, q, anyActive := l.resume(m)
 	index.set(abi.Undefined)
 	if flag != nil {
 		flag.setBool(q != nil || !anyActive)

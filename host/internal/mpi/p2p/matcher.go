@@ -16,8 +16,9 @@ type matcher struct {
 	// Senders read these.
 	router *Router
 	task   *sched.Task
-	inbox  atomic.Pointer[inbox] // nil until a sender has a use for it
-	_      [40]byte
+	inbox  atomic.Pointer[inbox]  // nil until a sender has a use for it
+	quiet  atomic.Pointer[uint32] // see Router.WatchQuiet
+	_      [32]byte
 
 	mu         sync.Mutex
 	posted     queue // receives that no message has matched
@@ -52,12 +53,21 @@ func (m *matcher) post(t *Transfer) bool {
 	if !m.inbox.Load().put(t) {
 		return false
 	}
+	m.endQuiet()
 	// The rank looks at its inbox after it has said that it parks, so one of the two sides sees the other.
 	if m.task.IsParked() {
 		m.lock()
 		m.mu.Unlock()
 	}
 	return true
+}
+
+// endQuiet follows the arrival of a message.
+func (m *matcher) endQuiet() {
+	if word := m.quiet.Load(); word != nil {
+		m.quiet.Store(nil)
+		atomic.StoreUint32(word, 0)
+	}
 }
 
 // Pending implements sched.Inbox.
@@ -105,6 +115,7 @@ func (m *matcher) takeReceive(e Envelope) *Transfer {
 // keep queues a message that no receive has matched. The caller holds the lock.
 func (m *matcher) keep(message *Transfer) {
 	m.unexpected.add(message)
+	m.endQuiet()
 	if p := m.prober; p != nil && p.matches(message.Envelope) {
 		m.prober = nil
 		p.complete()

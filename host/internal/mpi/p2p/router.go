@@ -53,7 +53,7 @@ func (r *Router) Attach(rank job.Rank, task *sched.Task) {
 func (r *Router) Send(from job.Rank, t *Transfer, synchronous bool) {
 	t.from = from
 	t.Size = t.Buffer.Size()
-	eager := !synchronous && t.Size <= eagerLimit && r.Buffered(from) <= allowance
+	eager := !synchronous && r.CopiesAtOnce(from, t.Size)
 	switch m := r.matchers[t.Peer]; {
 	case m == nil:
 		r.sendRemote(t, eager)
@@ -172,6 +172,27 @@ func (r *Router) Probe(at job.Rank, probe *Transfer, claim, wait bool) *Transfer
 		}
 		probe.Task.Wait(probe)
 	}
+}
+
+// WatchQuiet sets word to 1 if no message waits for a rank, and has the next that comes set it to 0.
+func (r *Router) WatchQuiet(at job.Rank, word *uint32) {
+	m := r.matchers[at]
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.unexpected.length > 0 {
+		return
+	}
+	atomic.StoreUint32(word, 1)
+	m.quiet.Store(word)
+	// A sender writes to the inbox and then looks for the word, so one of the two sides sees the other.
+	if in := m.inbox.Load(); in != nil && in.head.Load() != in.tail.Load() {
+		m.endQuiet()
+	}
+}
+
+// CopiesAtOnce reports whether a rank's next standard send of size bytes will be complete as soon as it has started.
+func (r *Router) CopiesAtOnce(sender job.Rank, size int) bool {
+	return size <= eagerLimit && r.Buffered(sender) <= allowance
 }
 
 // Buffered returns the bytes of a rank's messages that have been copied and wait to be received.
