@@ -43,10 +43,12 @@ func pointerTo(address int32) unsafe.Pointer { return unsafe.Add(nil, uint32(add
 
 // mustInt makes a query of an object.
 func mustInt(query func(handle int32, answer *int32) int32, handle int32) int {
-	var answer int32
-	must(query(handle, &answer))
-	return int(answer)
+	must(query(handle, &latestAnswer))
+	return int(latestAnswer)
 }
+
+// latestAnswer is like latestStatus.
+var latestAnswer int32
 
 // mustText makes a query that fills a string of at most the given size.
 func mustText(size int, query func(text *byte, length *int32) int32) string {

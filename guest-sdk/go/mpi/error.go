@@ -58,6 +58,11 @@ func check(code int32) error {
 	if code == raw.Success {
 		return nil
 	}
+	return newError(code)
+}
+
+// newError is apart from check so that the compiler inlines that: a call is dear in Go's WebAssembly.
+func newError(code int32) error {
 	class := int32(raw.ErrUnknown)
 	raw.ErrorClass(code, &class)
 	return &Error{Class(class), errorText(code)}

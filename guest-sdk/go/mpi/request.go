@@ -12,10 +12,13 @@ func newStatus(fields *raw.Status) Status {
 	return Status{int(fields[raw.FSource]), int(fields[raw.FTag]), *fields}
 }
 
+// latestStatus spares each call an allocation, which costs more than the call. MPI is called from one goroutine at a time.
+var latestStatus raw.Status
+
 func withStatus(call func(*raw.Status) int32) (Status, error) {
-	var fields raw.Status
-	err := check(call(&fields))
-	return newStatus(&fields), err
+	latestStatus = raw.Status{}
+	code := call(&latestStatus)
+	return newStatus(&latestStatus), check(code)
 }
 
 // Count returns how many items of a datatype the message holds, or [Undefined]
@@ -38,26 +41,34 @@ func (s Status) Cancelled() bool {
 type Request struct {
 	handle int32
 	memory any
+	place  int // in unfinished, from 1; 0 once it is settled
 }
 
 // unfinished keeps requests, and so their memory, from the garbage collector.
-var unfinished = map[*Request]struct{}{}
+var unfinished []*Request
 
 func start(memory any, call func(request *int32) int32) (*Request, error) {
-	r := &Request{raw.RequestNull, memory}
+	r := &Request{handle: raw.RequestNull, memory: memory}
 	if err := check(call(&r.handle)); err != nil {
 		return nil, err
 	}
-	unfinished[r] = struct{}{}
+	unfinished = append(unfinished, r)
+	r.place = len(unfinished)
 	return r, nil
 }
 
 // settle lets go of the memory once MPI has released the request.
 func (r *Request) settle() {
-	if r.handle == raw.RequestNull {
-		r.memory = nil
-		delete(unfinished, r)
+	if r.handle != raw.RequestNull || r.place == 0 {
+		return
 	}
+	last := len(unfinished) - 1
+	unfinished[last].place = r.place
+	unfinished[r.place-1] = unfinished[last]
+	unfinished[last] = nil
+	unfinished = unfinished[:last]
+	r.memory = nil
+	r.place = 0
 }
 
 // Wait blocks until the operation completes.
@@ -91,12 +102,13 @@ func (r *Request) Free() error {
 
 // withHandles makes a call on an array of requests, in which nil counts as done.
 func withHandles(requests []*Request, call func(count int32, handles *int32) int32) int32 {
-	handles := convert(requests, func(r *Request) int32 {
-		if r == nil {
-			return raw.RequestNull
+	handles := make([]int32, len(requests))
+	for i, r := range requests {
+		handles[i] = raw.RequestNull
+		if r != nil {
+			handles[i] = r.handle
 		}
-		return r.handle
-	})
+	}
 	code := call(int32(len(handles)), first(handles))
 	for i, r := range requests {
 		if r != nil {
@@ -112,12 +124,13 @@ func WaitAll(requests ...*Request) ([]Status, error) {
 	fields := make([]raw.Status, len(requests))
 	code := withHandles(requests, func(count int32, handles *int32) int32 { return raw.Waitall(count, handles, first(fields)) })
 	var failed int32
-	statuses := convert(fields, func(s raw.Status) Status {
-		if failed == raw.Success && s[raw.FError] != raw.ErrPending {
-			failed = s[raw.FError]
+	statuses := make([]Status, len(fields))
+	for i := range fields {
+		if class := fields[i][raw.FError]; failed == raw.Success && class != raw.ErrPending {
+			failed = class
 		}
-		return newStatus(&s)
-	})
+		statuses[i] = newStatus(&fields[i])
+	}
 	if code != raw.Success && failed != raw.Success {
 		code = failed
 	}
