@@ -226,9 +226,11 @@ func forms(c Call) []Call {
 	}
 	request := Param{Name: "request", Direction: Out, Type: "Request"}
 	started, persistent := c, c
-	started.Name, started.Form = "I"+strings.ToLower(c.Name), Nonblocking
+	started.Name = "I" + strings.ToLower(c.Name)
+	started.Form = Nonblocking
 	started.Params = slices.Concat(c.Params, []Param{request})
-	persistent.Name, persistent.Form = c.Name+"_init", Persistent
+	persistent.Name = c.Name + "_init"
+	persistent.Form = Persistent
 	persistent.Params = slices.Concat(c.Params, []Param{{Name: "info", Type: "Info"}, request})
 	return []Call{c, started, persistent}
 }

@@ -138,7 +138,9 @@ func (c *compiler) build(ctx context.Context, p *submission.Program) (module []b
 		return p.Files[p.Sources[0]], "", nil
 	}
 	b := c.builder.settings
-	b.Readable, b.Toolchain, b.Program = c.Folders, c.toolchain, p
+	b.Readable = c.Folders
+	b.Toolchain = c.toolchain
+	b.Program = p
 	c.prepared.Do(func() {
 		// This fills the cache, which a confined compiler can only read.
 		c.broken = c.trySample(ctx, worker.Build{CacheDir: b.CacheDir, Toolchain: b.Toolchain})

@@ -61,7 +61,8 @@ func (t *trial) command(r worker.Run, verdict Verdict) string {
 		for _, dir := range t.program.IncludeDirs() {
 			words = append(words, "-I"+dir)
 		}
-		build, program = shell.Join(append(words, t.program.Sources...)...)+"\n", programName
+		build = shell.Join(append(words, t.program.Sources...)...) + "\n"
+		program = programName
 	}
 	return build + words + " " + shell.Join(append([]string{program}, r.Program.Args...)...)
 }

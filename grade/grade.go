@@ -80,7 +80,9 @@ func Batch(ctx context.Context, e *exercise.Exercise, submissions []*submission.
 				const lines = 10
 				r = &Result{Verdict: NotGraded, Message: plain.Excerpt(err.Error(), lines)}
 			}
-			r.Name, r.ID, r.Origin = s.Name, s.ID, s.Origin
+			r.Name = s.Name
+			r.ID = s.ID
+			r.Origin = s.Origin
 			results[i] = r
 			if o.Finished != nil && ctx.Err() == nil {
 				reporting.Lock()

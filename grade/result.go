@@ -75,7 +75,8 @@ func (r *Result) conclude() {
 // A program chooses its own output, steps and verdict, and could spell out its input in any of them.
 func (r *Result) ForStudent() *Result {
 	shown := *r
-	shown.Cases, shown.Origin = slices.Clone(r.Cases), ""
+	shown.Cases = slices.Clone(r.Cases)
+	shown.Origin = ""
 	if r.Verdict == NotGraded {
 		shown.Message = "This submission could not be graded, through no known fault of its own. It has no score yet."
 	}

@@ -45,7 +45,10 @@ func (t *trial) judge(ctx context.Context, c *exercise.Case) (outcome, error) {
 		if _, o, err := t.run(ctx, r); err != nil || o.verdict == Build || o.verdict == Verdict(host.Steps) {
 			return t.explain(c, r, o), err
 		}
-		r.Nodes, r.ShareAcrossHosts, r.Seed, r.Limits.Steps = c.Nodes, c.ShareAcrossHosts, 0, 0
+		r.Nodes = c.Nodes
+		r.ShareAcrossHosts = c.ShareAcrossHosts
+		r.Seed = 0
+		r.Limits.Steps = 0
 	}
 	var busiest host.RankResult
 	for seed := range uint64(c.Seeds) {
@@ -69,7 +72,8 @@ func (t *trial) judge(ctx context.Context, c *exercise.Case) (outcome, error) {
 		return outcome{verdict: OK}, nil
 	}
 	alone := r
-	alone.Program.Ranks, alone.Seed = 1, 1
+	alone.Program.Ranks = 1
+	alone.Seed = 1
 	ran, o, err := t.run(ctx, alone)
 	if err != nil || o.verdict != OK {
 		o.feedback = "the speed-up is measured against one rank, and that run failed\n" + o.feedback

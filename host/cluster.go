@@ -133,18 +133,21 @@ func (c *Cluster) place(spec *job.Spec) ([]launch.Command, error) {
 	commands := make([]launch.Command, len(hosts))
 	names := make([]string, len(hosts))
 	for id, h := range hosts {
-		commands[id].Host, names[id] = h.Name, h.Name[strings.LastIndex(h.Name, "@")+1:]
+		commands[id].Host = h.Name
+		names[id] = h.Name[strings.LastIndex(h.Name, "@")+1:]
 		switch {
 		case h.Name == "":
 			// Programs tell nodes apart by name.
 			names[id] = fmt.Sprintf("%s-node%d", machine, id)
 		case c.Launcher != nil:
-			commands[id].Launcher, commands[id].Executable = c.Launcher, c.Executable
+			commands[id].Launcher = c.Launcher
+			commands[id].Executable = c.Executable
 			if option, ok := c.LauncherOptions[h.Name]; ok {
 				commands[id].Launcher = append(slices.Clone(c.Launcher), option)
 			}
 		case !isThisMachine(h.Name):
-			commands[id].Launcher, commands[id].Executable = []string{"ssh"}, c.Executable
+			commands[id].Launcher = []string{"ssh"}
+			commands[id].Executable = c.Executable
 		}
 	}
 	if len(commands) == 1 && len(commands[0].Launcher) == 0 {
@@ -160,7 +163,8 @@ func (c *Cluster) deal(placement []job.NodeID, hosts []Host) int {
 	for _, h := range hosts {
 		counted = counted || h.Slots > 0
 	}
-	room, dealt := make([]int, len(hosts)), make([]int, len(hosts))
+	room := make([]int, len(hosts))
+	dealt := make([]int, len(hosts))
 	used := 0
 	for rank := 0; rank < len(placement); {
 		left := 0
@@ -178,7 +182,9 @@ func (c *Cluster) deal(placement []job.NodeID, hosts []Host) int {
 		for id := 0; left > 0 && rank < len(placement); {
 			if room[id] > 0 {
 				placement[rank], used = job.NodeID(id), max(used, id+1)
-				rank, left, room[id] = rank+1, left-1, room[id]-1
+				rank = rank + 1
+				left = left - 1
+				room[id] = room[id] - 1
 				dealt[id]++
 			}
 			if room[id] == 0 || c.RoundRobin {

@@ -89,9 +89,12 @@ func (result *Result) addLostOutput(unread int, cause, writeErr error) {
 	byWriter := result.Verdict == OK || result.Verdict == Interrupted
 	switch {
 	case errors.Is(writeErr, syscall.EPIPE) && byWriter:
-		result.Verdict, result.Code, result.Message = Interrupted, brokenPipeStatus, "the reader of the output has gone"
+		result.Verdict = Interrupted
+		result.Code = brokenPipeStatus
+		result.Message = "the reader of the output has gone"
 	case writeErr != nil && byWriter:
-		result.Verdict, result.Message = Output, writeErr.Error()
+		result.Message = writeErr.Error()
+		result.Verdict = Output
 	case unread > 0:
 		if result.Verdict == OK {
 			f := impatience(cause)
@@ -125,7 +128,8 @@ func (result *Result) addNotices(notices []job.Notice, told bool) {
 		if result.Verdict != OK {
 			message += "\nwrun: " + result.Message
 		}
-		result.Verdict, result.Message = Denied, message
+		result.Verdict = Denied
+		result.Message = message
 	}
 	if told || result.Verdict == OK {
 		return
@@ -137,7 +141,9 @@ func (result *Result) addNotices(notices []job.Notice, told bool) {
 
 // fail gives the result its verdict, and a first finding that names the ranks which share it.
 func (result *Result) fail(failure *job.Failure, ranks []job.RankReport) {
-	result.Verdict, result.Code, result.Message = Verdict(failure.Verdict), failure.Code, failure.Message
+	result.Verdict = Verdict(failure.Verdict)
+	result.Code = failure.Code
+	result.Message = failure.Message
 	result.MachineShort = failure.Machine
 	finding := job.Finding{Kind: string(failure.Verdict), Message: failure.Message}
 	for i := range ranks {
@@ -173,7 +179,8 @@ func (result *Result) addChecked() {
 	}
 	result.Message = strings.Join(texts, "\nwrun: ")
 	if result.Verdict != Interrupted && result.Verdict != NodeLost {
-		result.Verdict, result.Code = Check, 0
+		result.Verdict = Check
+		result.Code = 0
 	}
 }
 

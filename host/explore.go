@@ -57,11 +57,14 @@ func Explore(ctx context.Context, j Job, seeds int) (*Exploration, error) {
 	series := node.NewSeries()
 	defer series.Close()
 	quiet, input := j, &tape{source: j.Stdin}
-	quiet.Stdout, quiet.Stderr = nil, nil
+	quiet.Stdout = nil
+	quiet.Stderr = nil
 	e := new(Exploration)
 	var first, last *transcript
 	for e.Runs < seeds && (e.Runs == 0 || e.Result.Verdict == OK) {
-		e.Seed, e.Result, last = start+uint64(e.Runs), nil, newTranscript(maxExploredOutput)
+		e.Seed = start + uint64(e.Runs)
+		e.Result = nil
+		last = newTranscript(maxExploredOutput)
 		quiet.Seed = new(e.Seed)
 		if j.Stdin != nil {
 			quiet.Stdin = input.rewind()
@@ -105,7 +108,8 @@ func differ(runs [2]*transcript, seeds [2]uint64) *Difference {
 		i++
 	}
 	if unknown := runs[0].cut && i == len(a)-1 || runs[1].cut && i == len(b)-1; !unknown {
-		d.Line, d.Texts = i+1, [2]string{string(a[i]), string(b[i])}
+		d.Line = i + 1
+		d.Texts = [2]string{string(a[i]), string(b[i])}
 	}
 	return d
 }

@@ -148,7 +148,8 @@ func (j *Job) spec() (*job.Spec, error) {
 	}
 	spec.Placement = make([]job.NodeID, ranks)
 	if j.Seed != nil {
-		spec.Seed, spec.Hosts = j.Seed, []string{seededHost}
+		spec.Seed = j.Seed
+		spec.Hosts = []string{seededHost}
 		return spec, nil
 	}
 	name, err := os.Hostname()

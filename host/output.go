@@ -116,7 +116,9 @@ func sameFile(a, b io.Writer) bool {
 
 // write queues what a rank printed. If another rank's line is unfinished, that is ended first, unless it is shared.
 func (o *output) write(p job.Printed) {
-	rank, fd, text := p.Rank, p.FD, p.Text
+	rank := p.Rank
+	fd := p.FD
+	text := p.Text
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for len(o.queue.bytes) >= maxQueued && !o.unbounded {

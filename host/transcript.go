@@ -28,10 +28,14 @@ func newTranscript(room int) *transcript {
 }
 
 func (t *transcript) add(p job.Printed) {
-	rank, fd, text := p.Rank, p.FD, p.Text
+	rank := p.Rank
+	fd := p.FD
+	text := p.Text
 	const overhead = 48 // of a write that is kept
-	table, s := crc64.MakeTable(crc64.ISO), rankStream{rank, fd}
-	t.sums[s], t.inOrder = crc64.Update(t.sums[s], table, text), crc64.Update(t.inOrder, table, text)
+	table := crc64.MakeTable(crc64.ISO)
+	s := rankStream{rank, fd}
+	t.sums[s] = crc64.Update(t.sums[s], table, text)
+	t.inOrder = crc64.Update(t.inOrder, table, text)
 	kept := text[:min(len(text), t.room)]
 	t.cut = t.cut || len(kept) < len(text)
 	if len(kept) > 0 {

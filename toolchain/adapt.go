@@ -56,7 +56,8 @@ func keepFunctions(mismatches []mismatch) []string {
 
 // givesGarbage reports whether one side has a float where the other has an integer, or a float of another size.
 func (m mismatch) givesGarbage() bool {
-	a, b := append([]string{m.uses[0].result}, m.uses[0].params...), append([]string{m.uses[1].result}, m.uses[1].params...)
+	a := append([]string{m.uses[0].result}, m.uses[0].params...)
+	b := append([]string{m.uses[1].result}, m.uses[1].params...)
 	for i := range min(len(a), len(b)) {
 		if a[i] != b[i] && a[i] != "void" && b[i] != "void" && (a[i][0] == 'f' || b[i][0] == 'f') {
 			return true

@@ -118,7 +118,8 @@ func (inv *invocation) addFlag(flag string, words []string) error {
 	case flag == "-shared":
 		return errors.New("a WebAssembly program cannot load shared libraries: build a static archive instead")
 	case showFlag.MatchString(flag):
-		inv.stage, inv.show = stageShow, flag
+		inv.stage = stageShow
+		inv.show = flag
 	case flag == "-c":
 		inv.stage = max(inv.stage, stageObject)
 	case flag == "-S":

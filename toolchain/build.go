@@ -31,7 +31,8 @@ func (t Toolchain) Build(ctx context.Context, program string) (string, error) {
 	if !IsSource(t.path(program)) {
 		return program, nil
 	}
-	t.Stdin, t.Stdout = nil, t.Stderr // the program's own streams are not the compiler's
+	t.Stdin = nil
+	t.Stdout = t.Stderr // the program's own streams are not the compiler's
 	r, err := t.resolved()
 	if err != nil {
 		return "", err

@@ -102,7 +102,8 @@ func (d *driver) assemble(ctx context.Context, u unit, ir string, flags []string
 // assembleWith is assemble with another clang.
 func (d *driver) assembleWith(ctx context.Context, clang func(context.Context, ...[]string) error, u unit, ir string, flags []string) error {
 	if u.inv.exact {
-		ir, flags = llvmir.KeepAccesses(ir), slices.Concat(flags, keepLinesApart)
+		ir = llvmir.KeepAccesses(ir)
+		flags = slices.Concat(flags, keepLinesApart)
 	}
 	source := u.scratch + ".ll"
 	if err := os.WriteFile(source, []byte(ir), 0o644); err != nil {

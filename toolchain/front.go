@@ -60,7 +60,8 @@ func (f *frontEnd) run(ctx context.Context, output []string) error {
 	for {
 		said, err := f.try(ctx, slices.Concat(f.inv.depFlags, output))
 		if errors.Is(err, ErrFailed) {
-			plain, count := colour().ReplaceAllString(said, ""), len(f.flags)
+			plain := colour().ReplaceAllString(said, "")
+			count := len(f.flags)
 			f.flags = gcc.WithoutUnknownFlags(f.flags, plain)
 			mended, failure := f.mends.Add(plain)
 			if failure != nil {

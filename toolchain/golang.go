@@ -40,7 +40,8 @@ func (t *Toolchain) buildGo(ctx context.Context, program string) (string, error)
 	folder, targets := source, []string{"."}
 	files, _ := fs.Glob(os.DirFS(source), "*.go")
 	if filepath.Ext(source) == ".go" {
-		folder, files = filepath.Dir(source), []string{"./" + filepath.Base(source)}
+		folder = filepath.Dir(source)
+		files = []string{"./" + filepath.Base(source)}
 		targets = files
 	} else if len(files) == 0 {
 		return "", fmt.Errorf("%s is a folder with no Go files: name a module, a source file or a Go package", program)
@@ -71,7 +72,8 @@ func (t *Toolchain) buildGo(ctx context.Context, program string) (string, error)
 		build := goTool("build", "-buildvcs=false", "-buildmode=exe", "-o", module)
 		if workspace != "" {
 			// A workspace allows no other mode, whatever GOFLAGS says.
-			build.Args, build.Env = append(build.Args, "-mod=readonly"), append(build.Env, "GOWORK="+workspace)
+			build.Args = append(build.Args, "-mod=readonly")
+			build.Env = append(build.Env, "GOWORK="+workspace)
 		}
 		build.Args = append(build.Args, targets...)
 		return run(build)

@@ -94,7 +94,8 @@ func (d *driver) runLinker(ctx context.Context, args []string, output, scratch s
 		said.Reset()
 		traced.Reset()
 		cmd := d.command(ctx, d.zig, slices.Concat(args, more, []string{"-o", output})...)
-		cmd.Stdout, cmd.Stderr = &traced, &said
+		cmd.Stdout = &traced
+		cmd.Stderr = &said
 		return run(cmd)
 	}
 	err := link()

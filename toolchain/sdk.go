@@ -150,7 +150,8 @@ func (d *driver) sdkFlags(source string) []string {
 func (d *driver) compileSDK(ctx context.Context, source, object string) error {
 	return sysroot.Compile(filepath.Join(d.sdk, source), object, func(args ...string) error {
 		cmd := d.clang(ctx, d.sdkFlags(source), args)
-		cmd.Stdout, cmd.Stderr = nil, nil
+		cmd.Stdout = nil
+		cmd.Stderr = nil
 		cmd.Env = []string{} // the user's CPATH and its kin would let other headers in
 		if said, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("%s cannot compile wrun's SDK: %w\n%s", d.zig, err, said)

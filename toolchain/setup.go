@@ -163,7 +163,8 @@ func (t Toolchain) buildSample(ctx context.Context, language Language) error {
 	defer os.RemoveAll(dir)
 	name, text := "sample.cpp", "int main() {}\n"
 	if language == Fortran {
-		name, text = "sample.f90", "use mpi\nend\n"
+		name = "sample.f90"
+		text = "use mpi\nend\n"
 	}
 	if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
 		return err

@@ -78,7 +78,9 @@ func (t *Toolchain) path(name string) string {
 
 func (t *Toolchain) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = t.Dir, t.Stdout, t.Stderr
+	cmd.Dir = t.Dir
+	cmd.Stdout = t.Stdout
+	cmd.Stderr = t.Stderr
 	return cmd
 }
 

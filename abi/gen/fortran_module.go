@@ -137,7 +137,8 @@ func withCPointer(p procedure) procedure {
 func fortranOnly(b binding) []procedure {
 	plain, withBuffer := "", ""
 	if b == typedHandles {
-		plain, withBuffer = "_f08", "_f08ts"
+		plain = "_f08"
+		withBuffer = "_f08ts"
 	}
 	return []procedure{
 		syncRegister(b),

@@ -61,7 +61,8 @@ func parse(args []string) (*options, error) {
 		if end == len(rest) {
 			return o, o.chooseHosts()
 		}
-		o.ranks, args = 0, rest[end+1:]
+		o.ranks = 0
+		args = rest[end+1:]
 	}
 }
 

@@ -24,10 +24,13 @@ const maxModule = 1 << 30
 // run builds the programs, runs the job and returns its exit status.
 func run(ctx context.Context, o *options) (int, error) {
 	job := o.job
-	job.Stdin, job.Stdout, job.Stderr = os.Stdin, os.Stdout, os.Stderr
+	job.Stdin = os.Stdin
+	job.Stdout = os.Stdout
+	job.Stderr = os.Stderr
 	job.CacheDir, job.Confine = host.DefaultCacheDir(), !o.unconfined
 	job.Trace = o.trace != "" || o.report != ""
-	job.Notices, job.Withheld = true, withheld(job.Env)
+	job.Withheld = withheld(job.Env)
+	job.Notices = true
 	isLauncher, err := useAllocation(ctx, o, &job)
 	if err != nil || !isLauncher {
 		return 0, err

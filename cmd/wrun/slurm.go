@@ -33,7 +33,8 @@ func isTask() bool { return inStep() && slurmNumber("SLURM_TASK_PID") == os.Getp
 // useSlurm takes the hosts from the step or the job. srun starts wrun once for each task, and those make one job with
 // a rank for each task: the first launches it, and for the others this reports false.
 func useSlurm(ctx context.Context, job *host.Job) (isLauncher bool, err error) {
-	c, tasks := &job.Cluster, slurmNumber("SLURM_STEP_NUM_TASKS")
+	c := &job.Cluster
+	tasks := slurmNumber("SLURM_STEP_NUM_TASKS")
 	if inStep() && tasks > 1 && len(c.Hosts) == 0 {
 		ranks := 0
 		for _, p := range job.Programs {

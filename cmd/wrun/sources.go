@@ -44,13 +44,15 @@ func readSources(o *options) (map[string][]byte, error) {
 
 // addProgram adds a source file, the files of a Go package, or for ring.wasm, the ring.c or its like beside it.
 func (s *sources) addProgram(path string) error {
-	folder, wanted := path, func(name string) bool { return filepath.Ext(name) == ".go" }
+	folder := path
+	wanted := func(name string) bool { return filepath.Ext(name) == ".go" }
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		if toolchain.IsSource(path) {
 			return s.add(path)
 		}
 		stem := func(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
-		folder, wanted = filepath.Dir(path), func(name string) bool { return stem(name) == stem(filepath.Base(path)) }
+		folder = filepath.Dir(path)
+		wanted = func(name string) bool { return stem(name) == stem(filepath.Base(path)) }
 	}
 	entries, _ := os.ReadDir(folder) // a module may well lie where nothing can be listed
 	for _, e := range entries {

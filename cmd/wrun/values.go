@@ -26,7 +26,8 @@ func parseGrant(grants *[]host.Grant, text string) error {
 	var g host.Grant
 	paths := strings.Split(text, ":")
 	if mode := strings.ToLower(paths[len(paths)-1]); len(paths) > 1 && (mode == "ro" || mode == "rw") {
-		g.ReadOnly, paths = mode == "ro", paths[:len(paths)-1]
+		g.ReadOnly = mode == "ro"
+		paths = paths[:len(paths)-1]
 	}
 	if len(paths) > 2 || paths[0] == "" || paths[len(paths)-1] == "" {
 		return fmt.Errorf("%q is not HOST[:GUEST][:ro]", text)

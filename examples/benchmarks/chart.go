@@ -25,9 +25,14 @@ func drawChart(tables []*table) []byte {
 			if math.IsNaN(ratio) {
 				continue
 			}
-			x, colour, label, anchor := position(ratio), "#2a7ab0", -4.0, "end"
+			x := position(ratio)
+			colour := "#2a7ab0"
+			label := -4.0
+			anchor := "end"
 			if ratio > 1 {
-				colour, label, anchor = "#d0702a", 4, "start"
+				colour = "#d0702a"
+				label = 4
+				anchor = "start"
 			}
 			fmt.Fprintf(&bars, `<text x="76" y="%d">%s</text><rect x="%.1f" y="%d" width="%.1f" height="11" fill="%s"/><text x="%.1f" y="%d" text-anchor="%s">%s</text>`+"\n",
 				y+11, row, min(x, levelAt), y+2, math.Abs(x-levelAt), colour, x+label, y+11, anchor, short(ratio))

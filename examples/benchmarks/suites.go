@@ -56,7 +56,8 @@ func parse(stdout string) figures {
 	for line := range strings.Lines(stdout) {
 		if words := strings.Fields(line); len(words) >= 2 {
 			if time, err := strconv.ParseFloat(words[1], 64); err == nil {
-				f.times[words[0]], f.answer[words[0]] = time, strings.Join(words[2:], " ")
+				f.answer[words[0]] = strings.Join(words[2:], " ")
+				f.times[words[0]] = time
 			}
 		}
 	}
@@ -142,7 +143,8 @@ func programs(b *bench, sys system, s suite) (figures, error) {
 		}
 		switch o, err := b.job(sys, name+"/"+name+".c", ranks, sizes[name]); {
 		case err == nil:
-			f.times[row], f.answer[row] = (o.elapsed.Seconds()-start)*1e3, o.stdout
+			f.times[row] = (o.elapsed.Seconds() - start) * 1e3
+			f.answer[row] = o.stdout
 		case !errors.Is(err, errTooSlow):
 			return f, err
 		}
@@ -177,7 +179,8 @@ func (b *bench) growth(w io.Writer) error {
 				if row.what == "ranks" {
 					ms = o.elapsed.Seconds() * 1e3
 				}
-				times, peaks = append(times, ms), append(peaks, float64(o.peak)/1024)
+				times = append(times, ms)
+				peaks = append(peaks, float64(o.peak)/1024)
 			}
 			fmt.Fprintf(w, " %s | %.0f |", short(median(times)), median(peaks))
 		}

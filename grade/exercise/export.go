@@ -38,7 +38,8 @@ func (e *Exercise) Export(withHidden bool) (map[string][]byte, error) {
 			} else {
 				name := fmt.Sprintf("cases/%d.%s", len(cases)+1, key)
 				delete(s, key)
-				s[key+"_file"], files[name] = name, []byte(content)
+				files[name] = []byte(content)
+				s[key+"_file"] = name
 			}
 		}
 		cases = append(cases, s)

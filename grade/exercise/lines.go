@@ -23,7 +23,8 @@ func findLines(file []byte) (found lines, repeatedAt int) {
 		var parts []string
 		for key := expression.Key(); key.Next(); {
 			offset := int(key.Node().Raw.Offset)
-			line, counted = line+bytes.Count(file[counted:offset], []byte("\n")), offset
+			line = line + bytes.Count(file[counted:offset], []byte("\n"))
+			counted = offset
 			parts = append(parts, string(key.Node().Data))
 		}
 		name := strings.Join(parts, ".")

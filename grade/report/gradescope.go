@@ -29,7 +29,8 @@ func Gradescope(w io.Writer, r *grade.Result) error {
 	for _, c := range r.Cases {
 		test := gradescopeTest{c.Name, c.Score(), c.Points, "passed", c.Feedback, "visible"}
 		if c.Verdict != grade.OK {
-			test.Status, test.Output = "failed", strings.TrimSpace(string(c.Verdict)+"\n"+c.Feedback)
+			test.Output = strings.TrimSpace(string(c.Verdict) + "\n" + c.Feedback)
+			test.Status = "failed"
 		}
 		if c.Hidden {
 			// Students can submit again and again, and each verdict would tell them one bit.

@@ -40,7 +40,8 @@ func JUnit(w io.Writer, title string, results []*grade.Result) error {
 		r = r.ForStudent()
 		suite := junitSuite{Name: plain.Line(r.Name)}
 		if r.Verdict == grade.NotGraded {
-			suite.Errors, suite.Cases = 1, []junitCase{{Name: "grading", Class: suite.Name, Error: &junitFault{r.Verdict, r.Message}}}
+			suite.Errors = 1
+			suite.Cases = []junitCase{{Name: "grading", Class: suite.Name, Error: &junitFault{r.Verdict, r.Message}}}
 		}
 		for _, c := range r.Cases {
 			test := junitCase{Name: c.Name, Class: suite.Name}

@@ -67,7 +67,8 @@ func Page(w io.Writer, title string, r *grade.Result) error {
 
 // PageNames gives each submission a file name of its own, which is safe in a shell and on any file system.
 func PageNames(results []*grade.Result) []string {
-	names, taken := make([]string, len(results)), map[string]bool{}
+	names := make([]string, len(results))
+	taken := map[string]bool{}
 	for i, r := range results {
 		words := strings.FieldsFunc(r.Name, func(c rune) bool { return !unicode.In(c, unicode.L, unicode.N, unicode.M) && c != '_' })
 		base := fmt.Sprintf("%.60s", strings.Join(words, "-"))

@@ -34,7 +34,8 @@ func (f Files) find(name string) (actual string, found bool) {
 	}
 	for other := range f {
 		if strings.EqualFold(other, name) && (!found || other < actual) {
-			actual, found = other, true
+			actual = other
+			found = true
 		}
 	}
 	return actual, found

@@ -62,7 +62,8 @@ func siteOf(entries []entry) (site *regexp.Regexp) {
 			}
 		}
 		if matches > most {
-			site, most = pattern, matches
+			site = pattern
+			most = matches
 		}
 	}
 	if 2*most < len(entries) { // one student may give a file such a name by chance
@@ -84,7 +85,8 @@ func split(s *Submission) []*Submission {
 		who := student{name: s.Name} // a program that belongs to no one still gets a row
 		if match := site.FindStringSubmatchIndex(e.name); match != nil {
 			part := func(name string) string { return string(site.ExpandString(nil, "$"+name, e.name, match)) }
-			who, e.numbered = student{part("name"), part("id")}, part("file")+part("count")+part("extension")
+			who = student{part("name"), part("id")}
+			e.numbered = part("file") + part("count") + part("extension")
 			e.name = part("file") + part("extension")
 		} else if !IsCode(e.name) {
 			continue

@@ -81,7 +81,8 @@ func (c *Class) add(s *Submission, info fs.FileInfo) {
 		earlier.entries = append(earlier.entries, s.entries...)
 		return
 	}
-	c.loose[who], c.Submissions = s, append(c.Submissions, s)
+	c.loose[who] = s
+	c.Submissions = append(c.Submissions, s)
 }
 
 // inItsFolder returns the submission with its entries named as the folder around it would list them.

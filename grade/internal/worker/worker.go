@@ -81,7 +81,11 @@ func (l Launcher) do(ctx context.Context, r request, patience time.Duration, env
 	defer cancel()
 	var said clipped
 	cmd := exec.CommandContext(ctx, l.Executable, Subcommand)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Dir, cmd.Env = &in, &out, &said, "/", env
+	cmd.Stdin = &in
+	cmd.Stdout = &out
+	cmd.Stderr = &said
+	cmd.Dir = "/"
+	cmd.Env = env
 	// In a group of its own it does not see Ctrl-C, which it might report as the submission's doing.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if r.Build != nil {

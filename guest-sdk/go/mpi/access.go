@@ -66,7 +66,8 @@ func (w *Win[T]) GetAccumulateRegion(b, result Buffer, at Region, op Op) error {
 // FetchAndOp atomically combines value into one element, and stores in result
 // what the element was.
 func (w *Win[T]) FetchAndOp(value T, result *T, target, disp int, op Op) error {
-	operand, earlier := unsafe.Pointer(&value), unsafe.Pointer(result)
+	operand := unsafe.Pointer(&value)
+	earlier := unsafe.Pointer(result)
 	code := raw.FetchAndOp(operand, earlier, w.element, narrow(target), narrow(disp), int32(op), w.handle)
 	return w.started(code, target, operand, earlier)
 }
@@ -74,7 +75,8 @@ func (w *Win[T]) FetchAndOp(value T, result *T, target, disp int, op Op) error {
 // CompareAndSwap atomically sets one element to value if it equals expected, and
 // stores in result what the element was.
 func (w *Win[T]) CompareAndSwap(expected, value T, result *T, target, disp int) error {
-	operands, earlier := &[2]T{value, expected}, unsafe.Pointer(result)
+	operands := &[2]T{value, expected}
+	earlier := unsafe.Pointer(result)
 	code := raw.CompareAndSwap(unsafe.Pointer(&operands[0]), unsafe.Pointer(&operands[1]), earlier, w.element, narrow(target), narrow(disp), w.handle)
 	return w.started(code, target, unsafe.Pointer(operands), earlier)
 }

@@ -31,7 +31,8 @@ func View[T any](data []T, count int, datatype Datatype) (Buffer, error) {
 	must(raw.TypeGetTrueExtentC(datatype.handle, &trueLower, &trueExtent))
 	// Floats cannot overflow here, and are exact for any size that could fit.
 	last := float64(count-1) * float64(extent)
-	from, to := float64(trueLower)+min(last, 0), float64(trueLower+trueExtent)+max(last, 0)
+	from := float64(trueLower) + min(last, 0)
+	to := float64(trueLower+trueExtent) + max(last, 0)
 	if size := len(data) * sizeOf[T](); count > 0 && trueExtent > 0 && (from < 0 || to > float64(size)) {
 		return Buffer{}, errorf(ErrBuffer, "the view covers bytes %.0f to %.0f of a slice of %d bytes", from, to, size)
 	}

@@ -59,7 +59,9 @@ func describe(t reflect.Type) (handle int32) {
 		var lengths, offsets, types []int32
 		for i := range t.NumField() {
 			field := t.Field(i)
-			lengths, offsets, types = append(lengths, 1), append(offsets, int32(field.Offset)), append(types, handleOf(field.Type))
+			lengths = append(lengths, 1)
+			offsets = append(offsets, int32(field.Offset))
+			types = append(types, handleOf(field.Type))
 		}
 		var fields int32
 		must(raw.TypeCreateStruct(int32(len(types)), first(lengths), first(offsets), first(types), &fields))

@@ -67,7 +67,8 @@ func Ialltoall[T any](c Comm, send, recv []T) (*Request, error) {
 }
 
 func alltoallv(c Comm, send, recv Buffer, sendCounts, recvCounts []int) collective {
-	out, in := newShares("send", send, sendCounts, c.Peers()), newShares("recv", recv, recvCounts, c.Peers())
+	out := newShares("send", send, sendCounts, c.Peers())
+	in := newShares("recv", recv, recvCounts, c.Peers())
 	return collective{cmp.Or(out.err, in.err), func(f raw.Form) int32 {
 		return f.Alltoallv(send.address(), first(out.counts), first(out.starts), send.datatype,
 			recv.address(), first(in.counts), first(in.starts), recv.datatype, c.handle)

@@ -35,7 +35,8 @@ func mustInfo(query func(handle int32, info *int32) int32, handle int32) Info {
 	defer raw.InfoFree(&info)
 	hints := Info{}
 	for i := range mustInt(raw.InfoGetNkeys, info) {
-		key, value := make([]byte, raw.MaxInfoKey+1), make([]byte, raw.MaxInfoVal+1)
+		key := make([]byte, raw.MaxInfoKey+1)
+		value := make([]byte, raw.MaxInfoVal+1)
 		must(raw.InfoGetNthkey(info, int32(i), &key[0]))
 		must(raw.InfoGet(info, &key[0], raw.MaxInfoVal, &value[0], new(int32)))
 		hints[goString(key)] = goString(value)

@@ -22,7 +22,8 @@ func (s Size) String() string {
 		if value < 1024 {
 			break
 		}
-		value, unit = value/1024, larger
+		value = value / 1024
+		unit = larger
 	}
 	return fmt.Sprintf("%g %s", math.Round(value*10)/10, unit)
 }

@@ -40,7 +40,7 @@ type Spec struct {
 	Check            bool
 	Trace            bool
 	Seed             *uint64 // nil in an ordinary run
-	Confine          bool    // each node raises the kernel's walls around its process
+	Confine          bool    // each node has the kernel confine its process
 }
 
 // ProgramOf returns the index in Programs of the program that rank runs.

@@ -164,7 +164,8 @@ func (s *Scheduler) enqueue(t *Task) {
 
 func (s *Scheduler) dequeue() *Task {
 	t := s.head
-	s.head, t.next = t.next, nil
+	s.head = t.next
+	t.next = nil
 	if s.head == nil {
 		s.tail = nil
 	}

@@ -105,7 +105,8 @@ func (d *Seeded) collect() {
 	s := d.scheduler
 	for s.head != nil {
 		t := s.dequeue()
-		s.ready, s.running = s.ready+1, s.running-1 // it is still only ready
+		s.ready = s.ready + 1
+		s.running = s.running - 1 // it is still only ready
 		if _, known := d.order[t]; !known {
 			d.order[t] = len(d.order)
 		}
@@ -121,11 +122,14 @@ func (d *Seeded) collect() {
 // draw takes the next task from the pool. Most turns are short, which finds narrow races, and some are long,
 // so that one rank gets far ahead of the others.
 func (d *Seeded) draw() *Task {
-	s, i, last := d.scheduler, d.IntN(len(d.pool)), len(d.pool)-1
+	s := d.scheduler
+	i := d.IntN(len(d.pool))
+	last := len(d.pool) - 1
 	t := d.pool[i]
 	d.pool[i], d.pool = d.pool[last], d.pool[:last]
 	d.offers = d.IntN(2 << d.IntN(d.turnScale+1))
-	s.ready, s.running = s.ready-1, s.running+1
+	s.ready = s.ready - 1
+	s.running = s.running + 1
 	return t
 }
 

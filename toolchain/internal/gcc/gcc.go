@@ -78,9 +78,12 @@ func (m *Mends) declareVoids(said string) (changed bool, err error) {
 	for _, found := range conflict().FindAllStringSubmatch(said, -1) {
 		name, implicit := found[1], found[2] != ""
 		if at := slices.Index(m.voids, name); at >= 0 && !implicit {
-			m.voids, changed = slices.Delete(m.voids, at, at+1), true
+			m.voids = slices.Delete(m.voids, at, at+1)
+			changed = true
 		} else if implicit && !slices.Contains(m.tried, name) {
-			m.voids, m.tried, changed = append(m.voids, name), append(m.tried, name), true
+			m.voids = append(m.voids, name)
+			m.tried = append(m.tried, name)
+			changed = true
 		}
 	}
 	if !changed {
@@ -124,7 +127,8 @@ func (m *Mends) clearArrays(said string) (bool, error) {
 		line := lines[number-1]
 		for _, at := range zeroedArray().FindAllStringSubmatchIndex(line, -1) {
 			if at[0] < column && column <= at[1] {
-				lines[number-1], changed = line[:at[3]]+strings.ReplaceAll(clearing, "@", line[at[4]:at[5]])+line[at[1]:], true
+				lines[number-1] = line[:at[3]] + strings.ReplaceAll(clearing, "@", line[at[4]:at[5]]) + line[at[1]:]
+				changed = true
 			}
 		}
 	}

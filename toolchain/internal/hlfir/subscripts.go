@@ -66,7 +66,11 @@ type value struct{ name, kind string }
 type dimension struct{ lower, extent value }
 
 func (c *checker) checkReference(found []string) {
-	array, name, shapeName, subscripts, types := found[1], found[2], found[3], strings.Split(found[4], ", "), splitTypes(found[5])
+	array := found[1]
+	name := found[2]
+	shapeName := found[3]
+	subscripts := strings.Split(found[4], ", ")
+	types := splitTypes(found[5])
 	base := value{array, types[0]}
 	c.place = found[6]
 	types = types[1:]
@@ -76,7 +80,8 @@ func (c *checker) checkReference(found []string) {
 	case shapeName != "":
 		types = types[1:]
 	case declared != nil:
-		shapeName, name = declared[1], declared[2]
+		shapeName = declared[1]
+		name = declared[2]
 	case isLoaded:
 		name = c.nameOf(load().FindStringSubmatch(c.definitionOf(array))[1])
 	default:
@@ -131,7 +136,8 @@ func (c *checker) dimensions(shapeName string, rank int) []dimension {
 	if found == nil {
 		return dimensions
 	}
-	names, types := strings.Split(found[2], ", "), strings.Split(found[3], ", ")
+	names := strings.Split(found[2], ", ")
+	types := strings.Split(found[3], ", ")
 	operand := func(i int) value { return value{names[i], types[i]} }
 	for i := range dimensions {
 		switch found[1] {

@@ -58,7 +58,8 @@ func copiesPrivately(line string, isPrivate func(string) bool) bool {
 
 // privateAddresses tells which values point into a variable whose address the function passes to no one.
 func privateAddresses(lines []string) func(value string) bool {
-	variables, escaped := map[string]string{}, map[string]bool{}
+	variables := map[string]string{}
+	escaped := map[string]bool{}
 	for _, line := range lines {
 		if found := newVariable().FindStringSubmatch(line); found != nil {
 			variables[found[1]] = found[1]

@@ -18,7 +18,9 @@ func StandardMain(ir string) string {
 	if found == nil {
 		return ir
 	}
-	result, name, count := found[1], found[2], strings.Count(found[3], "%")
+	result := found[1]
+	name := found[2]
+	count := strings.Count(found[3], "%")
 	arguments := []string{"i32 %argc", "ptr %argv", "ptr %envp"}
 	if count > len(arguments) || result == "i32" && (count == 0 || count == 2) {
 		return ir

@@ -39,7 +39,8 @@ func splitOperands(list string) []string {
 			depth--
 		case ',':
 			if depth == 0 {
-				operands, start = append(operands, list[start:i]), i+len(", ")
+				operands = append(operands, list[start:i])
+				start = i + len(", ")
 			}
 		}
 	}

@@ -110,7 +110,8 @@ func writePool(out *strings.Builder, pool int, target *signature) {
 	call.operands[host] = operand{kind: "ptr", value: "%host"}
 	returned := target.result + " %returned"
 	if target.result == "void" {
-		call.before, returned = "  call ", "void"
+		call.before = "  call "
+		returned = "void"
 	}
 	var thunks []string
 	for i := range poolSize {

@@ -167,7 +167,8 @@ func (p *procedure) convertCall(call *signature) {
 	kind := call.result
 	name, _, _ := strings.Cut(strings.TrimSpace(call.before), " ")
 	actual := p.actualType(kind, name)
-	call.before, call.result = "  call ", "void"
+	call.before = "  call "
+	call.result = "void"
 	switch scalar := p.onlyScalar(actual); {
 	case kind == characterResult:
 		p.body = append(p.body, call.String())
@@ -176,7 +177,8 @@ func (p *procedure) convertCall(call *signature) {
 		p.emit("%s = insertvalue %s %s, i64 %s, 1", name, kind, address, call.operands[1].value)
 	case scalar != "":
 		returned := p.newValue()
-		call.before, call.result = "  "+returned+" = call ", scalar
+		call.before = "  " + returned + " = call "
+		call.result = scalar
 		p.body = append(p.body, call.String())
 		p.reinterpret(name, kind, returned, scalar, kind)
 	default:

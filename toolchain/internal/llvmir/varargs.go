@@ -71,7 +71,8 @@ func widenCall(line string, widened *int) []string {
 		slot := fmt.Sprintf("%%slot.%d", *widened)
 		if kind == "float" {
 			out = append(out, fmt.Sprintf("  %s.bits = bitcast float %s to i32", slot, value))
-			kind, value = "i32", slot+".bits"
+			kind = "i32"
+			value = slot + ".bits"
 		}
 		// Writing half of an x86-64 register clears the other half.
 		out = append(out, fmt.Sprintf("  %s = zext %s %s to i64", slot, kind, value))
@@ -82,7 +83,9 @@ func widenCall(line string, widened *int) []string {
 
 // splitArguments reads a list up to its closing parenthesis. rest starts with that.
 func splitArguments(text string) (arguments []string, rest string) {
-	depth, start, quoted := 0, 0, false
+	depth := 0
+	start := 0
+	quoted := false
 	for i, c := range text {
 		switch {
 		case c == '"':

@@ -69,7 +69,8 @@ func (g *Gauge) Read() Reading {
 		r.Free = number(kilobytes) << 10
 	}
 	for _, c := range g.cgroups {
-		free, stat := c.limit-number(g.text(c.usage)), g.text(c.stat)
+		free := c.limit - number(g.text(c.usage))
+		stat := g.text(c.stat)
 		for _, droppable := range []string{"active_file ", "inactive_file "} {
 			_, size, _ := strings.Cut(stat, "\n"+c.cachePrefix+droppable)
 			free += number(size)

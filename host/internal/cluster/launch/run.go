@@ -88,7 +88,8 @@ func (s *supervisor) start() error {
 			Dir: dir, CacheDir: s.cfg.CacheDir, Cores: s.cfg.Cores, Sharers: here,
 		}
 		if !command.local() {
-			a.Sharers, a.OwnCache = 1, a.CacheDir != ""
+			a.Sharers = 1
+			a.OwnCache = a.CacheDir != ""
 		}
 		if command.local() && a.CacheDir != "" && s.compiler != nil {
 			s.held = append(s.held, event{p, a})

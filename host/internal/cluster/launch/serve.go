@@ -230,7 +230,8 @@ func (s *server) sendStatuses(ctx context.Context) {
 		var st status
 		select {
 		case <-idle:
-			idle, pause = nil, time.After(idlePause)
+			pause = time.After(idlePause)
+			idle = nil
 			continue
 		case <-pause:
 			idle = s.idle
@@ -246,7 +247,8 @@ func (s *server) sendStatuses(ctx context.Context) {
 			st.Counts = sh.mesh.Counts()
 		}
 		state := s.state()
-		st.Idle, st.Live = state.Idle, state.Live
+		st.Idle = state.Idle
+		st.Live = state.Live
 		s.out.Send(st)
 	}
 }

@@ -124,7 +124,8 @@ func (s *supervisor) stop(cause *job.Failure) {
 	if s.stopping {
 		return
 	}
-	s.stopping, s.failure = true, cause
+	s.stopping = true
+	s.failure = cause
 	for _, p := range s.processes {
 		if !p.greeted.Load() {
 			p.farewell = &farewell{} // no rank has run, and ssh may be stuck

@@ -46,7 +46,8 @@ func (w *waves) begin() (probe, bool) {
 		return probe{}, false
 	}
 	w.number++
-	w.missing, w.current = len(w.idle), tally{}
+	w.missing = len(w.idle)
+	w.current = tally{}
 	return probe{Wave: w.number}, true
 }
 
@@ -63,7 +64,8 @@ func (w *waves) hear(from job.NodeID, s status) advice {
 			return keepWaiting
 		}
 		confirmed := w.quiet && w.current == w.last
-		w.quiet, w.last = w.current.busy == 0 && w.current.Sent == w.current.Received, w.current
+		w.quiet = w.current.busy == 0 && w.current.Sent == w.current.Received
+		w.last = w.current
 		switch {
 		case confirmed && w.current.live == 0:
 			return allEnded

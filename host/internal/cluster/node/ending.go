@@ -42,7 +42,8 @@ func (n *Node) record(f *job.Failure, fault string, u urgency) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.failure == nil || n.urgency == atTheEnd && u > atTheEnd {
-		n.failure, n.urgency = f, u
+		n.failure = f
+		n.urgency = u
 		if seeded := n.scheduler.Seeded(); u == soon && seeded != nil {
 			seeded.After(lastWords, n.giveUp)
 		} else if u == soon {

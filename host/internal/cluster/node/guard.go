@@ -68,7 +68,8 @@ func (n *Node) watchMemory() (stop func()) {
 	var left job.Size
 	read, done := n.cfg.Series.gauge()
 	n.headroom = headroom.NewWatch(n.capped(read), memories, n.cfg.Cores, n.cfg.Sharers, func(free int64) {
-		shortage, left = &job.Failure{Verdict: job.Memory, Machine: true}, job.Size(max(free, 0))
+		shortage = &job.Failure{Verdict: job.Memory, Machine: true}
+		left = job.Size(max(free, 0))
 		n.record(shortage, "", now)
 		n.Stop()
 	})

@@ -86,7 +86,8 @@ func New(spec *job.Spec, id job.NodeID, cfg Config) (*Node, error) {
 	if cfg.CacheDir != "" {
 		trusted = append(trusted, cfg.CacheDir)
 	}
-	n.notifier.Send, n.notifier.Withheld = cfg.Notify, spec.Withheld
+	n.notifier.Send = cfg.Notify
+	n.notifier.Withheld = spec.Withheld
 	if n.files, err = wasi.OpenFiles(spec.Grants, trusted); err != nil {
 		return nil, err
 	}

@@ -30,7 +30,8 @@ func (s *Series) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	closeModules(s.modules)
-	s.modules, s.closed = nil, true
+	s.modules = nil
+	s.closed = true
 	s.closeRead()
 }
 

@@ -71,7 +71,8 @@ func NameRanks(ranks []job.Rank) string {
 		if n > 1 {
 			text += fmt.Sprintf("-%d", ranks[n-1])
 		}
-		ranges, ranks = append(ranges, text), ranks[n:]
+		ranges = append(ranges, text)
+		ranks = ranks[n:]
 	}
 	text := "ranks " + strings.Join(ranges, ",")
 	if len(ranks) > 0 {

@@ -36,17 +36,22 @@ func (g *Guest) ending(err error) Ending {
 	}
 	e := Ending{Verdict: job.Trap, Stack: g.module.debug.Stack(err), Call: hostCall(err)}
 	if failure, ok := errors.AsType[*job.Failure](err); ok {
-		e.Verdict, e.Code, e.Failure = failure.Verdict, failure.Code, failure
+		e.Verdict = failure.Verdict
+		e.Code = failure.Code
+		e.Failure = failure
 	} else if limit, ok := errors.AsType[*exceeded](err); ok {
-		e.Verdict, e.Reason = limit.verdict, limit.reason
+		e.Verdict = limit.verdict
+		e.Reason = limit.reason
 	} else if limit, ok := errors.AsType[wasi.WriteLimit](err); ok {
 		e.Verdict, e.Reason = job.Output, limit.Error()
 	} else if exited {
-		e.Verdict, e.Code = job.Exit, exit.Code
+		e.Verdict = job.Exit
+		e.Code = exit.Code
 	} else if errors.Is(err, sched.ErrStopped) {
 		e.Verdict = job.Stopped
 	} else if _, ok := errors.AsType[runtime.Error](err); ok {
-		e.Reason, e.Fault = "a fault in wrun", err.Error()
+		e.Fault = err.Error()
+		e.Reason = "a fault in wrun"
 	} else {
 		e.Reason = g.trapReason(err, e.Stack)
 		if len(e.Stack) == 0 {

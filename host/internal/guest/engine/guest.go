@@ -64,14 +64,16 @@ var _ binding.Guest = (*Guest)(nil)
 // NewGuest returns a guest that has no instance until it runs.
 func (m *Module) NewGuest(cfg GuestConfig) *Guest {
 	g := &Guest{module: m, scheduler: cfg.Scheduler, memory: cfg.Memory, limits: cfg.Limits, grew: cfg.Grew}
-	g.context, g.seeded = caller{context.Background(), g}, cfg.Scheduler.Seeded()
+	g.context = caller{context.Background(), g}
+	g.seeded = cfg.Scheduler.Seeded()
 	g.process = wasi.NewProcess(cfg.Sandbox, thread{g})
 	return g
 }
 
 // Run runs the program on its task, and says how it ended. Call Close afterwards.
 func (g *Guest) Run(t *sched.Task, r *binding.Rank) Ending {
-	g.task, g.rank = t, r
+	g.task = t
+	g.rank = r
 	err := g.instantiate()
 	if err == nil && g.module.exports(rewrite.StartExport) {
 		_, err = g.enter(rewrite.StartExport)
@@ -129,7 +131,8 @@ func (g *Guest) instantiate() (err error) {
 // It adds to a failure's ending what the guest can tell about it.
 func (g *Guest) Close(e *Ending) {
 	if g.instance != nil && e.Verdict != job.OK {
-		g.flushing, g.depth = true, 0
+		g.flushing = true
+		g.depth = 0
 		if g.stackOverflowed() {
 			// The deepest frames are the least likely to hold a stream's buffer.
 			g.stack.Set(min(uint64(g.stackTop), uint64(g.module.layout.NullGuard+memory.PageSize)))

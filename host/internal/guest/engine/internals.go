@@ -49,7 +49,8 @@ func nativeStack(f api.Function) int {
 // leaves out the function offsets, and a damaged or unwritable entry is an error. The interface for another
 // store is internal, so the field is set by reflection; should that ever not fit, there is just no cache.
 func compilationCache(s cache.Store) wazero.CompilationCache {
-	compiled, store := wazero.NewCompilationCache(), reflect.ValueOf(machineCode{s})
+	compiled := wazero.NewCompilationCache()
+	store := reflect.ValueOf(machineCode{s})
 	if f := reflect.ValueOf(compiled).Elem().FieldByName("fileCache"); f.IsValid() && store.Type().AssignableTo(f.Type()) {
 		reflect.NewAt(f.Type(), unsafe.Pointer(f.UnsafeAddr())).Elem().Set(store)
 	}

@@ -35,7 +35,8 @@ func (g *Guest) startRecorder(ctx context.Context) (context.Context, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, r := reserved.Reallocate(2*rewrite.RecorderSize), &recording{reserved: reserved}
+	all := reserved.Reallocate(2 * rewrite.RecorderSize)
+	r := &recording{reserved: reserved}
 	own := all[:rewrite.RecorderSize:rewrite.RecorderSize]
 	r.Recorder = record.New(g.module.program, own, all[len(own):], func() uint32 { return uint32(r.ticks.Get()) }, g.rank.ReportAccesses)
 	g.recording = r
@@ -55,7 +56,8 @@ func (g *Guest) startRecorder(ctx context.Context) (context.Context, error) {
 // connectRecorder is for once the guest has an instance.
 func (g *Guest) connectRecorder() {
 	r := g.recording
-	r.caller, r.ticks = g.instance.ExportedGlobal(rewrite.CallerExport), g.instance.ExportedGlobal(rewrite.TicksExport)
+	r.caller = g.instance.ExportedGlobal(rewrite.CallerExport)
+	r.ticks = g.instance.ExportedGlobal(rewrite.TicksExport)
 	g.rank.Record(r.Recorder)
 }
 
@@ -97,13 +99,18 @@ func recordBuffers(name string, params int, call api.GoFunction) api.GoFunction 
 		return call
 	}
 	return api.GoFunc(func(ctx context.Context, stack []uint64) {
-		first, second, third, last := uint32(stack[0]), uint32(stack[1]), uint32(stack[min(2, params-1)]), uint32(stack[params-1])
+		first := uint32(stack[0])
+		second := uint32(stack[1])
+		third := uint32(stack[min(2, params-1)])
+		last := uint32(stack[params-1])
 		call.Call(ctx, stack)
 		if stack[0] != 0 {
 			return
 		}
 		g := ctx.(*caller).guest
-		r, mem, le := g.recording, g.memory.Bytes(), binary.LittleEndian
+		r := g.recording
+		mem := g.memory.Bytes()
+		le := binary.LittleEndian
 		site := job.Site(r.caller.Get())
 		if !isTransfer {
 			r.Note(site, true, int(first), int(second))

@@ -57,7 +57,8 @@ func (s *Segment) Close() {
 	if s.whole != nil {
 		unmap(s.whole)
 		mappings.Add(-1)
-		s.whole, s.size = nil, 0
+		s.whole = nil
+		s.size = 0
 	}
 }
 

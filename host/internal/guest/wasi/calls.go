@@ -132,7 +132,8 @@ func (p *Process) putSizes(list []string, a args) errno {
 
 // putStrings stores terminated strings from a[1] on, and an array of their addresses at a[0].
 func (p *Process) putStrings(list []string, a args) errno {
-	addresses, at := p.bytes(a.u32(0), 4*uint64(len(list))), a.u32(1)
+	addresses := p.bytes(a.u32(0), 4*uint64(len(list)))
+	at := a.u32(1)
 	for i, s := range list {
 		le.PutUint32(addresses[4*i:], at)
 		text := p.bytes(at, uint64(len(s))+1)

@@ -72,7 +72,8 @@ func (p *Process) subscription(raw []byte) subscription {
 		if d := p.lookup(le.Uint32(raw[16:])); d == nil {
 			s.err = errBadF
 		} else if d.kind == input && s.kind == eventRead && p.Stdin != nil {
-			s.onStdin, s.after = true, forever
+			s.onStdin = true
+			s.after = forever
 		}
 	default:
 		panic(errInval)
@@ -87,12 +88,15 @@ func (p *Process) pollOneoff(a args) errno {
 	if count == 0 || count > maxSubscriptions {
 		return errInval
 	}
-	raw, events := p.bytes(a.u32(0), count*subscriptionSize), p.bytes(a.u32(1), count*eventSize)
+	raw := p.bytes(a.u32(0), count*subscriptionSize)
+	events := p.bytes(a.u32(1), count*eventSize)
 	subscriptions := make([]subscription, count)
 	first, onStdin := forever, false
 	for i := range subscriptions {
 		s := p.subscription(raw[i*subscriptionSize:])
-		subscriptions[i], first, onStdin = s, min(first, s.after), onStdin || s.onStdin
+		subscriptions[i] = s
+		first = min(first, s.after)
+		onStdin = onStdin || s.onStdin
 	}
 	readable := false
 	switch {

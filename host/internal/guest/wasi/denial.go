@@ -53,9 +53,12 @@ func (p *Process) notify(kind job.NoticeKind, subject, deed string) {
 
 // deny tells the user of a refusal, and returns the rank's error.
 func (p *Process) deny(name string, write bool, why refusal) error {
-	kind, verb, number := job.DeniedRead, "read", syscall.EACCES
+	kind := job.DeniedRead
+	verb := "read"
+	number := syscall.EACCES
 	if write {
-		kind, verb = job.DeniedWrite, "write"
+		kind = job.DeniedWrite
+		verb = "write"
 	}
 	shown := p.Files.asUserNamesIt(name)
 	var reason string
@@ -63,7 +66,8 @@ func (p *Process) deny(name string, write bool, why refusal) error {
 	case notGranted:
 		reason = "ranks see only granted folders: add --dir " + shellWord(path.Dir(shown))
 	case readOnly:
-		reason, number = "its folder is granted read-only: leave :ro off its --dir", syscall.EROFS
+		reason = "its folder is granted read-only: leave :ro off its --dir"
+		number = syscall.EROFS
 	case linkLeaves:
 		reason = "a symbolic link leads out of the granted folder: grant the link's target with --dir, and use that name"
 	case protected:

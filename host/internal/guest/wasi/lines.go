@@ -63,7 +63,8 @@ func (p *Process) print(stream int, text []byte) {
 func (p *Process) release(stream int, shared bool) {
 	l := &p.lines[stream]
 	p.Output(job.Printed{Rank: p.Rank, FD: stream, Text: l.held, Shared: shared})
-	l.held, l.waited = l.held[:0], 0
+	l.held = l.held[:0]
+	l.waited = 0
 	if cap(l.held) > 2*chunk {
 		l.held = nil
 	}

@@ -29,7 +29,8 @@ func (p *Process) Collect() int {
 	if box == nil {
 		return 0
 	}
-	start, end := le.Uint32(box[outboxStart:]), le.Uint32(box[outboxEnd:])
+	start := le.Uint32(box[outboxStart:])
+	end := le.Uint32(box[outboxEnd:])
 	if start >= end || end > outboxCapacity {
 		return 0
 	}

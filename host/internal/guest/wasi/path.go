@@ -197,7 +197,9 @@ func openFlags(open uint32, rights uint64, descriptor uint32) int {
 }
 
 func (p *Process) pathOpen(a args) errno {
-	name, fd, result := p.name(a, 0, 2), p.freeDescriptor(), p.bytes(a.u32(8), 4)
+	name := p.name(a, 0, 2)
+	fd := p.freeDescriptor()
+	result := p.bytes(a.u32(8), 4)
 	d, device := devices[name]
 	d.flags = openFlags(a.u32(4), a[5], a.u32(7))
 	if !device {
@@ -209,9 +211,12 @@ func (p *Process) pathOpen(a args) errno {
 		}
 		f, info, err := p.open(name, d.flags)
 		check(err)
-		d.kind, d.path, d.file = regular, name, f
+		d.kind = regular
+		d.path = name
+		d.file = f
 		if info.IsDir() {
-			d.kind, d.file = directory, nil
+			d.kind = directory
+			d.file = nil
 			check(f.Close())
 		}
 	}

@@ -101,7 +101,9 @@ func (p *Process) Close() {
 	for _, f := range p.lent {
 		_ = f.Close() // most are closed already
 	}
-	p.descriptors, p.lines, p.buffers = nil, [3]line{}, nil
+	p.descriptors = nil
+	p.lines = [3]line{}
+	p.buffers = nil
 }
 
 // Exit is the panic that proc_exit ends a rank with.

@@ -62,9 +62,12 @@ func (s *Seeded) inode(info fs.FileInfo) uint64 {
 
 // disguise takes out of a file's status what differs between two copies of it.
 func (s *Seeded) disguise(stat []byte, info fs.FileInfo) {
-	links, size, when := le.Uint64(stat[24:]), uint64(info.Size()), uint64(s.Start.UnixNano())
+	links := le.Uint64(stat[24:])
+	size := uint64(info.Size())
+	when := uint64(s.Start.UnixNano())
 	if info.IsDir() {
-		links, size = 1, 0
+		links = 1
+		size = 0
 	}
 	for i, field := range [...]uint64{1, s.inode(info), uint64(stat[16]), links, size, when, when, when} {
 		le.PutUint64(stat[8*i:], field)

@@ -41,7 +41,8 @@ func (p *Process) putBareStat(at uint32, filetype byte) errno {
 }
 
 func (p *Process) putStat(at uint32, info fs.FileInfo) errno {
-	host, modified := info.Sys().(*syscall.Stat_t), uint64(info.ModTime().UnixNano())
+	host := info.Sys().(*syscall.Stat_t)
+	modified := uint64(info.ModTime().UnixNano())
 	accessed, changed := otherTimes(host)
 	stat := p.bytes(at, filestatSize)
 	//nolint:unconvert // the fields' types differ between systems
@@ -168,7 +169,9 @@ func (p *Process) inode(info fs.FileInfo) uint64 {
 
 // fdReaddir fills a buffer with entries from number a[3] on. The last is cut short unless the listing is over.
 func (p *Process) fdReaddir(a args) errno {
-	d, buffer, cookie := p.descriptor(a.u32(0)), p.slice(a, 1), a[3]
+	d := p.descriptor(a.u32(0))
+	buffer := p.slice(a, 1)
+	cookie := a[3]
 	if d.kind != directory {
 		return errNotDir
 	}

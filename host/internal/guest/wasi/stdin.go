@@ -43,7 +43,8 @@ func (s *Stdin) ready() bool {
 	go func() {
 		defer close(done)
 		n, err := io.ReadAtLeast(s.source, s.buffer, 1)
-		s.unread, s.err = s.buffer[:n], err
+		s.unread = s.buffer[:n]
+		s.err = err
 	}()
 	return false
 }

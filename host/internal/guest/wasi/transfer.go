@@ -24,7 +24,8 @@ func (p *Process) vectors(a args, result uint32) [][]byte {
 		if length := le.Uint32(pairs[4:]); length > 0 && room > 0 {
 			b := p.bytes(le.Uint32(pairs), uint64(length))
 			b = b[:min(len(b), room)]
-			buffers, room = append(buffers, b), room-len(b)
+			buffers = append(buffers, b)
+			room = room - len(b)
 		}
 	}
 	p.buffers = buffers
@@ -47,7 +48,8 @@ func (p *Process) moved(result uint32, n int, err error) errno {
 }
 
 func (p *Process) fdRead(a args) errno {
-	d, buffers := p.descriptor(a.u32(0)), p.vectors(a, a.u32(3))
+	d := p.descriptor(a.u32(0))
+	buffers := p.vectors(a, a.u32(3))
 	switch d.kind {
 	case input:
 		return p.moved(a.u32(3), p.readStdin(buffers), nil)
@@ -68,7 +70,8 @@ func (p *Process) fdPread(a args) errno {
 }
 
 func (p *Process) fdWrite(a args) errno {
-	d, buffers := p.descriptor(a.u32(0)), p.vectors(a, a.u32(3))
+	d := p.descriptor(a.u32(0))
+	buffers := p.vectors(a, a.u32(3))
 	size := totalLength(buffers)
 	switch d.kind {
 	case output:

@@ -131,7 +131,8 @@ func (in *Info) load() {
 	if err != nil {
 		m = &wasm.Module{}
 	}
-	in.module, in.names = m, m.FunctionNames()
+	in.names = m.FunctionNames()
+	in.module = m
 	if m.Custom(".debug_info") != nil {
 		in.table = &dwarfTable{module: m}
 	} else {

@@ -141,7 +141,9 @@ func (t *dwarfTable) name(e *dwarf.Entry) string {
 func findLine(lines *dwarf.LineReader, address uint64) position {
 	var row, last dwarf.LineEntry
 	var before position
-	found, inSequence, skipped := false, false, false
+	found := false
+	inSequence := false
+	skipped := false
 	for lines.Next(&row) == nil {
 		if !inSequence {
 			before, skipped = position{}, wasm.IsRemoved(row.Address)
@@ -160,7 +162,8 @@ func findLine(lines *dwarf.LineReader, address uint64) position {
 				return before
 			}
 		}
-		last, inSequence = row, !row.EndSequence
+		last = row
+		inSequence = !row.EndSequence
 	}
 	return position{}
 }

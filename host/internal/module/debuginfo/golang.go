@@ -119,7 +119,8 @@ func (t *goTable) positions(function int, offset uint32) []position {
 		inlined := 0
 		if known {
 			file := t.u32(f+funcUnit) + t.value(f+funcFiles, place)
-			p.file, p.line = t.text(headerFiles, t.u32(t.part(headerUnits)+4*file)), t.value(f+funcLines, place)
+			p.file = t.text(headerFiles, t.u32(t.part(headerUnits)+4*file))
+			p.line = t.value(f+funcLines, place)
 			inlined = t.inlinedCall(f, place)
 		}
 		name := f + funcName
@@ -162,7 +163,9 @@ func (t *goTable) value(at, place int) int {
 		if change == 0 && (end > 0 || length == 0) {
 			return -1
 		}
-		value, end, table = value+int(change), end+int(length), table[n+k:]
+		value = value + int(change)
+		end = end + int(length)
+		table = table[n+k:]
 		if place < end {
 			return value
 		}

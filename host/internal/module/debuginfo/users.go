@@ -36,7 +36,8 @@ func (in *Info) Line(site job.Site) job.Site {
 	}
 	first, ok := in.lines[frames[i].Place]
 	if !ok {
-		first, in.lines[frames[i].Place] = site, site
+		first = site
+		in.lines[frames[i].Place] = site
 	}
 	return first
 }
@@ -61,7 +62,8 @@ func (t *dwarfTable) markUsers(users []bool) {
 			}
 			i := t.module.FunctionAt(row.Address)
 			if i < len(users) && !seen[i] {
-				seen[i], users[i] = true, !filePosition(row.File, row.Line).library
+				users[i] = !filePosition(row.File, row.Line).library
+				seen[i] = true
 			}
 		}
 	}

@@ -31,7 +31,8 @@ func shapeOf(t wasm.FuncType) (own, conflicts shape, ok bool) {
 		return 0, 0, false
 	}
 	for i, kind := range slices.Concat(t.Results, t.Params) {
-		class, shift := classes[kind], classBits*(i+1-len(t.Results))
+		class := classes[kind]
+		shift := classBits * (i + 1 - len(t.Results))
 		if class == 0 {
 			return 0, 0, false
 		}
@@ -96,7 +97,8 @@ func adaptDirectCalls(m *wasm.Module) {
 			continue
 		}
 		stub := &m.Functions[i]
-		caller, callee := m.Types[stub.Type], m.Types[m.FunctionType(target)]
+		caller := m.Types[stub.Type]
+		callee := m.Types[m.FunctionType(target)]
 		own, _, callerFits := shapeOf(caller)
 		_, conflicts, calleeFits := shapeOf(callee)
 		if !callerFits || !calleeFits || own&conflicts != 0 {

@@ -127,7 +127,8 @@ func (g *callGraph) mayThrow(in *wasm.Instr) bool {
 
 // components numbers the strongly connected components of a graph, by Tarjan's algorithm.
 func components(edges [][]uint32) []uint32 {
-	component, order := make([]uint32, len(edges)), make([]uint32, len(edges))
+	component := make([]uint32, len(edges))
+	order := make([]uint32, len(edges))
 	var open []uint32 // visited, and in no component yet
 	var visited uint32
 	var visit func(v uint32) uint32

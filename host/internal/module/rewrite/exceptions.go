@@ -54,7 +54,8 @@ func (r *rewriter) dropTags() error {
 			r.longjmp = new(e.Index)
 		}
 	}
-	m.Tags, m.Exports = nil, slices.DeleteFunc(m.Exports, func(e wasm.Export) bool { return e.Kind == wasm.KindTag })
+	m.Exports = slices.DeleteFunc(m.Exports, func(e wasm.Export) bool { return e.Kind == wasm.KindTag })
+	m.Tags = nil
 	return nil
 }
 

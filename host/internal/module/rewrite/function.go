@@ -24,9 +24,12 @@ type function struct {
 // load starts on the i'th defined function.
 func (f *function) load(i int) error {
 	f.index = f.yield + uint32(i)
-	f.header, f.landings, f.bounds = f.original.Functions[i], nil, map[wasm.Label]bound{}
+	f.header = f.original.Functions[i]
+	f.landings = nil
+	f.bounds = map[wasm.Label]bound{}
 	f.header.Locals = slices.Clip(f.header.Locals)
-	f.localTypes, f.temps = slices.Clone(f.original.Types[f.header.Type].Params), map[temp]uint32{}
+	f.localTypes = slices.Clone(f.original.Types[f.header.Type].Params)
+	f.temps = map[temp]uint32{}
 	for _, l := range f.header.Locals {
 		f.localTypes = append(f.localTypes, slices.Repeat([]wasm.ValueType{l.Type}, int(l.Count))...)
 	}

@@ -35,7 +35,8 @@ func (r *rewriter) prepareIndirectCalls() {
 		return
 	}
 	stack, table := &m.Globals[0], m.Tables[0]
-	first, functions := uint32(m.Elements[0].Offset[0].Value), m.Elements[0].Functions
+	first := uint32(m.Elements[0].Offset[0].Value)
+	functions := m.Elements[0].Functions
 	list := make([]byte, (signatureSize*table.Min+stackAlignment-1)&^(stackAlignment-1))
 	if !stack.Mutable || len(stack.Init) != 1 || stack.Init[0].Op != wasm.I64Const ||
 		uint64(first)+uint64(len(functions)) > uint64(table.Min) || int(table.Min)+len(m.Types) > wasm.MaxTableSize {

@@ -50,7 +50,8 @@ func (m *meter) surveyLoops(code []wasm.Instr) {
 		case wasm.End:
 			if innermost == &m.blocks[in.Label] {
 				limit, bounded := m.bounds[in.Label]
-				innermost.isQuiet, innermost = innermost.wrapped || bounded && !limit.exact, nil
+				innermost.isQuiet = innermost.wrapped || bounded && !limit.exact
+				innermost = nil
 			}
 		case wasm.Br, wasm.BrIf:
 			m.blocks[in.Label].repeats++
@@ -66,7 +67,8 @@ func (m *meter) surveyLoops(code []wasm.Instr) {
 
 func (m *meter) enterLoop(in wasm.Instr) {
 	b := &m.blocks[in.Label]
-	b.op, b.start = wasm.Loop, len(m.Code)
+	b.op = wasm.Loop
+	b.start = len(m.Code)
 	m.payDown(0)
 	limit, bounded := m.bounds[in.Label]
 	if limit.exact { // it pays for all of its rounds beforehand

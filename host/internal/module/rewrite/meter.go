@@ -76,7 +76,8 @@ func (f *function) meter() {
 
 func (m *meter) enter(in wasm.Instr) {
 	b := &m.blocks[in.Label]
-	b.op, b.start = in.Op, len(m.Code)
+	b.op = in.Op
+	b.start = len(m.Code)
 	if in.Op == wasm.If {
 		m.unpaid++
 		b.skip = m.path

@@ -48,7 +48,8 @@ func (m *Module) OriginalOffset(rewritten uint32) uint32 {
 		if k <= 0 {
 			break
 		}
-		last, rest = origin{last.rewritten + uint32(ahead), last.original + uint32(moved)}, rest[n+k:]
+		last = origin{last.rewritten + uint32(ahead), last.original + uint32(moved)}
+		rest = rest[n+k:]
 	}
 	if last.original == 0 {
 		return 0
@@ -81,8 +82,10 @@ func (m *Module) UnmarshalBinary(data []byte) error {
 		if n <= 0 || size > uint64(len(data)-n) {
 			return errors.New("the rewritten module is cut short")
 		}
-		parts[i], data = data[n:][:size:size], data[n:][size:]
+		parts[i] = data[n:][:size:size]
+		data = data[n:][size:]
 	}
-	m.Binary, m.origins = parts[0], data
+	m.Binary = parts[0]
+	m.origins = data
 	return json.Unmarshal(parts[1], &facts{&m.Wide, &m.Walks})
 }

@@ -30,8 +30,10 @@ func (r *rewriter) importRecorder() {
 	t := r.addType(entryType)
 	m.Imports = append(m.Imports, wasm.Import{Module: RecorderModule, Name: accessName, Type: t},
 		wasm.Import{Module: RecorderModule, Name: spanName, Type: t})
-	c.access, c.span = r.yield+1, r.yield+2
-	c.caller, c.ticks = r.addGlobal(CallerExport, wasm.I32, wasm.I32Const), r.addGlobal(TicksExport, wasm.I32, wasm.I32Const)
+	c.access = r.yield + 1
+	c.span = r.yield + 2
+	c.caller = r.addGlobal(CallerExport, wasm.I32, wasm.I32Const)
+	c.ticks = r.addGlobal(TicksExport, wasm.I32, wasm.I32Const)
 	c.isGo = r.original.Custom("go:buildid") != nil
 	c.names = r.original.FunctionNames()
 }
@@ -123,7 +125,9 @@ func (r *recorder) single(in wasm.Instr, a wasm.Access) {
 // bulk reports an operation once it has not trapped.
 func (r *recorder) bulk(in wasm.Instr) {
 	operands := r.bulkOperands(in.Op)
-	to, from, length := r.temp(operands[0], 0), r.temp(operands[1], 1), r.temp(operands[2], 2)
+	to := r.temp(operands[0], 0)
+	from := r.temp(operands[1], 1)
+	length := r.temp(operands[2], 2)
 	r.setAside(operands)
 	r.takeBack(operands)
 	r.keep(in)

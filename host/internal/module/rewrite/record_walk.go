@@ -55,7 +55,8 @@ func (r *recorder) enterLoop(code []wasm.Instr, head int, covered []bool) (tickB
 			continue
 		}
 		if exits[acc.place] != lastExits {
-			tickBefore[head+1+acc.place], lastExits = true, exits[acc.place]
+			tickBefore[head+1+acc.place] = true
+			lastExits = exits[acc.place]
 		}
 		address.constant += int64(in.Index)
 		i := slices.IndexFunc(starts, func(start linear) bool {
@@ -63,7 +64,9 @@ func (r *recorder) enterLoop(code []wasm.Instr, head int, covered []bool) (tickB
 			return start.terms == address.terms && max(offset, -offset) <= max(maxWalkOffset, int(stride), -int(stride))
 		})
 		if i < 0 {
-			i, starts, walks = len(starts), append(starts, address), append(walks, Walk{First: len(walks) == 0, Stride: int(stride)})
+			i = len(starts)
+			starts = append(starts, address)
+			walks = append(walks, Walk{First: len(walks) == 0, Stride: int(stride)})
 		}
 		a, _ := in.Op.Access()
 		walks[i].Steps = append(walks[i].Steps, Step{probeAt(in.At, a.Writes), int(int32(address.constant - starts[i].constant)), a.Width, len(tickBefore) - 1})
@@ -108,7 +111,9 @@ func repeatingPart(body []wasm.Instr, head wasm.Label) []wasm.Instr {
 
 // countExits gives, for each place in a loop's body, how many branches out of the loop come before it.
 func countExits(body []wasm.Instr) []int {
-	counts, inner, n := make([]int, len(body)), map[wasm.Label]bool{}, 0
+	counts := make([]int, len(body))
+	inner := map[wasm.Label]bool{}
+	n := 0
 	for i, in := range body {
 		counts[i] = n
 		switch in.Op {

@@ -91,12 +91,14 @@ func Rewrite(module []byte, opt Options) (*Module, error) {
 		return nil, err
 	}
 	r := &rewriter{original: m, out: new(*m), sites: sites, inlinable: findInlinable(m, sites.sdk), growth: maxGrowth, inlining: maxInlined, added: 1}
-	r.users, r.addresses = opt.Users, ints32
+	r.users = opt.Users
+	r.addresses = ints32
 	if m.Wide() {
 		r.addresses = ints64
 	}
 	if opt.Record {
-		r.recording, r.added = &recording{}, 3
+		r.recording = &recording{}
+		r.added = 3
 	}
 	if err := r.narrowSegments(); err != nil {
 		return nil, err
@@ -250,7 +252,8 @@ func (r *rewriter) capTables() {
 	}
 	for i, t := range tables {
 		if most := t.Min + spare/uint32(len(tables)); !t.HasMax || t.Max > most {
-			tables[i].Max, tables[i].HasMax = most, true
+			tables[i].Max = most
+			tables[i].HasMax = true
 		}
 	}
 }

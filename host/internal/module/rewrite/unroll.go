@@ -99,7 +99,9 @@ func (f *function) unroll() {
 		return
 	}
 	u := unroller{f, pool{kind: wasm.I64}, pool{kind: wasm.I32}}
-	code, kept, head := f.begin(), 0, -1
+	code := f.begin()
+	kept := 0
+	head := -1
 	for i := range code {
 		switch in := &code[i]; {
 		case in.Op == wasm.Loop:
@@ -114,11 +116,14 @@ func (f *function) unroll() {
 }
 
 func (u *unroller) loop(loop []wasm.Instr) {
-	head, body, end := loop[0], loop[1:len(loop)-1], loop[len(loop)-1]
+	head := loop[0]
+	body := loop[1 : len(loop)-1]
+	end := loop[len(loop)-1]
 	// LLVM may leave a loop by a branch that follows the one back to its head.
 	var leave []wasm.Instr
 	if n := len(body) - 1; n > 0 && body[n].Op == wasm.Br && body[n].Label != head.Label && body[n-1].Op == wasm.BrIf {
-		body, leave = body[:n], body[n:]
+		leave = body[n:]
+		body = body[:n]
 	}
 	copies := maxCopies
 	for copies > 1 && copies*len(body) > unrolledSize {
@@ -203,7 +208,9 @@ func (u *unroller) skipTests(r round, end countdown, rounds uint32) {
 		return
 	}
 	r.arrays = arrays
-	safe, most, none := u.take(ints64), u.take(ints64), u.NewLabel()
+	safe := u.take(ints64)
+	most := u.take(ints64)
+	none := u.NewLabel()
 	u.sum(end.distance, end.kind)
 	u.emit(end.kind.to64()...)
 	u.emit(tee(safe), i64(int64(r.copies)*end.step), op(wasm.I64GeU), labelled(wasm.If, none))
@@ -238,7 +245,8 @@ func (u *unroller) findArrays(it *iteration, body []wasm.Instr, copies int) []*a
 		last := first + int64(copies-1)*stride
 		i := slices.IndexFunc(arrays, func(a *array) bool { return a.terms == address.terms })
 		if i < 0 {
-			i, arrays = len(arrays), append(arrays, &array{terms: address.terms, stride: stride, low: first, high: first})
+			i = len(arrays)
+			arrays = append(arrays, &array{terms: address.terms, stride: stride, low: first, high: first})
 		}
 		a := arrays[i]
 		a.accesses = append(a.accesses, acc)

@@ -107,7 +107,8 @@ func (d *bodyDecoder) nest(in *Instr) {
 		if top.op != If {
 			d.broken("else without if")
 		}
-		in.Label, top.op = top.label, Else
+		in.Label = top.label
+		top.op = Else
 	case End:
 		in.Label = top.label
 		d.open = d.open[:len(d.open)-1]
@@ -181,7 +182,8 @@ func (d *bodyDecoder) immediates(in *Instr) {
 
 func (d *bodyDecoder) access(in *Instr) {
 	const alignments = 5 // of 1 to 16 bytes
-	in.Align, in.Index = uint8(d.index(alignments, "alignment")), d.size(d.m.Wide())
+	in.Align = uint8(d.index(alignments, "alignment"))
+	in.Index = d.size(d.m.Wide())
 }
 
 func (d *bodyDecoder) blockType() int64 {

@@ -47,7 +47,9 @@ func Go(t *testing.T, dir string) []byte {
 	t.Helper()
 	out := filepath.Join(t.TempDir(), "out.wasm")
 	cmd := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", out, ".")
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm"), t.Output()
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
+	cmd.Stderr = t.Output()
 	if err := cmd.Run(); err != nil {
 		t.Fatal(err)
 	}

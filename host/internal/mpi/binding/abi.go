@@ -35,7 +35,8 @@ func (r *Rank) mpiAbiGetFortranBooleans(size int, trueAt, falseAt memory.Ptr, is
 	if size < 1 || size > 16 || size&(size-1) != 0 {
 		r.fail(abi.ErrArg, "no LOGICAL has %d bytes", size)
 	}
-	yes, no := r.bytes(trueAt, size, "logical_true"), r.bytes(falseAt, size, "logical_false")
+	yes := r.bytes(trueAt, size, "logical_true")
+	no := r.bytes(falseAt, size, "logical_false")
 	clear(yes)
 	clear(no)
 	yes[0] = 1

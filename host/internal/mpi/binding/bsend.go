@@ -90,7 +90,8 @@ func (p *bufferPool) drain(r *Rank) {
 	for _, t := range p.pending {
 		r.task.Wait(t)
 	}
-	p.pending, p.used = nil, 0
+	p.pending = nil
+	p.used = 0
 }
 
 func (p *bufferPool) attach(r *Rank, address memory.Ptr, size int) {

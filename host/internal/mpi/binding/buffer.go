@@ -53,7 +53,8 @@ func (r *Rank) setBuffer(b *datatype.Buffer, p memory.Ptr, count int, h handle) 
 		if size > 0 && r.holds(p, size) {
 			r.named += size
 			b.Mem, b.Addr = r.memory.Bytes(), int(p)
-			b.Count, b.Type = count, r.predefined(h)
+			b.Type = r.predefined(h)
+			b.Count = count
 			return
 		}
 	}
@@ -67,7 +68,8 @@ func (r *Rank) bufferAt(p memory.Ptr, disp, unit int, b datatype.Buffer) datatyp
 	}
 	addr, fits := datatype.Displace(int(p), disp, unit)
 	lo, hi, bounded := b.Type.Bounds(addr, b.Count)
-	b.Mem, b.Addr = r.memory.Bytes(), addr
+	b.Mem = r.memory.Bytes()
+	b.Addr = addr
 	if !fits || !bounded || p == abi.InPlace {
 		r.badBuffer(p, disp, b)
 	}

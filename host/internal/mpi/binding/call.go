@@ -48,7 +48,8 @@ func (c *call) invoke(r *Rank, stack []uint64) {
 	if r.memory == nil {
 		r.memory = r.guest.Memory()
 	}
-	r.call, r.owner = c, nil
+	r.call = c
+	r.owner = nil
 	r.hook.entering()
 	done := false
 	defer func() {

@@ -105,7 +105,9 @@ func (c *comm) firstJointRank(g *group.Group) int {
 
 // addComm gives a new communicator its handle and its error handler. It joins the session of the call's owner.
 func (r *Rank) addComm(c *comm, e *errhandler) handle {
-	c.errhandler, c.session, c.handle = e, r.owner.session, r.comms.add(r, c)
+	c.errhandler = e
+	c.session = r.owner.session
+	c.handle = r.comms.add(r, c)
 	return c.handle
 }
 

@@ -38,7 +38,8 @@ func (r *Rank) permanentType(key permanentKey, create func() *dataType) *dataTyp
 			r.permanentTypes = map[permanentKey]*dataType{}
 		}
 		t = create()
-		t.committed, r.permanentTypes[key] = true, t
+		t.committed = true
+		r.permanentTypes[key] = t
 	}
 	return t
 }

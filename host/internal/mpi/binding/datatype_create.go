@@ -51,13 +51,15 @@ func (r *Rank) mpiTypeCreateHvector(count, length, stride int, old handle, resul
 }
 
 func (r *Rank) mpiTypeIndexed(count int, lengthArray, dispArray array, old handle, result out) {
-	lengths, disps := r.ints(lengthArray, count), r.ints(dispArray, count)
+	lengths := r.ints(lengthArray, count)
+	disps := r.ints(dispArray, count)
 	r.deriveType(r.newRecipe(abi.CombinerIndexed).counts(count).counts(lengths...).counts(disps...), old, result,
 		func(t *datatype.Type) (*datatype.Type, error) { return datatype.Indexed(lengths, disps, t) })
 }
 
 func (r *Rank) mpiTypeCreateHindexed(count int, lengthArray, dispArray array, old handle, result out) {
-	lengths, disps := r.ints(lengthArray, count), r.ints(dispArray, count)
+	lengths := r.ints(lengthArray, count)
+	disps := r.ints(dispArray, count)
 	r.deriveType(r.newRecipe(abi.CombinerHindexed).counts(count).counts(lengths...).offsets(disps...), old, result,
 		func(t *datatype.Type) (*datatype.Type, error) { return datatype.HIndexed(lengths, disps, t) })
 }
@@ -75,7 +77,8 @@ func (r *Rank) mpiTypeCreateHindexedBlock(count, length int, dispArray array, ol
 }
 
 func (r *Rank) mpiTypeCreateStruct(count int, lengthArray, dispArray, typeArray array, result out) {
-	lengths, disps := r.ints(lengthArray, count), r.ints(dispArray, count)
+	lengths := r.ints(lengthArray, count)
+	disps := r.ints(dispArray, count)
 	p := r.newRecipe(abi.CombinerStruct).counts(count).counts(lengths...).offsets(disps...)
 	for _, h := range r.ints(typeArray, count) {
 		p.types = append(p.types, r.dataType(toHandle(h)))
@@ -90,7 +93,9 @@ func (r *Rank) mpiTypeCreateResized(old handle, lb, extent int, result out) {
 }
 
 func (r *Rank) mpiTypeCreateSubarray(n int, sizeArray, subsizeArray, startArray array, order int, old handle, result out) {
-	sizes, subsizes, starts := r.ints(sizeArray, r.dimensions(n)), r.ints(subsizeArray, n), r.ints(startArray, n)
+	sizes := r.ints(sizeArray, r.dimensions(n))
+	subsizes := r.ints(subsizeArray, n)
+	starts := r.ints(startArray, n)
 	p := r.newRecipe(abi.CombinerSubarray).ints(n).counts(sizes...).counts(subsizes...).counts(starts...).ints(order)
 	r.deriveType(p, old, result,
 		func(t *datatype.Type) (*datatype.Type, error) {
@@ -99,7 +104,10 @@ func (r *Rank) mpiTypeCreateSubarray(n int, sizeArray, subsizeArray, startArray 
 }
 
 func (r *Rank) mpiTypeCreateDarray(size, rank, n int, sizeArray, kindArray, blockArray, gridArray array, order int, old handle, result out) {
-	sizes, kinds, lengths, grid := r.ints(sizeArray, r.dimensions(n)), r.ints(kindArray, n), r.ints(blockArray, n), r.ints(gridArray, n)
+	sizes := r.ints(sizeArray, r.dimensions(n))
+	kinds := r.ints(kindArray, n)
+	lengths := r.ints(blockArray, n)
+	grid := r.ints(gridArray, n)
 	dims := make([]datatype.Distribution, n)
 	for i := range dims {
 		dims[i] = datatype.Distribution{Cells: sizes[i], Kind: kinds[i], Block: lengths[i], Processes: grid[i]}

@@ -160,7 +160,9 @@ func (r *Rank) mpiFileOpen(c *comm, path string, mode int, infoHandle handle, re
 	r.agree(c, err, "", 0)
 	f.comm = r.join(c.childContext(), c.group, nil)
 	r.openSharedPointer(f)
-	f.errhandler, f.session, f.handle = r.nullFile.errhandler, c.session, r.files.add(r, f)
+	f.errhandler = r.nullFile.errhandler
+	f.session = c.session
+	f.handle = r.files.add(r, f)
 	result.setHandle(f.handle)
 }
 

@@ -34,7 +34,8 @@ func (r *Rank) locked(f *file, exclusive bool, do func()) {
 
 // sharedPointer applies a predefined operation to the shared pointer, and returns its old value.
 func (r *Rank) sharedPointer(f *file, op int32, value int) int {
-	offset, both := datatype.Predefined(abi.TypeOffset), make([]byte, 2*pointerSize)
+	offset := datatype.Predefined(abi.TypeOffset)
+	both := make([]byte, 2*pointerSize)
 	le.PutUint64(both, uint64(value))
 	a := rma.Access{Action: wire.Accumulate, Op: op, There: datatype.Buffer{Count: 1, Type: offset}, Size: pointerSize}
 	a.Result = datatype.Buffer{Mem: both, Addr: pointerSize, Count: 1, Type: offset}

@@ -83,7 +83,9 @@ func (r *Rank) mpiFileSetView(f *file, disp int, etypeHandle, filetypeHandle han
 	r.hints(hints)
 	r.committed(etypeHandle)
 	r.committed(filetypeHandle)
-	etype, filetype, external := r.dataType(etypeHandle), r.dataType(filetypeHandle), representation == external32
+	etype := r.dataType(etypeHandle)
+	filetype := r.dataType(filetypeHandle)
+	external := representation == external32
 	if !external && representation != "native" && representation != "internal" {
 		r.fail(abi.ErrUnsupportedDatarep, "the data representation is %q, and not native, internal or external32", representation)
 	}
@@ -98,7 +100,11 @@ func (r *Rank) mpiFileSetView(f *file, disp int, etypeHandle, filetypeHandle han
 	r.retain(etype)
 	r.retain(filetype)
 	r.releaseView(f)
-	f.view, f.etype, f.filetype, f.representation, f.position = view, etype, filetype, representation, 0
+	f.view = view
+	f.etype = etype
+	f.filetype = filetype
+	f.representation = representation
+	f.position = 0
 	r.once(f, func() error {
 		r.sharedPointer(f, abi.OpReplace, 0)
 		return nil

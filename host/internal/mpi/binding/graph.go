@@ -90,7 +90,9 @@ func (r *Rank) mpiDistGraphCreateAdjacent(c *comm, in int, sources, sourceWeight
 func (r *Rank) mpiDistGraphCreate(c *comm, n int, sourceArray, degreeArray, destinations, weights array, info handle, _ bool, result out) {
 	r.checkIntra(c)
 	r.hints(info)
-	sources, degrees, total := r.ints(sourceArray, r.length(n, "n")), r.ints(degreeArray, n), 0
+	sources := r.ints(sourceArray, r.length(n, "n"))
+	degrees := r.ints(degreeArray, n)
+	total := 0
 	for i, degree := range degrees {
 		r.checkRank(c.group, sources[i], "source")
 		total += r.length(degree, "a degree")
@@ -113,7 +115,9 @@ func dealEdges(all []numbers) []topology.DistGraph {
 	known := func(rank int) bool { return rank >= 0 && rank < len(all) }
 	for _, edges := range all {
 		for i := 0; i < edges.len(); i += 3 {
-			from, to, weight := edges.at(i), edges.at(i+1), edges.at(i+2)
+			from := edges.at(i)
+			to := edges.at(i + 1)
+			weight := edges.at(i + 2)
 			if known(from) {
 				graphs[from].Out.Add(to, weight)
 			}

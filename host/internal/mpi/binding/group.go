@@ -51,7 +51,9 @@ func (r *Rank) mpiGroupCompare(a, b handle, result out) {
 }
 
 func (r *Rank) mpiGroupTranslateRanks(fromHandle handle, n int, given array, toHandle handle, result array) {
-	from, to, ranks := r.group(fromHandle), r.group(toHandle), r.ints(given, r.length(n, "n"))
+	from := r.group(fromHandle)
+	to := r.group(toHandle)
+	ranks := r.ints(given, r.length(n, "n"))
 	for i, rank := range ranks {
 		if rank != abi.ProcNull {
 			r.checkRank(from, rank, "rank to translate")

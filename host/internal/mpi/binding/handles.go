@@ -77,8 +77,10 @@ func (t *table[T]) addSized(r *Rank, object *T, bytes int) handle {
 		s := &t.slots[t.free[n-1]]
 		t.free = t.free[:n-1]
 		const counter = 1<<(indexBits+generationBits) - 1
-		s.handle, s.object = s.handle&^counter|(s.handle&counter+maxHandles)&counter, object
-		s.bytes, s.made = bytes, made
+		s.handle = s.handle&^counter | (s.handle&counter+maxHandles)&counter
+		s.object = object
+		s.bytes = bytes
+		s.made = made
 		return s.handle
 	}
 	if len(t.slots) == maxHandles {
@@ -131,6 +133,7 @@ func (t *table[T]) remove(h handle) {
 	if t.find(h) != nil {
 		i := int32(h & (maxHandles - 1))
 		*t.held -= t.slots[i].bytes
-		t.slots[i].object, t.free = nil, append(t.free, i)
+		t.slots[i].object = nil
+		t.free = append(t.free, i)
 	}
 }

@@ -52,7 +52,9 @@ func (o *observer) touched(site job.Site, write bool, runs []datatype.Run) {
 	} else {
 		e.Reads = runs
 	}
-	e.Kind, e.Rank, e.Site = events.Touch, o.r.id, site
+	e.Kind = events.Touch
+	e.Rank = o.r.id
+	e.Site = site
 	o.sinks.Observe(e)
 }
 
@@ -63,7 +65,10 @@ func (o *observer) begin(kind events.Kind) *events.Event {
 	}
 	e := &o.event
 	*e = events.Event{}
-	e.Kind, e.Rank, e.Site, e.Call = kind, o.r.id, o.r.guest.Site(), o.r.call.Name
+	e.Kind = kind
+	e.Rank = o.r.id
+	e.Site = o.r.guest.Site()
+	e.Call = o.r.call.Name
 	return e
 }
 
@@ -98,7 +103,9 @@ func (o *observer) emit(e events.Event) {
 	o.r.ReportAccesses() // even within a call, the guest's allocator and callbacks make some
 	o.event = e
 	if e.Call == "" {
-		o.event.Rank, o.event.Site, o.event.Call = o.r.id, o.r.guest.Site(), o.r.call.Name
+		o.event.Rank = o.r.id
+		o.event.Site = o.r.guest.Site()
+		o.event.Call = o.r.call.Name
 	}
 	o.sinks.Observe(&o.event)
 }

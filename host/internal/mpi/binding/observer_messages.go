@@ -43,7 +43,10 @@ func (o *observer) receiving(t *transfer) {
 	o.emit(e)
 	t.report = func() {
 		if t.Ready() && !t.Cancelled {
-			e.Kind, e.Peer, e.Number, e.In = events.Received, t.Peer, t.Number, events.SignatureOf(t.Buffer, t.Received())
+			e.Kind = events.Received
+			e.Peer = t.Peer
+			e.Number = t.Number
+			e.In = events.SignatureOf(t.Buffer, t.Received())
 			o.emit(e)
 		}
 		giveBack()
@@ -60,7 +63,8 @@ func (o *observer) arriving(c *comm, key coll.Key, call *coll.Call) ending {
 	n, kind := c.peers.Size(), call.Kind
 	out := side{&call.Send, n, kind == coll.Scatter || kind == coll.Alltoall}
 	in := side{&call.Recv, n, kind == coll.Gather || kind == coll.Allgather || kind == coll.Alltoall}
-	reads, writes := o.runs(out.buffers()...), o.runs(in.buffers()...)
+	reads := o.runs(out.buffers()...)
+	writes := o.runs(in.buffers()...)
 	if call.InPlace && (kind == coll.Scatter || kind == coll.Bcast) {
 		writes = nil
 	} else if call.InPlace {

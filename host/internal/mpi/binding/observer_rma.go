@@ -86,12 +86,16 @@ func (o *observer) accessing(w *win, a *rma.Access) (request ending, heldBack bo
 		return ending{}, false
 	}
 	e := o.begin(events.Access)
-	e.Context, e.Peer, e.Epoch = w.comm.context, w.worldRank(a.Target), events.Fenced
+	e.Context = w.comm.context
+	e.Peer = w.worldRank(a.Target)
+	e.Epoch = events.Fenced
 	e.Effect = events.Effect{Writes: a.Data.Type != nil, Fetches: a.Result.Type != nil, Atomic: a.Action >= wire.Accumulate}
 	target := appendRuns(o.scratch[:0], &a.There, a.Size)
 	reads := o.appendOwn(o.appendOwn(target, &a.Data), &a.Compare)
 	o.scratch = o.appendOwn(reads, &a.Result)
-	e.Target, e.Reads, e.Writes = target, reads[len(target):], o.scratch[len(reads):]
+	e.Target = target
+	e.Reads = reads[len(target):]
+	e.Writes = o.scratch[len(reads):]
 	if e.Effect.Atomic {
 		e.Effect.Op, e.Effect.Element = a.Op, a.There.Type.Element().ID()
 	}

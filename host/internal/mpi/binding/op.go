@@ -43,7 +43,8 @@ func (r *Rank) setOperation(call *coll.Call, op, typeHandle handle, count int) {
 	call.Op, call.Unit = int32(op), t.Size()
 	switch user := r.ops.find(op); {
 	case user != nil:
-		call.Guest, call.Ordered = true, !user.commutes
+		call.Guest = true
+		call.Ordered = !user.commutes
 		call.Combine = func(inout, in []byte) { r.applyUserOp(user, typeHandle, t, inout, in) }
 	case op == abi.OpReplace || op == abi.NoOp:
 		r.fail(abi.ErrOp, "%s is only for one-sided calls", reduce.OpName(int32(op)))

@@ -35,7 +35,9 @@ func (r *Rank) partitionedBuffer(p memory.Ptr, partitions, count int, t handle) 
 
 // addPartitioned pairs the nth partitioned send between two ranks with the nth such receive, for good.
 func (r *Rank) addPartitioned(c *comm, model partitioned, request out) {
-	from, to, counts := model.Peer, r.id, &c.contexts
+	from := model.Peer
+	to := r.id
+	counts := &c.contexts
 	if model.sending {
 		from, to, counts = to, from, &c.partitionedSends
 	}

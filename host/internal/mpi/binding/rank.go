@@ -61,9 +61,11 @@ func (n *Node) NewRank(id job.Rank, t *sched.Task, g Guest) *Rank {
 	r.initProcess()
 	n.router.Attach(id, t)
 	r.world = r.join(worldContext, n.world, nil)
-	r.world.handle, r.world.name = abi.CommWorld, "MPI_COMM_WORLD"
+	r.world.handle = abi.CommWorld
+	r.world.name = "MPI_COMM_WORLD"
 	r.self = r.join(derive(selfContext, uint64(id)), group.Range(id, 1), nil)
-	r.self.handle, r.self.name = abi.CommSelf, "MPI_COMM_SELF"
+	r.self.handle = abi.CommSelf
+	r.self.name = "MPI_COMM_SELF"
 	r.installHooks()
 	n.guests.LoadOrStore(n.spec.ProgramOf(id), g)
 	return r
@@ -104,7 +106,8 @@ func (r *Rank) callback(kind int32, fn memory.Ptr, args ...uint64) int {
 	copy(padded[:], args)
 	call, owner := r.call, r.owner
 	result := r.guest.Callback(kind, fn, padded)
-	r.call, r.owner = call, owner
+	r.call = call
+	r.owner = owner
 	return int(result)
 }
 

@@ -9,7 +9,8 @@ import (
 // contribute sets a reduction's operation and this rank's data, which in place is in the buffer for the result.
 func (r *Rank) contribute(c *comm, call *coll.Call, mayBeInPlace bool, from, to memory.Ptr, count int, t, op handle) {
 	if from == abi.InPlace && mayBeInPlace && c.remote == nil {
-		from, call.InPlace = to, true
+		from = to
+		call.InPlace = true
 	}
 	r.setBuffer(&call.Send.Buffer, from, count, t)
 	r.setOperation(call, op, t, count)
@@ -79,7 +80,8 @@ func (r *Rank) mpiReduceScatter(from, to memory.Ptr, counts array, t, op handle,
 }
 
 func (r *Rank) mpiReduceLocal(from, to memory.Ptr, count int, t, op handle) {
-	in, inout := r.touched(r.buffer(from, count, t), false), r.touched(r.buffer(to, count, t), true)
+	in := r.touched(r.buffer(from, count, t), false)
+	inout := r.touched(r.buffer(to, count, t), true)
 	var call coll.Call
 	r.setOperation(&call, op, t, count)
 	if inout.Size() > 0 {

@@ -47,7 +47,8 @@ func (r *Rank) request(h handle) *request {
 
 func (r *Rank) addRequest(variable out, owner *object, op operation) {
 	q := r.spare.requests.get()
-	q.owner, q.op = owner, op
+	q.owner = owner
+	q.op = op
 	variable.setHandle(r.requests.addSized(r, q, objectBytes+q.Footprint()))
 }
 
@@ -77,7 +78,8 @@ func (b batch) Explain(w *job.Wait) {
 func (b batch) finish(r *Rank, s status) (err error) {
 	s.set(abi.AnySource, abi.AnyTag, 0, false)
 	for _, t := range b {
-		err, s = cmp.Or(err, t.finish(r, s)), nil
+		err = cmp.Or(err, t.finish(r, s))
+		s = nil
 	}
 	return err
 }

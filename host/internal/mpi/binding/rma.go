@@ -20,8 +20,10 @@ func (r *Rank) aim(a *rma.Access, w *win, action wire.Action, target, disp, coun
 		r.checkRank(w.comm.group, target, "target")
 	}
 	a.Action = action
-	a.Target, a.Disp = target, disp
-	a.There.Count, a.There.Type = count, r.checkedType(count, t)
+	a.Target = target
+	a.Disp = disp
+	a.There.Type = r.checkedType(count, t)
+	a.There.Count = count
 	if w.flavor == abi.WinFlavorDynamic && r.is32Bit() {
 		// An address of 2 GiB or more is negative as such a guest's MPI_Aint.
 		lo, _, _ := a.There.Type.Span(count)

@@ -36,7 +36,8 @@ func (r *Rank) mpiSessionInit(infoHandle, handler handle, result out) {
 	default:
 		r.fail(abi.ErrInfoValue, "the thread_level %q is not the name of a level", level)
 	}
-	s.info, s.handle = info.Of("thread_level", level), r.sessions.add(r, s)
+	s.info = info.Of("thread_level", level)
+	s.handle = r.sessions.add(r, s)
 	result.setHandle(s.handle)
 }
 

@@ -139,7 +139,8 @@ func (s *shortcut) forget(w *win) {
 			s.remove(i)
 		}
 	}
-	w.listed, w.transfers = w.listed[:0], 0
+	w.listed = w.listed[:0]
+	w.transfers = 0
 }
 
 // CloseShortcut makes the rank's next call of any kind reach the host, which then lists its target again.

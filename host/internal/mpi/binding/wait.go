@@ -272,7 +272,8 @@ func (r *Rank) completeMany(l *requestList, n int, index func(int) int, m manner
 }
 
 func (r *Rank) all(count int, requests array, m manner, flag out, p memory.Ptr) {
-	l, statuses := r.requestList(count, requests), r.statusList(p, count)
+	l := r.requestList(count, requests)
+	statuses := r.statusList(p, count)
 	l.check()
 	i, unready := l.next(0, false)
 	for unready != nil && r.reach(unready.op, m) {
@@ -327,7 +328,8 @@ func (r *Rank) mpiRequestGetStatusAny(count int, requests array, index, flag out
 }
 
 func (r *Rank) some(count int, requests array, m manner, found out, indices array, p memory.Ptr) {
-	l, statuses := r.requestList(count, requests), r.statusList(p, count)
+	l := r.requestList(count, requests)
+	statuses := r.statusList(p, count)
 	i, q, anyActive := l.first(m)
 	if !anyActive {
 		found.set(abi.Undefined)

@@ -92,7 +92,8 @@ func (r *Rank) createWindow(c *comm, n newWindow, infoHandle handle, result out)
 	if w == nil {
 		r.fail(abi.ErrNoMem, "the window does not fit in the memory of every rank; this one asked for %d bytes", n.shape.Size)
 	}
-	w.errhandler, w.info = errorsAreFatal, hints.Clone()
+	w.info = hints.Clone()
+	w.errhandler = errorsAreFatal
 	w.handle = r.wins.add(r, w)
 	if w.Mirrored() {
 		r.mirrors = append(r.mirrors, w)
@@ -142,7 +143,8 @@ func (r *Rank) findMemory(w *win, shared *rma.Window, shape rma.Shape) (ok bool)
 	case placed:
 		ok = r.mapSegment(at.Segment, w.flavor == abi.WinFlavorAllocate)
 		if ok {
-			w.segment, w.origin = at.Segment, r.mappings[at.Segment].at
+			w.segment = at.Segment
+			w.origin = r.mappings[at.Segment].at
 			w.base = w.origin + memory.Ptr(at.Offset)
 		}
 		return ok
@@ -207,7 +209,8 @@ func (r *Rank) mpiWinSharedQuery(w *win, rank int, size, unit, base out) {
 	p, here := w.address(rank)
 	// Whether the short cut has mapped a window must not show.
 	if !here || w.flavor != abi.WinFlavorShared && rank != w.comm.rank {
-		p, shape.Size = 0, 0
+		p = 0
+		shape.Size = 0
 	}
 	// The parts lie side by side all the same, but a program that says they need not expects no address for nothing.
 	if apart, _ := w.info.Get("alloc_shared_noncontig"); apart == "true" && shape.Size == 0 {

@@ -14,7 +14,8 @@ const (
 func Copy(dst, src []byte) {
 	if len(src) >= Least {
 		n := copyLarge(dst, src)
-		dst, src = dst[n:], src[n:]
+		dst = dst[n:]
+		src = src[n:]
 	}
 	copy(dst, src)
 }
@@ -22,7 +23,8 @@ func Copy(dst, src []byte) {
 // copyLarge copies a first part of src, and returns its length.
 func copyLarge(dst, src []byte) int {
 	n := min(len(dst), len(src))
-	to, from := uintptr(unsafe.Pointer(unsafe.SliceData(dst))), uintptr(unsafe.Pointer(unsafe.SliceData(src)))
+	to := uintptr(unsafe.Pointer(unsafe.SliceData(dst)))
+	from := uintptr(unsafe.Pointer(unsafe.SliceData(src)))
 	if n < Least || n > most || max(to, from)-min(to, from) < uintptr(n) {
 		return 0
 	}

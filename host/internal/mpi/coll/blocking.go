@@ -80,7 +80,9 @@ func (m *Member) Held() int {
 func (m *Member) Prepare(kind Kind, label Label) *Call {
 	c := &m.call
 	*c = Call{}
-	c.Kind, c.Label, c.Root = kind, label, NoRoot
+	c.Kind = kind
+	c.Label = label
+	c.Root = NoRoot
 	return c
 }
 

@@ -84,7 +84,8 @@ func (t *communicator) isAlone() bool { return len(t.nodes) == 1 && !t.inter() }
 
 // sides returns each group with the one that it sends to.
 func (t *communicator) sides() [][2]span {
-	first, second := span{0, t.split}, span{t.split, t.group.Size()}
+	first := span{0, t.split}
+	second := span{t.split, t.group.Size()}
 	if t.inter() {
 		return [][2]span{{first, second}, {second, first}}
 	}
@@ -151,7 +152,8 @@ func (h *Table) newCommunicator(context wire.Context, first, second *group.Group
 		id := h.net.Placement[t.group.At(rank)]
 		place, seen := places[id]
 		if !seen {
-			place, places[id] = len(t.nodes), len(t.nodes)
+			place = len(t.nodes)
+			places[id] = len(t.nodes)
 			t.nodes = append(t.nodes, &node{id: id})
 		}
 		t.blocks = t.blocks && place == len(t.nodes)-1

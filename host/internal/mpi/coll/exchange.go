@@ -80,7 +80,8 @@ func (m *Member) stageBlocks(r *round, c *Call) roundState {
 func (m *Member) takeBlock(r *round, c *Call, source int) error {
 	mine, blocks := 0, 1
 	if c.Kind.isPersonal() {
-		mine, blocks = m.slot, len(r.calls)
+		mine = m.slot
+		blocks = len(r.calls)
 	}
 	var data datatype.Buffer
 	switch {

@@ -60,7 +60,8 @@ func (x *execution) pack(calls []*Call, dests []int, lo int) []byte {
 func (x *execution) unpack(parts [][]byte, sources []int, lo, first, n int, personal bool) {
 	each, step := 1, 0
 	if personal {
-		each, step = n, 1
+		each = n
+		step = 1
 	}
 	if !x.expect(len(parts) == len(sources)*each) {
 		return
@@ -92,7 +93,8 @@ func truncated(sender job.Rank, size, room int) error {
 // It reports false, having done nothing, for any other.
 func (x *execution) gatherOnce(from, to span) bool {
 	const fewRanks, largeBlock = 8, 1024
-	sources, dests := x.calls[from.lo:from.hi], x.calls[to.lo:to.hi]
+	sources := x.calls[from.lo:from.hi]
+	dests := x.calls[to.lo:to.hi]
 	size := sources[0].Send.Size()
 	if min(len(sources), len(dests)) < fewRanks || size > largeBlock ||
 		slices.ContainsFunc(sources, func(c *Call) bool { return c.Send.Size() != size }) ||

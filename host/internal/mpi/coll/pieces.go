@@ -69,7 +69,8 @@ func (h *Table) OnPiece(from job.NodeID, p *wire.Piece, body []byte) {
 	if p.Left > 0 {
 		return
 	}
-	box.parcels, box.partial = append(box.parcels, parcel{box.partial, p.Signature, p.Confirm}), nil
+	box.parcels = append(box.parcels, parcel{box.partial, p.Signature, p.Confirm})
+	box.partial = nil
 	if r := box.reader; r != nil {
 		box.reader = nil
 		r.Raise(r.task)
@@ -81,10 +82,13 @@ func (x *execution) piece() *wire.Piece {
 }
 
 func (x *execution) send(place int, data []byte) {
-	net, to, p := x.comm.table.net, x.comm.nodes[place], x.piece()
+	net := x.comm.table.net
+	to := x.comm.nodes[place]
+	p := x.piece()
 	if to.ahead.Add(int64(len(data)+pieceOverhead)) > maxAhead {
 		to.ahead.Store(0)
-		p.Confirm, x.receipts = true, append(x.receipts, place)
+		p.Confirm = true
+		x.receipts = append(x.receipts, place)
 	}
 	for more := true; more; more = p.Left > 0 {
 		body := data[:min(len(data), wire.MaxBody)]
@@ -117,7 +121,8 @@ func (x *execution) awaitReceipts() {
 }
 
 func (x *execution) take(from job.NodeID, receipt bool) parcel {
-	h, key := x.comm.table, inboxKey{x.comm.context, x.last.number, from, receipt}
+	h := x.comm.table
+	key := inboxKey{x.comm.context, x.last.number, from, receipt}
 	h.mu.Lock()
 	box := h.inbox(key)
 	if len(box.parcels) == 0 {
@@ -146,7 +151,8 @@ func (x *execution) split(data []byte) [][]byte {
 		if !x.expect(n > 0 && size <= uint64(len(data)-n)) {
 			break
 		}
-		parts, data = append(parts, data[n:][:size:size]), data[n+int(size):]
+		parts = append(parts, data[n:][:size:size])
+		data = data[n+int(size):]
 	}
 	return parts
 }

@@ -25,7 +25,9 @@ func (x *execution) combine(slot int, right, left []byte) {
 	if !x.comm.inter() { // between two groups, the last rank may have given no operation
 		slot = x.last.slot
 	}
-	c, owner, task := x.calls[slot], x.comm.tasks[slot], x.task
+	c := x.calls[slot]
+	owner := x.comm.tasks[slot]
+	task := x.task
 	if c.Combine == nil || c.Unit == 0 || len(left)%c.Unit != 0 {
 		x.fail(mpierr.New(abi.ErrCount, "the ranks disagree on the size of the data: some give %d bytes, and rank %d does not", len(left), x.worldRank(slot)))
 		return
@@ -258,7 +260,8 @@ func (p *prefix) extend(x *execution, slot int, next []byte) {
 	if p.started {
 		x.combine(slot, next, p.data)
 	}
-	p.data, p.started = next, true
+	p.data = next
+	p.started = true
 }
 
 func (x *execution) scan(inclusive bool) {

@@ -46,7 +46,8 @@ func (m *Member) ownStage(r *round, size int) []byte {
 // runBroadcast lets the root go once it has staged its data, and each other rank once it has taken that.
 func (m *Member) runBroadcast(w *blockingWait) error {
 	r, c := w.round, m.keepCall()
-	isRoot, mayLeave := c.Root == m.slot, !m.comm.table.synchronous
+	isRoot := c.Root == m.slot
+	mayLeave := !m.comm.table.synchronous
 	var marks roundState
 	if isRoot {
 		size := c.Send.Size()

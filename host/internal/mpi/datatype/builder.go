@@ -33,7 +33,8 @@ func (b *builder) place(old *Type, disp, count, stride, length int) {
 	}
 	blockDown, blockUp := b.reach(count, stride)
 	down, up := b.reach(length, old.Extent())
-	down, up = b.add(disp, b.add(down, blockDown)), b.add(disp, b.add(up, blockUp))
+	down = b.add(disp, b.add(down, blockDown))
+	up = b.add(disp, b.add(up, blockUp))
 	b.inheritMarkers(old, down, up)
 	if old.size == 0 {
 		return
@@ -41,7 +42,8 @@ func (b *builder) place(old *Type, disp, count, stride, length int) {
 	b.follow(old.trueLB+down, b.t.size > 0, b.lastStart, b.t.trueUB)
 	b.follow(old.Extent(), length > 1, 0, old.TrueExtent())
 	b.follow(stride, count > 1, 0, old.TrueExtent()+(length-1)*old.Extent())
-	b.t.order, b.lastStart = max(b.t.order, old.order), old.trueLB+down
+	b.t.order = max(b.t.order, old.order)
+	b.lastStart = old.trueLB + down
 	b.addData(old, b.mul(count, length), down, up)
 
 	p := repeat(old.plan[:], length, old.Extent())
@@ -66,10 +68,12 @@ func (b *builder) follow(next int, comesAfter bool, start, end int) {
 func (b *builder) inheritMarkers(old *Type, down, up int) {
 	t := &b.t
 	if lb := b.add(old.lb, down); old.markedLB && (!t.markedLB || lb < t.lb) {
-		t.lb, t.markedLB = lb, true
+		t.lb = lb
+		t.markedLB = true
 	}
 	if ub := b.add(old.ub, up); old.markedUB && (!t.markedUB || ub > t.ub) {
-		t.ub, t.markedUB = ub, true
+		t.ub = ub
+		t.markedUB = true
 	}
 }
 
@@ -78,9 +82,12 @@ func (b *builder) addData(old *Type, n, down, up int) {
 	t := &b.t
 	lo, hi := b.add(old.trueLB, down), b.add(old.trueUB, up)
 	if t.size == 0 {
-		t.trueLB, t.trueUB, t.element = lo, hi, old.element
+		t.trueLB = lo
+		t.trueUB = hi
+		t.element = old.element
 	}
-	t.trueLB, t.trueUB = min(t.trueLB, lo), max(t.trueUB, hi)
+	t.trueLB = min(t.trueLB, lo)
+	t.trueUB = max(t.trueUB, hi)
 	if t.element != old.element {
 		t.element = nil
 	}
@@ -93,8 +100,10 @@ func (b *builder) addData(old *Type, n, down, up int) {
 
 // resize replaces the markers.
 func (b *builder) resize(lb, extent int) {
-	b.t.lb, b.t.ub = lb, b.add(lb, extent)
-	b.t.markedLB, b.t.markedUB = true, true
+	b.t.ub = b.add(lb, extent)
+	b.t.lb = lb
+	b.t.markedLB = true
+	b.t.markedUB = true
 }
 
 // settleBounds derives the bounds that no marker has set.

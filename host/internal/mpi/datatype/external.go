@@ -61,7 +61,8 @@ func (b Buffer) chunks() iter.Seq[chunk] {
 		for t, count := range b.Type.Signature(b.Count) {
 			for ; count > 0; count -= externalChunk {
 				n := min(count, externalChunk)
-				native, external = slices.Grow(native, n*t.size), slices.Grow(external, n*t.externalSize)
+				native = slices.Grow(native, n*t.size)
+				external = slices.Grow(external, n*t.externalSize)
 				if !yield(chunk{t, native[:n*t.size], external[:n*t.externalSize]}) {
 					return
 				}
@@ -74,7 +75,8 @@ func (b Buffer) chunks() iter.Seq[chunk] {
 func (c chunk) scalars() iter.Seq2[[]byte, []byte] {
 	size, externalSize := c.t.size, c.t.externalSize
 	if c.t.class == Complex {
-		size, externalSize = size/2, externalSize/2
+		size = size / 2
+		externalSize = externalSize / 2
 	}
 	return func(yield func(native, external []byte) bool) {
 		for i := range len(c.native) / size {

@@ -63,7 +63,8 @@ func (m *mover) columns(p *piece, addr int, packed []byte, rows int) {
 func (m *mover) blocks(addr, stride int, packed []byte, packedStride, size, count int) {
 	last := addr + (count-1)*stride
 	_, _, _ = m.mem[min(addr, last)], m.mem[max(addr, last)+size-1], packed[(count-1)*packedStride+size-1]
-	inMemory, inStream := unsafe.Pointer(&m.mem[addr]), unsafe.Pointer(&packed[0])
+	inMemory := unsafe.Pointer(&m.mem[addr])
+	inStream := unsafe.Pointer(&packed[0])
 	if m.unpack {
 		strided(inMemory, stride, inStream, packedStride, size, count)
 	} else {
@@ -98,7 +99,8 @@ func strided(dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride, s
 func copyWords[W any](dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride, count int) {
 	for to, from := 0, 0; count > 0; count-- {
 		*(*W)(unsafe.Add(dst, to)) = *(*W)(unsafe.Add(src, from))
-		to, from = to+dstStride, from+srcStride
+		to = to + dstStride
+		from = from + srcStride
 	}
 }
 
@@ -107,6 +109,7 @@ func copyEnds[W any](dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcS
 	for to, from := 0, 0; count > 0; count-- {
 		*(*W)(unsafe.Add(dst, to)) = *(*W)(unsafe.Add(src, from))
 		*(*W)(unsafe.Add(dst, to+second)) = *(*W)(unsafe.Add(src, from+second))
-		to, from = to+dstStride, from+srcStride
+		to = to + dstStride
+		from = from + srcStride
 	}
 }

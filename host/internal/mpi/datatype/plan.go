@@ -27,7 +27,8 @@ func repeat(one []piece, n, stride int) piece {
 	case p.isBlock() && stride == p.size:
 		p.size *= n
 	case p.count == 1:
-		p.count, p.stride = n, stride
+		p.count = n
+		p.stride = stride
 	case p.count*p.stride == stride:
 		p.count *= n
 	default:
@@ -48,7 +49,8 @@ func appendPiece(list []piece, p piece) []piece {
 	case last.isBlock() && p.isBlock() && p.disp == last.disp+last.size:
 		last.size += p.size
 	case alike && last.count == 1:
-		last.count, last.stride = 2, p.disp-last.disp
+		last.count = 2
+		last.stride = p.disp - last.disp
 	case alike && p.disp == last.disp+last.count*last.stride:
 		last.count++
 	default:
@@ -89,7 +91,8 @@ func clipOne(p *piece, addr, offset, n int, yield func(piece)) {
 		return
 	}
 	end := offset + n
-	first, last := partAt(p.parts, offset), partAt(p.parts, end-1)
+	first := partAt(p.parts, offset)
+	last := partAt(p.parts, end-1)
 	head, tail := &p.parts[first], &p.parts[last]
 	clip(head, addr, offset-head.start, min(end, head.start+head.total())-offset, yield)
 	if between := p.parts[first+1 : max(last, first+1)]; len(between) > 0 {

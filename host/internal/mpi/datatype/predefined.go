@@ -215,7 +215,11 @@ func newPair(handle int32, name string, value, index *Type) *Type {
 	if err != nil {
 		panic(err)
 	}
-	t.handle, t.id, t.name = handle, handle, name
-	t.class, t.element, t.depth = Pair, t, 0
+	t.id = handle
+	t.handle = handle
+	t.name = name
+	t.class = Pair
+	t.element = t
+	t.depth = 0
 	return t
 }

@@ -11,7 +11,8 @@ type member struct {
 // appendMember adds count instances of t, leaving out levels that only repeat.
 func appendMember(members []member, t *Type, count int) []member {
 	if len(t.members) == 1 {
-		t, count = t.members[0].t, count*t.members[0].count
+		count = count * t.members[0].count
+		t = t.members[0].t
 	}
 	if last := len(members) - 1; last >= 0 && members[last].t == t {
 		members[last].count += count

@@ -19,7 +19,9 @@ func (b Buffer) Wrapped() (Buffer, bool) {
 				count = min(count, addr/-r.Stride+1)
 			}
 			blocks.place(byteType, addr, count, r.Stride, r.Len)
-			r.Addr, r.Count, runs = r.Addr+count*r.Stride, r.Count-count, runs+1
+			r.Addr = r.Addr + count*r.Stride
+			r.Count = r.Count - count
+			runs = runs + 1
 		}
 	})
 	placed, err := blocks.finish()
@@ -27,6 +29,9 @@ func (b Buffer) Wrapped() (Buffer, bool) {
 		return b, false
 	}
 	t := *b.Type
-	t.plan, t.trueLB, t.trueUB, t.order = placed.plan, placed.trueLB, placed.trueUB, placed.order
+	t.plan = placed.plan
+	t.trueLB = placed.trueLB
+	t.trueUB = placed.trueUB
+	t.order = placed.order
 	return Buffer{Mem: b.Mem, Count: 1, Type: &t}, true
 }

@@ -137,7 +137,8 @@ func (s *stream) next(p []byte) []byte {
 }
 
 func (s *stream) advance(n int) int {
-	s.at, s.left = s.at+n, s.left-n
+	s.at = s.at + n
+	s.left = s.left - n
 	return n
 }
 
@@ -155,7 +156,8 @@ func (s *stream) step(p []byte, move func(block []byte, at int64) (int, error)) 
 		for i := range r.Count {
 			if at := r.Addr + i*r.Stride; at != start+length {
 				flush()
-				start, length = at, 0
+				start = at
+				length = 0
 			}
 			length += r.Len
 		}
@@ -175,7 +177,8 @@ func (s *stream) readBlock(block []byte, at int64) (int, error) {
 			s.window = make([]byte, windowSize)
 		}
 		n, err := s.File.ReadAt(s.window[:windowSize], at)
-		s.window, s.windowAt = s.window[:n], int(at)
+		s.window = s.window[:n]
+		s.windowAt = int(at)
 		if n < len(block) {
 			return copy(block, s.window), err
 		}

@@ -28,7 +28,9 @@ func Mappable(f *os.File) bool {
 
 // writeMapped stores p at the stream's place. If it reports false, all of p is still to be written, which will show any error.
 func (s *stream) writeMapped(p []byte) (done bool) {
-	blocks, lo, hi := 0, -1, 0
+	blocks := 0
+	lo := -1
+	hi := 0
 	s.tiles.Runs(s.at, len(p), func(r datatype.Run) {
 		if r.Stride < 0 || r.Addr < hi {
 			blocks = -len(p) // tiles that interleave
@@ -59,7 +61,8 @@ func (s *stream) writeMapped(p []byte) (done bool) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() { done = recover() == nil }()
 	tiles := s.tiles
-	tiles.Mem, tiles.Addr = mapping, tiles.Addr-lo
+	tiles.Mem = mapping
+	tiles.Addr = tiles.Addr - lo
 	tiles.Unpack(p, s.at)
 	return true
 }

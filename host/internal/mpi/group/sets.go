@@ -32,14 +32,16 @@ func Union(a, b *Group) *Group { return Concat(a, Difference(b, a)) }
 
 // Include returns the members at some positions, in that order.
 func (g *Group) Include(positions []int) (*Group, error) {
-	ranks, seen := make([]job.Rank, len(positions)), make(map[int]bool, len(positions))
+	ranks := make([]job.Rank, len(positions))
+	seen := make(map[int]bool, len(positions))
 	for i, at := range positions {
 		if err := g.check(at); err != nil {
 			return nil, err
 		} else if seen[at] {
 			return nil, mpierr.New(abi.ErrRank, "rank %d is listed twice", at)
 		}
-		ranks[i], seen[at] = g.At(at), true
+		ranks[i] = g.At(at)
+		seen[at] = true
 	}
 	return Of(ranks), nil
 }
@@ -57,7 +59,9 @@ func (g *Group) Exclude(positions []int) (*Group, error) {
 func (g *Group) Expand(ranges []int) ([]int, error) {
 	var positions []int
 	for ; len(ranges) > 0; ranges = ranges[3:] {
-		first, last, stride := ranges[0], ranges[1], ranges[2]
+		first := ranges[0]
+		last := ranges[1]
+		stride := ranges[2]
 		if stride == 0 || (last-first)*stride < 0 {
 			return nil, mpierr.New(abi.ErrArg, "the stride %d does not lead from %d to %d", stride, first, last)
 		}

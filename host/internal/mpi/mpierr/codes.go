@@ -93,7 +93,8 @@ func (c *Codes) SetText(code int, text string) error {
 	} else if len(text) >= abi.MaxErrorString {
 		return New(abi.ErrArg, "the string has %d characters, and MPI_MAX_ERROR_STRING allows %d", len(text), abi.MaxErrorString-1)
 	}
-	user.text, user.hasText = text, true
+	user.text = text
+	user.hasText = true
 	return nil
 }
 
@@ -105,7 +106,8 @@ func (c *Codes) RemoveText(code int) error {
 	} else if !user.hasText {
 		return New(abi.ErrArg, "the error code %d has no string", code)
 	}
-	user.text, user.hasText = "", false
+	user.text = ""
+	user.hasText = false
 	return nil
 }
 
@@ -123,6 +125,7 @@ func (c *Codes) Remove(code int, isClass bool) error {
 	if parent := c.find(user.class); parent != nil {
 		parent.members--
 	}
-	*user, c.free = userCode{}, append(c.free, code)
+	*user = userCode{}
+	c.free = append(c.free, code)
 	return nil
 }

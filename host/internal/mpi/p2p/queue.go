@@ -30,7 +30,8 @@ func patterns(e Envelope) [4]Envelope {
 }
 
 func (q *queue) add(t *Transfer) {
-	t.prev, t.next = q.tail, nil
+	t.prev = q.tail
+	t.next = nil
 	t.queued = true
 	if q.tail == nil {
 		q.head = t
@@ -55,7 +56,9 @@ func (q *queue) remove(t *Transfer) {
 	} else {
 		t.next.prev = t.prev
 	}
-	t.prev, t.next, t.queued = nil, nil, false
+	t.prev = nil
+	t.next = nil
+	t.queued = false
 	q.length--
 	if q.index != nil {
 		t.entry.transfer = nil

@@ -98,7 +98,8 @@ func (r *Router) OnAccept(from job.NodeID, record *wire.Accept) error {
 		t.complete()
 		return nil
 	}
-	size, data := record.Size, &wire.Data{Receive: record.Receive}
+	size := record.Size
+	data := &wire.Data{Receive: record.Receive}
 	r.net.Scheduler.Go(func(helper *sched.Task) {
 		for offset := 0; offset < size; offset += wire.MaxBody {
 			r.net.WaitRoom(helper, from)

@@ -27,7 +27,8 @@ func vectorized(kernel func(inout, in *byte, n int), portable Func) Func {
 		for len(in) >= vectorStep {
 			n := min(len(in)&^(vectorStep-1), maxVectorRun)
 			kernel(&inout[:n][0], &in[0], n)
-			inout, in = inout[n:], in[n:]
+			inout = inout[n:]
+			in = in[n:]
 		}
 		portable(inout, in)
 	}

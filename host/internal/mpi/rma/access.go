@@ -126,7 +126,8 @@ func (h *Handle) update(a *Access, owner *Owner) {
 	}
 	for offset := 0; offset < a.Size; {
 		n := h.cut(there, offset, a.Size, c.element.Size())
-		c.data, c.result = h.outgoing(&a.Data, offset, n), nil
+		c.data = h.outgoing(&a.Data, offset, n)
+		c.result = nil
 		if a.Result.Type != nil {
 			h.scratch.result = grown(h.scratch.result, n)
 			c.result = h.scratch.result

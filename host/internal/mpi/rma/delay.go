@@ -93,7 +93,9 @@ func (d *Delay) Arrive(at *Handle) {
 func (d *Delay) release(chosen func(*Delayed) bool) {
 	for _, op := range d.waiting {
 		if chosen(op) && op.Result.Type == nil && !op.copied && d.copied+op.Size <= maxCopied {
-			op.Data, op.copied, d.copied = datatype.Raw(op.Data.Snapshot()), true, d.copied+op.Size
+			op.Data = datatype.Raw(op.Data.Snapshot())
+			op.copied = true
+			d.copied = d.copied + op.Size
 		}
 	}
 	d.complete(true, func(op *Delayed) bool { return chosen(op) && !op.copied })
@@ -110,7 +112,8 @@ func (d *Delay) complete(ownTurn bool, chosen func(*Delayed) bool) {
 	var taken []*Delayed
 	for i, op := range slices.Backward(d.waiting) {
 		if chosen(op) || op.ordered && slices.ContainsFunc(taken, func(later *Delayed) bool { return later.follows(op) }) {
-			taken, d.waiting[i] = append(taken, op), nil
+			taken = append(taken, op)
+			d.waiting[i] = nil
 		}
 	}
 	d.waiting = slices.DeleteFunc(d.waiting, func(op *Delayed) bool { return op == nil })
@@ -134,7 +137,8 @@ func (d *Delay) complete(ownTurn bool, chosen func(*Delayed) bool) {
 func (d *Delay) apply(op *Delayed) {
 	_ = op.handle.Do(&op.Access) // only another node can refuse one that has been checked
 	if op.copied {
-		op.Data, d.copied = datatype.Buffer{}, d.copied-op.Size
+		op.Data = datatype.Buffer{}
+		d.copied = d.copied - op.Size
 	}
 }
 

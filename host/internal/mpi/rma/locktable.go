@@ -80,7 +80,8 @@ func (w *Window) grantable(c *claim) bool {
 func (w *Window) acquire(c *claim) bool {
 	table, lock := &w.locks, w.lockOf(c)
 	table.order++
-	c.order, c.ahead = table.order, table.exclusiveWaiting
+	c.order = table.order
+	c.ahead = table.exclusiveWaiting
 	if len(lock.waiting) == 0 && w.grantable(c) {
 		w.hold(c)
 		return true
@@ -94,7 +95,8 @@ func (w *Window) acquire(c *claim) bool {
 
 func (w *Window) hold(c *claim) {
 	lock := w.lockOf(c)
-	c.index, lock.holders = len(lock.holders), append(lock.holders, c)
+	c.index = len(lock.holders)
+	lock.holders = append(lock.holders, c)
 	if c.exclusive {
 		w.locks.exclusiveHeld++
 	}
@@ -104,7 +106,8 @@ func (w *Window) hold(c *claim) {
 func (w *Window) release(c *claim) {
 	table, lock := &w.locks, w.lockOf(c)
 	last := lock.holders[len(lock.holders)-1]
-	lock.holders[c.index], last.index = last, c.index
+	lock.holders[c.index] = last
+	last.index = c.index
 	lock.holders = lock.holders[:len(lock.holders)-1]
 	if c.exclusive {
 		table.exclusiveHeld--

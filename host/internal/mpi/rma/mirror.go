@@ -155,7 +155,8 @@ func (m *mirror) applyEarly() (some bool) {
 	for sender, queue := range m.early {
 		for ; len(queue) > 0 && m.hasApplied(queue[0].After); queue = queue[1:] {
 			m.apply(sender, queue[0])
-			queue[0], some = update{}, true
+			queue[0] = update{}
+			some = true
 		}
 		m.early[sender] = queue
 	}

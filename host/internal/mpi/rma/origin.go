@@ -83,7 +83,8 @@ func (h *Handle) link(node job.NodeID) *link {
 		h.links[node] = l
 	}
 	if !l.listed {
-		l.listed, h.unsettled = true, append(h.unsettled, l)
+		l.listed = true
+		h.unsettled = append(h.unsettled, l)
 	}
 	return l
 }
@@ -112,7 +113,8 @@ func (h *Handle) send(a *Access) {
 	*r = wire.Access{Window: h.id, Origin: h.rank, Target: a.Target, Action: a.Action, Op: a.Op}
 	unit := 1
 	if a.Action >= wire.Accumulate {
-		r.Element, unit = a.There.Type.Element().ID(), a.There.Type.Element().Size()
+		r.Element = a.There.Type.Element().ID()
+		unit = a.There.Type.Element().Size()
 	}
 	for offset := 0; offset < a.Size; {
 		net.WaitRoom(h.task, l.node)

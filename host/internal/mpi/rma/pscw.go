@@ -73,7 +73,8 @@ func (h *Handle) pair(p *pairing, g *group.Group) error {
 	if g == p.group {
 		return nil
 	}
-	p.group, p.partners = nil, p.partners[:0]
+	p.group = nil
+	p.partners = p.partners[:0]
 	for i := range g.Size() {
 		rank := h.group.Find(g.At(i))
 		if rank < 0 {

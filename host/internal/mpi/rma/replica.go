@@ -62,7 +62,8 @@ func (r *replica) store(runs []datatype.Run, data []byte) {
 			for at := first; at < first+run.Len; at++ {
 				if at&^(wordSize-1) != start {
 					r.merge(start, mask)
-					start, mask = at&^(wordSize-1), 0
+					start = at &^ (wordSize - 1)
+					mask = 0
 				}
 				mask |= 0xff << (8 * (at - start))
 			}
@@ -73,7 +74,8 @@ func (r *replica) store(runs []datatype.Run, data []byte) {
 
 // merge gives some bytes of a word the twin's values, and keeps what ranks store in the others.
 func (r *replica) merge(at int, mask uint64) {
-	word, known := r.word(at), binary.LittleEndian.Uint64(r.twin[at:])
+	word := r.word(at)
+	known := binary.LittleEndian.Uint64(r.twin[at:])
 	for old := word.Load(); !word.CompareAndSwap(old, old&^mask|known&mask); {
 		old = word.Load()
 	}

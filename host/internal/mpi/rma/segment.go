@@ -91,7 +91,8 @@ func (t *Table) reserve(comm wire.Context, size, align int) (_ *chunk, offset in
 			return nil, 0
 		}
 		c = &chunk{arena: a, segment: segment}
-		a.current, t.arenas[comm] = c, a
+		a.current = c
+		t.arenas[comm] = a
 		a.bytes += len(segment.Bytes())
 	}
 	offset = roundUp(c.used, align)

@@ -95,10 +95,12 @@ func parseChange(r *wire.Access, body []byte, size int) (c change, ok bool) {
 	}
 	switch {
 	case r.Action == wire.Swap && size == c.element.Size() && len(body) == 2*size:
-		c.data, c.compare = body[:size], body[size:]
+		c.data = body[:size]
+		c.compare = body[size:]
 		return c, true
 	case r.Action == wire.Accumulate && len(body) == size:
-		c.data, c.kernel = body, reduce.Lookup(r.Op, c.element)
+		c.kernel = reduce.Lookup(r.Op, c.element)
+		c.data = body
 		return c, c.kernel != nil
 	}
 	return c, r.Action == wire.Accumulate && r.Op == abi.NoOp && c.result != nil

@@ -116,8 +116,10 @@ func (w *Window) Open(rank int, task *sched.Task, owner *Owner, scratch *Scratch
 	w.table.mu.Lock()
 	defer w.table.mu.Unlock()
 	e := w.targets[rank].local
-	e.bytes, e.owner = bytes, owner
-	e.handle, e.task = h, task
+	e.bytes = bytes
+	e.owner = owner
+	e.handle = h
+	e.task = task
 	if w.chunk != nil {
 		e.bytes = w.mapped(rank)
 	}

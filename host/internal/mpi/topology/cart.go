@@ -60,7 +60,8 @@ func product(factors []int) int {
 func (c *Cart) Coords(rank int) []int {
 	coords := make([]int, len(c.Dims))
 	for i := len(coords) - 1; i >= 0; i-- {
-		coords[i], rank = rank%c.Dims[i], rank/c.Dims[i]
+		coords[i] = rank % c.Dims[i]
+		rank = rank / c.Dims[i]
 	}
 	return coords
 }
@@ -114,7 +115,8 @@ func (c *Cart) Sub(rank int, remain []bool) (sub *Cart, which int) {
 	sub = &Cart{}
 	for i, coord := range c.Coords(rank) {
 		if remain[i] {
-			sub.Dims, sub.Periodic = append(sub.Dims, c.Dims[i]), append(sub.Periodic, c.Periodic[i])
+			sub.Dims = append(sub.Dims, c.Dims[i])
+			sub.Periodic = append(sub.Periodic, c.Periodic[i])
 		} else {
 			which = which*c.Dims[i] + coord
 		}

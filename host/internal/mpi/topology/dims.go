@@ -88,7 +88,8 @@ func (s *search) consider(factors []int) {
 		spread = factors[0] - factors[s.want-1]
 	}
 	if s.best == nil || spread < s.spread || spread == s.spread && endsLarger(factors, s.best) {
-		s.best, s.spread = slices.Clone(factors), spread
+		s.best = slices.Clone(factors)
+		s.spread = spread
 	}
 }
 

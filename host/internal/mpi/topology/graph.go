@@ -55,7 +55,8 @@ type Adjacent struct {
 
 // Add appends an edge.
 func (a *Adjacent) Add(rank, weight int) {
-	a.Ranks, a.Weights = append(a.Ranks, rank), append(a.Weights, weight)
+	a.Ranks = append(a.Ranks, rank)
+	a.Weights = append(a.Weights, weight)
 }
 
 // DistGraph is what one rank knows of a distributed graph: its own edges.

@@ -57,9 +57,11 @@ func (c *Checker) fence(r *rank, e *events.Event) {
 	if e.Assertions&abi.ModeNoprecede != 0 && m.issued.call != "" {
 		c.falseAssertion("MPI_MODE_NOPRECEDE", me.says(""), m.issued.says("is completed by that fence"))
 	}
-	m.fences, m.issued = m.fences+1, (party{})
+	m.fences = m.fences + 1
+	m.issued = (party{})
 	if e.Assertions&abi.ModeNoput != 0 {
-		m.noPut, m.noPutFor = me, m.fences
+		m.noPut = me
+		m.noPutFor = m.fences
 	}
 	f := w.fences[m.fences]
 	if f == nil {
@@ -67,9 +69,13 @@ func (c *Checker) fence(r *rank, e *events.Event) {
 		w.fences[m.fences] = f
 	}
 	if differ := f.assertions ^ e.Assertions; differ&(abi.ModeNoprecede|abi.ModeNosucceed) != 0 {
-		mode, name, with, without := abi.ModeNosucceed, "MPI_MODE_NOSUCCEED", me, f.first
+		mode := abi.ModeNosucceed
+		name := "MPI_MODE_NOSUCCEED"
+		with := me
+		without := f.first
 		if differ&mode == 0 {
-			mode, name = abi.ModeNoprecede, "MPI_MODE_NOPRECEDE"
+			mode = abi.ModeNoprecede
+			name = "MPI_MODE_NOPRECEDE"
 		}
 		if e.Assertions&mode == 0 {
 			with, without = without, with

@@ -57,7 +57,8 @@ func (b *backlog) add(e *events.Event) int {
 func (b *backlog) exchange(spent batch) (gathered batch) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	gathered, b.batch = b.batch, batch{spent.events[:0], spent.runs[:0]}
+	gathered = b.batch
+	b.batch = batch{spent.events[:0], spent.runs[:0]}
 	return gathered
 }
 
@@ -69,9 +70,19 @@ func (b batch) each(e *events.Event, visit func(*events.Event)) {
 	}
 	for i := range b.events {
 		s := &b.events[i]
-		e.Kind, e.Rank, e.Site, e.Call, e.Context, e.Token, e.Peer = s.kind, s.rank, s.site, s.call, s.context, s.token, s.peer
-		e.Effect, e.Epoch, e.AtTarget = s.effect, s.epoch, s.atTarget
-		e.Target, e.Reads, e.Writes = next(s.target), next(s.reads), next(s.writes)
+		e.Kind = s.kind
+		e.Rank = s.rank
+		e.Site = s.site
+		e.Call = s.call
+		e.Context = s.context
+		e.Token = s.token
+		e.Peer = s.peer
+		e.Effect = s.effect
+		e.Epoch = s.epoch
+		e.AtTarget = s.atTarget
+		e.Target = next(s.target)
+		e.Reads = next(s.reads)
+		e.Writes = next(s.writes)
 		visit(e)
 	}
 }

@@ -47,7 +47,8 @@ type rank struct {
 // New returns the checker of a job. place gives a rank's site as file:line, or "" if it cannot.
 func New(ranks int, place func(job.Rank, job.Site) string) *Checker {
 	c := &Checker{messages: map[messageKey]*sent{}, rounds: map[roundKey]*round{}, windows: map[wire.Context]*window{}}
-	c.findings.place, c.history.limit = place, maxWeight
+	c.findings.place = place
+	c.history.limit = maxWeight
 	for id := range ranks {
 		r := &rank{id: job.Rank(id), clock: make(clock, ranks), loans: map[uint64]*loan{}}
 		r.tick()

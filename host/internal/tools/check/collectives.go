@@ -73,9 +73,13 @@ func (c *Checker) sameCall(a, b *arrival) bool {
 	case strings.TrimSuffix(a.call, "_c") != strings.TrimSuffix(b.call, "_c"):
 		what = "are in different collectives"
 	case a.Side == 0 && a.Root != b.Root:
-		what, first, second = "name different roots", fmt.Sprint("has root ", a.Root), fmt.Sprint("has root ", b.Root)
+		what = "name different roots"
+		first = fmt.Sprint("has root ", a.Root)
+		second = fmt.Sprint("has root ", b.Root)
 	case a.Op != b.Op && a.Op != "" && b.Op != "":
-		what, first, second = "reduce with different operations", "uses "+a.Op, "uses "+b.Op
+		what = "reduce with different operations"
+		first = "uses " + a.Op
+		second = "uses " + b.Op
 	default:
 		return true
 	}
@@ -95,7 +99,8 @@ func (c *Checker) checkData(arrivals []arrival) {
 			all = append(all, a)
 		}
 		if len(a.In) > 1 || len(a.In) == 1 && !uniformReceivers[a.Side] {
-			telling, uniformReceivers[a.Side] = append(telling, a), uniformReceivers[a.Side] || len(a.In) == 1
+			telling = append(telling, a)
+			uniformReceivers[a.Side] = uniformReceivers[a.Side] || len(a.In) == 1
 		}
 	}
 	for i := range arrivals {

@@ -71,7 +71,8 @@ func (f *findings) seen(kind string, a, b job.Site) bool {
 		return true
 	}
 	if f.sites == nil {
-		f.sites, f.places = map[siteKey]bool{}, map[string]bool{}
+		f.sites = map[siteKey]bool{}
+		f.places = map[string]bool{}
 	}
 	f.sites[key] = true
 	return false

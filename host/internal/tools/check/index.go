@@ -61,7 +61,10 @@ func (x *index[T]) near(e extent, visit func(*entry[T])) {
 		if len(l.buckets) == 0 {
 			continue
 		}
-		shift, before := levelShifts[i], toInt(l.overhangs)
+		shift, before := levelShifts[i], 0
+		if l.overhangs {
+			before = 1
+		}
 		first, last := e.lo>>shift-before, (e.hi-1)>>shift
 		if n := last - first; n < 4*len(l.buckets) || e.width < e.stride && (e.hi-e.lo)/e.stride*(1+e.width>>shift) < 4*len(l.buckets) {
 			for key := first; key <= last; key++ {

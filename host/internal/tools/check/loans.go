@@ -55,7 +55,8 @@ func (c *Checker) endLoan(r *rank, l *loan) {
 		})
 	}
 	*l.done = *r.now
-	l.done, l.fetches = nil, l.fetches[:0]
+	l.done = nil
+	l.fetches = l.fetches[:0]
 }
 
 // signal is what an atomic write tells those who fetch its value.

@@ -38,18 +38,15 @@ type record = entry[access]
 
 // intern returns a lasting copy of an operation, which a loop's accesses share.
 func (r *rank) intern(d *operation) *operation {
-	slot := &r.operations[(uint(d.site)*3+uint(d.role)*2+uint(toInt(d.Writes)))%uint(len(r.operations))]
+	hash := uint(d.site)*3 + uint(d.role)*2
+	if d.Writes {
+		hash++
+	}
+	slot := &r.operations[hash%uint(len(r.operations))]
 	if *slot == nil || **slot != *d {
 		*slot = new(*d)
 	}
 	return *slot
-}
-
-func toInt(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 // region is a stretch of a rank's memory that means something to MPI.
@@ -197,7 +194,8 @@ func (c *Checker) use(r *rank, e *events.Event, done *timestamp, w *window, read
 		for _, run := range runs {
 			c.record(actor{rank: r}, r, &record{extentOf(run), access{operation: r.intern(&d), done: done}})
 		}
-		d.Writes, d.role = true, writeRole
+		d.Writes = true
+		d.role = writeRole
 	}
 }
 

@@ -34,15 +34,18 @@ type completion struct {
 
 func (p *pairing) prepare() *pairing {
 	if p.posts == nil {
-		p.posts, p.offers = map[job.Rank]*posted{}, map[job.Rank][]*posted{}
-		p.unseen, p.completed = map[job.Rank]int{}, map[job.Rank][]completion{}
+		p.posts = map[job.Rank]*posted{}
+		p.offers = map[job.Rank][]*posted{}
+		p.unseen = map[job.Rank]int{}
+		p.completed = map[job.Rank][]completion{}
 	}
 	return p
 }
 
 func (c *Checker) post(r *rank, e *events.Event) {
 	w := c.windows[e.Context]
-	m, p := w.member(r.id), &posted{party: partyOf(e), assertions: e.Assertions}
+	m := w.member(r.id)
+	p := &posted{party: partyOf(e), assertions: e.Assertions}
 	c.checkNoStore(m, e)
 	m.origins = e.Peers
 	r.release(&p.clock)
@@ -58,7 +61,9 @@ func (c *Checker) post(r *rank, e *events.Event) {
 func (c *Checker) start(r *rank, e *events.Event) {
 	w := c.windows[e.Context]
 	m := w.member(r.id).prepare()
-	m.started, m.targets, m.unchecked = partyOf(e), e.Peers, e.Assertions&abi.ModeNocheck != 0
+	m.started = partyOf(e)
+	m.targets = e.Peers
+	m.unchecked = e.Assertions&abi.ModeNocheck != 0
 	for i := 0; m.unchecked && i < len(e.Peers); i++ {
 		target := e.Peers[i]
 		if p := c.postOf(w, r, target); p.clock == nil || r.clock[target] < p.clock[target] {
@@ -77,7 +82,8 @@ func (c *Checker) postOf(w *window, r *rank, target job.Rank) *posted {
 		return new(posted)
 	}
 	p := m.offers[target][0]
-	m.posts[target], m.offers[target] = p, m.offers[target][1:]
+	m.posts[target] = p
+	m.offers[target] = m.offers[target][1:]
 	if with, without := m.started, p.party; m.unchecked != (p.assertions&abi.ModeNocheck != 0) {
 		if !m.unchecked {
 			with, without = without, with
@@ -113,8 +119,10 @@ func (c *Checker) waited(r *rank, e *events.Event) {
 	for _, origin := range m.origins {
 		if queue := m.completed[origin]; len(queue) > 0 {
 			r.clock.join(queue[0].clock)
-			*queue[0].atTarget, m.completed[origin] = *r.now, queue[1:]
+			*queue[0].atTarget = *r.now
+			m.completed[origin] = queue[1:]
 		}
 	}
-	m.origins, m.stored = nil, 0
+	m.origins = nil
+	m.stored = 0
 }

@@ -56,7 +56,9 @@ func (c *Checker) describe(at where, first *record, lo, hi int) string {
 }
 
 func (c *Checker) race(earlier, later *record, at where, lo, hi int) {
-	first, second, kind := &earlier.value, &later.value, raceKind
+	first := &earlier.value
+	second := &later.value
+	kind := raceKind
 	oneCall := first.done == second.done || abi.Find(first.call).Has(abi.Exchanges)
 	if oneCall && first.party == second.party && first.window == nil {
 		kind = overlapKind
@@ -67,7 +69,8 @@ func (c *Checker) race(earlier, later *record, at where, lo, hi int) {
 	title := fmt.Sprintf("race: %s and %s use the same bytes, and nothing orders them", first.name(), second.name())
 	fix := remedy(first.operation, second.operation)
 	if kind == overlapKind {
-		title, fix = fmt.Sprintf("the buffers of one %s overlap", first.call), "give it buffers that do not overlap, or use MPI_IN_PLACE or MPI_Sendrecv_replace"
+		title = fmt.Sprintf("the buffers of one %s overlap", first.call)
+		fix = "give it buffers that do not overlap, or use MPI_IN_PLACE or MPI_Sendrecv_replace"
 	}
 	them := map[bool]string{true: " it", false: " them"}[hi-lo == 1]
 	c.findings.report(kind, title, fix, first.says(first.verb()+" "+c.describe(at, earlier, lo, hi)), second.says(second.verb()+them))

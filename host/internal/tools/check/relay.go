@@ -42,7 +42,8 @@ func NewRelay(net *wire.Network, place func(job.Rank, job.Site) string) *Relay {
 		r.checker = New(len(net.Placement), place)
 		for range net.Nodes {
 			in := new(inbound)
-			in.decoder, r.inbound = gob.NewDecoder(&in.bytes), append(r.inbound, in)
+			in.decoder = gob.NewDecoder(&in.bytes)
+			r.inbound = append(r.inbound, in)
 		}
 	}
 	return r

@@ -20,7 +20,8 @@ func extentOf(run datatype.Run) extent {
 func solid(lo, hi int) extent { return extent{lo, hi, hi - lo, max(hi-lo, 1)} }
 
 func (e extent) shifted(by int) extent {
-	e.lo, e.hi = e.lo+by, e.hi+by
+	e.lo = e.lo + by
+	e.hi = e.hi + by
 	return e
 }
 
@@ -41,7 +42,8 @@ func overlap(a, b extent) (lo, hi int, ok bool) {
 		if x >= a.hi || y >= b.hi {
 			break
 		}
-		at, hi = max(x, y), min(x+a.width, y+b.width)
+		at = max(x, y)
+		hi = min(x+a.width, y+b.width)
 		if at < hi {
 			return at, hi, true
 		}

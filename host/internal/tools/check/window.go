@@ -98,7 +98,8 @@ func (m *member) stream(target job.Rank) *stream {
 		m.streams[target] = s
 	}
 	if !s.listed {
-		s.listed, m.busy = true, append(m.busy, s)
+		s.listed = true
+		m.busy = append(m.busy, s)
 	}
 	return s
 }
@@ -143,7 +144,8 @@ func (s *stream) loanFor(r *rank, token uint64) *loan {
 			s.requests = slices.Grow(s.requests, len(s.requests))
 		}
 		l := newLoan(r)
-		r.loans[token], s.requests = l, append(s.requests, l)
+		r.loans[token] = l
+		s.requests = append(s.requests, l)
 		return l
 	}
 	if s.local.done == nil {

@@ -51,7 +51,8 @@ func digestOf(t *datatype.Type, size int) digest {
 			break
 		}
 		n = min(n, (size+element.Size()-1)/element.Size())
-		total, size = total.then(digest{uint64(element.ID()), base}.times(n)), size-n*element.Size()
+		total = total.then(digest{uint64(element.ID()), base}.times(n))
+		size = size - n*element.Size()
 	}
 	return total
 }

@@ -115,11 +115,13 @@ func (t *touched) page(key pageKey) *page {
 
 func (t *touched) newPage(key pageKey) (p *page) {
 	if n := len(t.spare); n > 0 {
-		p, t.spare = t.spare[n-1], t.spare[:n-1]
+		p = t.spare[n-1]
+		t.spare = t.spare[:n-1]
 	} else {
 		p = new(page)
 	}
-	p.pageKey, t.used = key, append(t.used, p)
+	p.pageKey = key
+	t.used = append(t.used, p)
 	if len(t.used) > fewPages {
 		if t.pages == nil {
 			t.pages = map[pageKey]*page{}
@@ -135,7 +137,8 @@ func (p *page) empty(pieces []piece) []piece {
 		i := bits.TrailingZeros64(p.filled)
 		for word := p.words[i]; word != 0; word &= word + word&-word {
 			first := bits.TrailingZeros64(word)
-			addr, size := p.start()+i*64+first, bits.TrailingZeros64(^(word >> first))
+			addr := p.start() + i*64 + first
+			size := bits.TrailingZeros64(^(word >> first))
 			if n := len(pieces) - 1; n >= 0 && pieces[n].source == p.source() && end(pieces[n].Run) == addr {
 				pieces[n].Len += size
 			} else {
@@ -159,7 +162,8 @@ func (t *touched) drain(yield func(site job.Site, write bool, runs []datatype.Ru
 			delete(t.pages, p.pageKey)
 		}
 	}
-	t.spare, t.used = append(t.spare, t.used...), t.used[:0]
+	t.spare = append(t.spare, t.used...)
+	t.used = t.used[:0]
 	if len(t.long) > 0 {
 		for p := range t.long {
 			pieces = append(pieces, p)
@@ -181,7 +185,8 @@ func (t *touched) drain(yield func(site job.Site, write bool, runs []datatype.Ru
 			runs = runs[:0]
 		}
 	}
-	t.pieces, t.runs = pieces, runs
+	t.pieces = pieces
+	t.runs = runs
 }
 
 // joinNeighbours makes one of each series of pieces that have one shape, and whose blocks meet.

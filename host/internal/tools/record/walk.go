@@ -62,7 +62,8 @@ func (r *Recorder) settle(ticks uint32) {
 		if whole > 0 {
 			for _, b := range w.whole {
 				run := w.run(b.Addr, b.Len, whole)
-				run.Count, run.Stride = run.Count*b.Count, run.Stride/b.Count
+				run.Stride = run.Stride / b.Count
+				run.Count = run.Count * b.Count
 				r.touched.add(b.source, run)
 			}
 		}
@@ -78,7 +79,8 @@ func (r *Recorder) settle(ticks uint32) {
 func (w walking) run(offset, width, count int) datatype.Run {
 	run := datatype.Run{Addr: int(w.addr) + offset, Len: width, Count: count, Stride: w.Stride}
 	if w.Stride < 0 {
-		run.Addr, run.Stride = run.Addr+(count-1)*w.Stride, -w.Stride
+		run.Addr = run.Addr + (count-1)*w.Stride
+		run.Stride = -w.Stride
 	}
 	return run
 }

@@ -42,7 +42,8 @@ func (w *watched) Watch(lo, hi int, lasting bool) {
 		w.lent = append(w.lent, s)
 	case changed:
 		last := &w.lent[maxLent-1]
-		last.lo, last.hi = min(last.lo, s.lo), max(last.hi, s.hi)
+		last.lo = min(last.lo, s.lo)
+		last.hi = max(last.hi, s.hi)
 	}
 }
 

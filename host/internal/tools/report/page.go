@@ -93,7 +93,9 @@ func (p *Page) Write(w io.Writer) error {
 	v.NotShown = len(p.Findings) - len(v.Shown)
 	script := asset("common.js") + asset("paint.js") + asset("timeline.js") + asset("charts.js") + asset("main.js")
 	hash := sha256.Sum256([]byte(script))
-	v.Style, v.Script, v.ScriptHash = template.CSS(asset("page.css")), template.JS(script), base64.StdEncoding.EncodeToString(hash[:])
+	v.Style = template.CSS(asset("page.css"))
+	v.Script = template.JS(script)
+	v.ScriptHash = base64.StdEncoding.EncodeToString(hash[:])
 	return page.Execute(w, v)
 }
 
@@ -140,7 +142,8 @@ func duration(d time.Duration) string {
 		if value < 999.5 {
 			break
 		}
-		value, unit = value/1000, larger
+		value = value / 1000
+		unit = larger
 	}
 	if value >= 100 {
 		return fmt.Sprintf("%.0f %s", value, unit)

@@ -40,24 +40,30 @@ func addUp(timeline *trace.Timeline, source *sources) *totals {
 	known := map[[2]string]*line{}
 	var lived, inMPI time.Duration
 	for _, r := range timeline.Ranks {
-		lineOf, spent := make([]int, len(r.Lines)), make([]time.Duration, len(trace.CategoryNames)+1)
+		lineOf := make([]int, len(r.Lines))
+		spent := make([]time.Duration, len(trace.CategoryNames)+1)
 		outside := r.End - r.Start
 		lived += outside
 		for i, own := range r.Lines {
 			l := known[[2]string{own.Name, own.Place}]
 			if l == nil {
 				l = &line{Name: own.Name, Place: own.Place, Category: trace.CategoryOf(own.Name), Index: len(t.lines)}
-				known[[2]string{own.Name, own.Place}], t.lines = l, append(t.lines, l)
+				known[[2]string{own.Name, own.Place}] = l
+				t.lines = append(t.lines, l)
 			}
-			lineOf[i], l.Count, l.Time = l.Index, l.Count+own.Count, l.Time+own.Time
+			lineOf[i] = l.Index
+			l.Count = l.Count + own.Count
+			l.Time = l.Time + own.Time
 			spent[l.Category] += own.Time
 			outside -= own.Time
 			if l.Category != trace.Paused {
-				t.Calls, inMPI = t.Calls+own.Count, inMPI+own.Time
+				t.Calls = t.Calls + own.Count
+				inMPI = inMPI + own.Time
 			}
 		}
 		spent[len(spent)-1] = max(outside, 0)
-		t.lineOf, t.spent = append(t.lineOf, lineOf), append(t.spent, spent)
+		t.lineOf = append(t.lineOf, lineOf)
+		t.spent = append(t.spent, spent)
 	}
 	percent := func(d time.Duration) float64 { return 100 * float64(d) / float64(max(lived, 1)) }
 	t.InMPI = percent(inMPI)

@@ -63,7 +63,8 @@ func (c *clock) learn(r *wire.Clock, now time.Duration) bool {
 	defer c.mu.Unlock()
 	c.answers++
 	if c.answers == 1 {
-		c.least, c.most = math.MinInt64, math.MaxInt64
+		c.least = math.MinInt64
+		c.most = math.MaxInt64
 	}
 	c.least = max(c.least, time.Duration(r.Answer)-now)
 	c.most = min(c.most, time.Duration(r.Answer)-time.Duration(r.Asked))
@@ -75,7 +76,8 @@ func (c *clock) learn(r *wire.Clock, now time.Duration) bool {
 	if c.answers < asksInARow {
 		return true
 	}
-	c.known, c.answers = append(c.known, c.pending), 0
+	c.known = append(c.known, c.pending)
+	c.answers = 0
 	c.nextAsk.Store(int64(now + max(askPause, now/100))) // a long run keeps few
 	return false
 }

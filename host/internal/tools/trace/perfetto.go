@@ -124,9 +124,12 @@ func (p *perfetto) epochs(rank job.Rank) {
 // of the two slices began first, and a receive often begins before its send. So the flow ends on a mark of its own,
 // at the moment of completion. That lies within the receiver's call or, as a target makes none, on the next row.
 func (p *perfetto) arrow(id int, a Arrow) {
-	name, row, category := ArrowNames[a.Kind], callsRow, "arrival"
+	name := ArrowNames[a.Kind]
+	row := callsRow
+	category := "arrival"
 	if a.Kind != job.Sent || !isInCall(p.Ranks[a.To].Calls, a.End) {
-		row, category = windowRow, "target"
+		row = windowRow
+		category = "target"
 	}
 	to := p.thread(a.To, row)
 	p.event(`"ph":"X",%s,"ts":%v,"dur":0.001,"name":"%s","cat":"%s","args":{"origin":%d,"bytes":%d}`, to, micros(a.End), name, category, a.From, a.Bytes)

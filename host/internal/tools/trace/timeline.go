@@ -47,7 +47,8 @@ func Join(spec *job.Spec, reports []job.Report) *Timeline {
 		for _, r := range node.Ranks {
 			eachTime(&r, shift)
 			slices.SortStableFunc(r.Epochs, func(a, b job.Epoch) int { return cmp.Compare(a.Start, b.Start) })
-			t.Ranks[r.Rank], t.End = r, max(t.End, r.End)
+			t.Ranks[r.Rank] = r
+			t.End = max(t.End, r.End)
 		}
 		if node.FullAt != 0 {
 			shift(&node.FullAt)

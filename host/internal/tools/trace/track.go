@@ -101,20 +101,24 @@ func (t *Track) line(key lineKey) uint32 {
 	i, known := t.lines[key]
 	if !known {
 		i = uint32(len(t.Lines))
-		t.lines[key], t.Lines = i, append(t.Lines, job.LineTotal{Name: key.name})
+		t.lines[key] = i
+		t.Lines = append(t.Lines, job.LineTotal{Name: key.name})
 	}
 	return i
 }
 
 func (t *Track) leave(now time.Duration) {
 	call, total := t.current, &t.Lines[t.current.Line]
-	call.End, total.Count, total.Time = now, total.Count+1, total.Time+now-call.Start
+	call.End = now
+	total.Count = total.Count + 1
+	total.Time = total.Time + now - call.Start
 	eventful := t.eventful
 	t.eventful = false
 	if n := len(t.Calls); n > 0 && !eventful && t.recorder.fullAt.Load() == 0 {
 		last := &t.Calls[n-1]
 		if last.Line == call.Line && call.Start-last.End < pollGap && last.Count < math.MaxUint32 && polls(total.Name) {
-			last.End, last.Count = now, last.Count+1
+			last.End = now
+			last.Count = last.Count + 1
 			return
 		}
 	}
@@ -126,7 +130,8 @@ func (t *Track) leave(now time.Duration) {
 
 // transfer reports whether there was room.
 func (t *Track) transfer(x job.Transfer) bool {
-	x.At, t.eventful = t.now(), true
+	x.At = t.now()
+	t.eventful = true
 	kept := t.recorder.admit(x.At)
 	if kept {
 		t.Transfers = append(t.Transfers, x)
@@ -136,13 +141,16 @@ func (t *Track) transfer(x job.Transfer) bool {
 
 func (t *Track) access(e *events.Event) {
 	w := t.window(e.Context)
-	bytes, kind, ops := size(e.Target), job.Put, w.stores
+	bytes := size(e.Target)
+	kind := job.Put
+	ops := w.stores
 	if e.Effect.Writes {
 		t.recorder.count(t.Rank, e.Peer, job.ByWindow, bytes)
 	}
 	if e.Effect.Fetches {
 		t.recorder.count(e.Peer, t.Rank, job.ByWindow, bytes)
-		kind, ops = job.Get, w.fetches
+		kind = job.Get
+		ops = w.fetches
 	}
 	if e.Effect.Atomic {
 		kind = job.Atomic

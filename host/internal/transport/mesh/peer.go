@@ -87,7 +87,9 @@ func (p *peer) attach(conn *quic.Conn, stream *quic.Stream) bool {
 	if p.attached() {
 		return false
 	}
-	p.joined, p.conn, p.stream = time.Now(), conn, stream
+	p.joined = time.Now()
+	p.conn = conn
+	p.stream = stream
 	close(p.connected)
 	return true
 }
@@ -158,7 +160,8 @@ func (p *peer) write() {
 		p.mu.Lock()
 		batch, p.queue = p.queue, batch[:0]
 		waiters, finished := p.waiters, p.finished
-		p.waiters, p.drained = nil, len(batch) == 0
+		p.waiters = nil
+		p.drained = len(batch) == 0
 		p.mu.Unlock()
 		if len(batch) == 0 {
 			select {

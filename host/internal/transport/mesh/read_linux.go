@@ -57,7 +57,9 @@ func (r *reader) read(messages []ipv4.Message, wait bool) (int, error) {
 	n := 0
 	for ; n < len(messages) && len(r.train) > 0; n++ {
 		m, size := &messages[n], min(r.packetSize, len(r.train))
-		m.N, m.NN, m.Addr = copy(m.Buffers[0], r.train[:size]), copy(m.OOB, r.control[:r.header.Controllen]), r.from
+		m.N = copy(m.Buffers[0], r.train[:size])
+		m.NN = copy(m.OOB, r.control[:r.header.Controllen])
+		m.Addr = r.from
 		r.train = r.train[size:]
 	}
 	return n, nil
@@ -72,7 +74,8 @@ func (r *reader) receive(fd uintptr) (done bool) {
 	if errno != 0 {
 		return errno != unix.EAGAIN || !r.wait
 	}
-	r.train, r.packetSize = r.buffer[:n], segmentSize(r.control[:r.header.Controllen], int(n))
+	r.train = r.buffer[:n]
+	r.packetSize = segmentSize(r.control[:r.header.Controllen], int(n))
 	if from := r.sender(); r.from == nil || from != r.from.AddrPort() {
 		r.from = net.UDPAddrFromAddrPort(from)
 	}

@@ -73,7 +73,8 @@ func (s *socket) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
 		s.asleep.Store(false)
 		if errors.Is(err, os.ErrDeadlineExceeded) {
 			// That was poll's way to wake the reader.
-			wait, err = false, s.SetReadDeadline(time.Time{})
+			err = s.SetReadDeadline(time.Time{})
+			wait = false
 			if err == nil {
 				continue
 			}

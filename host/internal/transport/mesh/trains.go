@@ -37,7 +37,8 @@ func (c *coalescer) write(train, control []byte, to *net.UDPAddr) error {
 	}
 	c.flush()
 	if to == c.proven && endsEvenly(train, control) {
-		c.held, c.control = append(c.held, train...), append(c.control[:0], control...)
+		c.held = append(c.held, train...)
+		c.control = append(c.control[:0], control...)
 		if !c.flushing {
 			c.flushing = true
 			go c.flushLater()

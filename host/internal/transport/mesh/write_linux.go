@@ -24,7 +24,8 @@ type writer struct {
 }
 
 func (w *writer) open(conn *net.UDPConn) (err error) {
-	w.attempt, w.ipv4 = w.send, conn.LocalAddr().(*net.UDPAddr).AddrPort().Addr().Is4()
+	w.attempt = w.send
+	w.ipv4 = conn.LocalAddr().(*net.UDPAddr).AddrPort().Addr().Is4()
 	w.raw, err = conn.SyscallConn()
 	return err
 }
@@ -36,9 +37,11 @@ func (w *writer) write(train, control []byte, to *net.UDPAddr) error {
 	w.header.SetControllen(len(control))
 	switch address := to.AddrPort().Addr().Unmap(); {
 	case !w.ipv4:
-		w.name, w.header.Namelen = unix.RawSockaddrInet6{Family: unix.AF_INET6, Addr: address.As16()}, unix.SizeofSockaddrInet6
+		w.name = unix.RawSockaddrInet6{Family: unix.AF_INET6, Addr: address.As16()}
+		w.header.Namelen = unix.SizeofSockaddrInet6
 	case address.Is4():
-		*asIPv4(&w.name), w.header.Namelen = unix.RawSockaddrInet4{Family: unix.AF_INET, Addr: address.As4()}, unix.SizeofSockaddrInet4
+		*asIPv4(&w.name) = unix.RawSockaddrInet4{Family: unix.AF_INET, Addr: address.As4()}
+		w.header.Namelen = unix.SizeofSockaddrInet4
 	default:
 		return os.NewSyscallError("sendmsg", unix.EAFNOSUPPORT)
 	}
