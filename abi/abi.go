@@ -71,3 +71,10 @@ const (
 	CallbackQuery      = 7 // int (extra, *status): queries one
 	CallbackCancel     = 8 // int (extra, complete): cancels one. In wasm32 that is the same type as a query, and has its kind.
 )
+
+// The toolchain puts one of these words before a compiler's name in a file's debug information.
+const (
+	ProducerUnoptimized = "wrun-unoptimized" // reports can show its variables
+	ProducerChecked     = "wrun-checked"     // and it tells the checker where they lie
+	ProducerSanitized   = "wrun-sanitized"   // and it wants its memory checked in every run
+)

@@ -144,6 +144,19 @@ func Constants() []Constant {
 	return all
 }
 
+// ConstantName returns the name of a constant of a C type, which is given without MPI_, or else "".
+func ConstantName(kind string, value int) string {
+	return constantNames()[Constant{Type: kind, Value: value}]
+}
+
+var constantNames = sync.OnceValue(func() map[Constant]string {
+	names := map[Constant]string{}
+	for _, c := range slices.Backward(Constants()) { // of two names for one value, the first
+		names[Constant{Type: c.Type, Value: c.Value}] = "MPI_" + c.Name
+	}
+	return names
+})
+
 // Calls parses the table of calls and expands each entry into its forms.
 func Calls() []Call {
 	var all []Call

@@ -11,7 +11,6 @@ import (
 
 	"wrun/host/internal/cluster/node"
 	"wrun/host/internal/job"
-	"wrun/host/internal/tools/check"
 )
 
 // conclude makes the result from the nodes' reports, the failure that ended the job if one is known,
@@ -25,6 +24,7 @@ func conclude(spec *job.Spec, reports []job.Report, failure *job.Failure, cause 
 		failure = nil // the cause says it better
 	}
 	result := &Result{Verdict: OK, Findings: []Finding{}}
+	var found []job.Finding
 	for _, report := range reports {
 		if report.Fault != "" {
 			return nil, fmt.Errorf("a fault in wrun, not in the program: %s", report.Fault)
@@ -35,9 +35,10 @@ func conclude(spec *job.Spec, reports []job.Report, failure *job.Failure, cause 
 				ranks[r.Rank] = r
 			}
 		}
-		for _, f := range report.Findings {
-			result.Findings = append(result.Findings, newFinding(f))
-		}
+		found = append(found, report.Findings...)
+	}
+	for _, f := range withoutSymptoms(job.MergeFindings(found)) {
+		result.Findings = append(result.Findings, newFinding(f))
 	}
 	if failure == nil && cause != nil {
 		failure = stoppedBy(cause, ranks)
@@ -145,7 +146,13 @@ func (result *Result) fail(failure *job.Failure, ranks []job.RankReport) {
 	result.Code = failure.Code
 	result.Message = failure.Message
 	result.MachineShort = failure.Machine
-	finding := job.Finding{Kind: string(failure.Verdict), Message: failure.Message}
+	if failure.Verdict == job.Deadlock {
+		result.Message = node.DeadlockMessage(placed(failure.Waits, ranks))
+	}
+	if slices.Contains(withStacks, result.Verdict) {
+		result.Message += result.addStacks(ranks)
+	}
+	finding := job.Finding{Kind: string(failure.Verdict), Message: result.Message}
 	for i := range ranks {
 		r := &ranks[i]
 		if r.Outcome == job.Stopped && (failure.Verdict == job.Deadlock || failure.Verdict == job.Timeout) {
@@ -162,12 +169,23 @@ func (result *Result) fail(failure *job.Failure, ranks []job.RankReport) {
 	result.Findings = slices.Insert(result.Findings, 0, newFinding(finding))
 }
 
+// placed takes each wait's place from its rank's stack. A rank knows only the user's latest call, which is another
+// if a library makes a call of its own after calling the user back, as Go's mpi.Run does.
+func placed(waits []job.Wait, ranks []job.RankReport) []job.Wait {
+	for i, w := range waits {
+		if w.Call != "" && !w.Earlier && w.Rank >= 0 && int(w.Rank) < len(ranks) {
+			waits[i].Place = cmp.Or(ranks[w.Rank].Place, w.Place)
+		}
+	}
+	return waits
+}
+
 // addChecked puts the checker's faults before the message. They are the verdict, since they may well be
 // why a rank then trapped or hung, unless the job was ended from outside.
 func (result *Result) addChecked() {
 	var texts []string
 	for _, f := range result.Findings {
-		if check.IsFault(f.Kind) {
+		if job.IsFault(f.Kind) {
 			texts = append(texts, f.Message)
 		}
 	}
@@ -184,10 +202,23 @@ func (result *Result) addChecked() {
 	}
 }
 
+// withoutSymptoms leaves out that a call's buffers overlap, where that is because one of them passes its end.
+func withoutSymptoms(findings []job.Finding) []job.Finding {
+	overrun := map[string]bool{}
+	for _, f := range findings {
+		if f.Kind == job.OverrunKind && len(f.Places) > 0 {
+			overrun[f.Places[0]] = true
+		}
+	}
+	return slices.DeleteFunc(findings, func(f job.Finding) bool {
+		return f.Kind == job.OverlapKind && len(f.Places) == 1 && overrun[f.Places[0]]
+	})
+}
+
 func newFinding(f job.Finding) Finding {
-	finding := Finding{Kind: f.Kind, Message: f.Message, Places: f.Places}
-	for _, r := range f.Ranks {
-		finding.Ranks = append(finding.Ranks, int(r))
+	finding := Finding{Kind: f.Kind, Message: f.Message, Places: f.Places, Ranks: rankNumbers(f.Ranks), Stack: newFrames(f.Frames)}
+	if len(f.Frames) > 0 {
+		finding.Message += fmt.Sprintf("\nstack of rank %d:%s", f.Ranks[0], job.FrameTable(f.Frames))
 	}
 	return finding
 }

@@ -48,6 +48,8 @@ type Result struct {
 	Seconds  float64      `json:"seconds"`
 	Ranks    []RankResult `json:"ranks"` // by rank
 	Findings []Finding    `json:"findings"`
+	// Stacks says where the ranks were at a deadlock, a trap, a timeout, an MPI error or the limit on steps.
+	Stacks []Stack `json:"stacks,omitempty"`
 	// MachineShort says that the verdict Memory is for the machine or its cgroup, and not for a rank's limit.
 	MachineShort bool `json:"machine_short,omitempty"`
 
@@ -78,7 +80,12 @@ type Finding struct {
 	Message string   `json:"message"`
 	Ranks   []int    `json:"ranks,omitempty"`
 	Places  []string `json:"places,omitempty"`
+	// Stack is that of the first rank when it made a fault of memory, if its module was built for Job.Check.
+	Stack []Frame `json:"stack,omitempty"`
 }
+
+// IsNote reports whether the finding is a remark of the checker's that has no bearing on the verdict.
+func (f Finding) IsNote() bool { return job.IsNote(f.Kind) }
 
 // ExitStatus is the status that the wrun command exits with. It is 0 for OK alone, the rank's own code
 // if there is one (1 if a shell would read that as 0), 124 for Timeout, 130 for Interrupted or 141 if

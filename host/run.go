@@ -79,7 +79,7 @@ func runHere(ctx context.Context, j *Job, spec *job.Spec, out *output, series *n
 		// With no other node to hear from, idle is the end of the job, one way or the other.
 		Idle: func() {
 			if n.State().Live > 0 {
-				deadlock = &job.Failure{Verdict: job.Deadlock, Message: node.DeadlockMessage(n.Waits())}
+				deadlock = &job.Failure{Verdict: job.Deadlock, Waits: n.Waits()}
 			}
 			n.Stop()
 		},

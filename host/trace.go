@@ -57,7 +57,7 @@ func (r *Result) WriteReport(w io.Writer, sources map[string][]byte) error {
 		page.Flags = append(page.Flags, fmt.Sprint("--seed ", *spec.Seed))
 	}
 	for _, f := range r.Findings {
-		page.Findings = append(page.Findings, report.Finding{Kind: f.Kind, Message: f.Message, Places: f.Places})
+		page.Findings = append(page.Findings, report.Finding{Kind: f.Kind, Message: f.Message, Places: f.Places, IsNote: f.IsNote()})
 	}
 	return page.Write(w)
 }

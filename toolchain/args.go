@@ -32,6 +32,7 @@ type input struct {
 // An invocation is a compiler's command line, sorted out.
 type invocation struct {
 	exact     bool // see Toolchain.Exact
+	sanitized bool // by -fsanitize=address: the program checks its memory in every run
 	language  Language
 	stage     stage
 	show      string // the flag that asked for stageShow
@@ -130,6 +131,8 @@ func (inv *invocation) addFlag(flag string, words []string) error {
 	case queryFlag.MatchString(flag):
 		inv.stage = max(inv.stage, stageQuery)
 		inv.flags = append(inv.flags, flag)
+	case strings.HasPrefix(flag, "-fsanitize="):
+		return inv.addSanitizers(flag[len("-fsanitize="):])
 	case openMPFlag.MatchString(flag):
 		inv.openMP = true
 	case strings.HasPrefix(flag, "-o"):

@@ -25,7 +25,8 @@ var lenientFlags = []string{
 
 // defaultOptimization is for users who name no level. Their programs were tried
 // unoptimised, so it avoids the assumptions that break such programs most often.
-var defaultOptimization = []string{"-O2", "-fno-strict-aliasing", "-fno-strict-return"}
+// It also keeps malloc a call, so that --check sees a read of a block that was never set.
+var defaultOptimization = []string{"-O2", "-fno-strict-aliasing", "-fno-strict-return", "-fno-builtin-malloc"}
 
 // cIncludeFlags find MPI and the C library. The SDK's include folder adds what glibc has beyond musl.
 func (d *driver) cIncludeFlags() []string {
@@ -50,7 +51,14 @@ func (d *driver) cFlags(u unit) []string {
 	if u.inv.openMP {
 		flags = append(flags, "-D_OPENMP=201511", "-Wno-source-uses-openmp", "-Wno-unknown-pragmas")
 	}
-	return slices.Concat(flags, []string{"-gline-tables-only"}, u.inv.flags)
+	flags = slices.Concat(flags, []string{"-gline-tables-only"}, u.inv.flags)
+	if u.inv.exact {
+		flags = append(flags, "-g")
+	}
+	if u.inv.lastFlag("-fsanitize=") != "" { // the SDK has no part for these two
+		flags = append(flags, "-fno-sanitize=vptr,function")
+	}
+	return flags
 }
 
 // compileC goes by way of IR, which it edits between the front end and the optimiser.
@@ -71,6 +79,8 @@ func (d *driver) compileC(ctx context.Context, u unit) error {
 	ir = llvmir.WidenVariadics(ir)
 	if !u.inv.optimized {
 		ir = llvmir.KeepPolls(ir)
+		// That a new block overlaps nothing still holds, and lets loops over it be vectorised.
+		ir = strings.Replace(ir, "\ndeclare ptr @malloc(", "\ndeclare noalias ptr @malloc(", 1)
 	}
 	return d.assemble(ctx, u, ir, front.flags)
 }

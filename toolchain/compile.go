@@ -28,7 +28,7 @@ func (t Toolchain) Compile(ctx context.Context, language Language, args []string
 	if err != nil {
 		return err
 	}
-	inv.exact = t.Exact
+	inv.exact = inv.exact || t.Exact
 	switch inv.stage {
 	case stageShow:
 		return d.show(inv)
@@ -91,9 +91,6 @@ func (d *driver) compile(ctx context.Context, inv *invocation) error {
 	return d.link(ctx, inv, linked, scratch)
 }
 
-// keepLinesApart stops the optimiser from making one instruction of like ones in two branches, which has neither's line.
-var keepLinesApart = []string{"-mllvm", "-simplifycfg-hoist-common=false", "-mllvm", "-simplifycfg-sink-common=false", "-mllvm", "-enable-tail-merge=false"}
-
 // assemble optimises a unit's IR and writes its output.
 func (d *driver) assemble(ctx context.Context, u unit, ir string, flags []string) error {
 	return d.assembleWith(ctx, d.runClang, u, ir, flags)
@@ -101,10 +98,8 @@ func (d *driver) assemble(ctx context.Context, u unit, ir string, flags []string
 
 // assembleWith is assemble with another clang.
 func (d *driver) assembleWith(ctx context.Context, clang func(context.Context, ...[]string) error, u unit, ir string, flags []string) error {
-	if u.inv.exact {
-		ir = llvmir.KeepAccesses(ir)
-		flags = slices.Concat(flags, keepLinesApart)
-	}
+	ir, more := u.inv.prepareForReports(ir)
+	flags = slices.Concat(flags, more)
 	source := u.scratch + ".ll"
 	if err := os.WriteFile(source, []byte(ir), 0o644); err != nil {
 		return err

@@ -198,7 +198,9 @@ func (f *fortranUnit) lower(ctx context.Context, high string) (string, error) {
 		"-mmlir", "-no-inline-hlfir-copy-in",
 	}
 	// Code without lines is not the user's, and a report names the line that called it.
-	if !f.inSDK {
+	if f.inv.showsVariables() {
+		args = append(args, "-debug-info-kind=standalone")
+	} else if !f.inSDK {
 		args = append(args, "-debug-info-kind=line-tables-only")
 	}
 	for _, flag := range []string{"-fno-underscoring", "-fwrapv"} {

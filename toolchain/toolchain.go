@@ -35,8 +35,8 @@ type Toolchain struct {
 	CacheDir string
 	// Dir is the folder that relative paths start from; empty means the current one.
 	Dir string
-	// Exact makes Build and Compile keep every load and store of shared data at its own line, for the checker.
-	// Loops over arrays then run at about half the speed.
+	// Exact makes Build and Compile build for the checker: every load and store of shared data stays at its own line,
+	// arrays get guard zones, and reports can show variables. Loops over arrays then run at about half the speed.
 	Exact bool
 	// Wrun is the command that a linked program starts when it is run as ./prog. Empty means the wrun on PATH.
 	Wrun string

@@ -124,7 +124,7 @@ func tellResult(result *host.Result) {
 		fmt.Fprintln(os.Stderr, "wrun:", result.Message)
 	}
 	for _, f := range result.Findings {
-		if f.Kind == "leak" {
+		if f.IsNote() {
 			fmt.Fprintln(os.Stderr, "wrun:", f.Message)
 		}
 	}

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../check.h"
+#include "heap.h"
 #include "kernel.h"
 
 /* The user's bytes start at `next`, on a multiple of ALIGNMENT. A free chunk repeats its size in its last word. */
@@ -32,6 +34,7 @@ static struct {
   char *untouched; /* from here on the memory holds zeros */
   size_t refused;  /* the latest request that could not be met */
   bool has_cached;
+  bool is_checked; /* all blocks are then those of checked_heap.c, and the caches stay empty */
   uint64_t filled[LISTS / 64]; /* a bit for each list that has a chunk */
   struct chunk *caches[SMALL_LISTS];
   struct chunk *lists[LISTS];
@@ -191,8 +194,7 @@ static void *refuse(size_t request) {
   return NULL;
 }
 
-static void *allocate(size_t request, size_t alignment) {
-  if (request >= LARGEST || alignment >= LARGEST) return refuse(request);
+static void *carve(size_t request, size_t alignment) {
   size_t size = chunk_size_for(request), spare = alignment > ALIGNMENT ? alignment + SMALLEST : 0;
   struct chunk *c = size + spare < LARGEST ? take(size + spare) : NULL;
   if (!c) return refuse(request);
@@ -203,6 +205,32 @@ static void *allocate(size_t request, size_t alignment) {
     trim(c, size);
   }
   return &c->next;
+}
+
+/* Clears only what had been used before, so that a large array costs nothing until it is touched. */
+static void clear(char *block, size_t size, const char *untouched) {
+  if (block && block < untouched) __builtin_memset(block, 0, size < (size_t)(untouched - block) ? size : (size_t)(untouched - block));
+}
+
+void *wrun_heap_take(size_t size, size_t alignment, bool zeros) {
+  char *untouched = heap.untouched;
+  char *chunk = carve(size, alignment);
+  if (zeros) clear(chunk, size, untouched);
+  return chunk;
+}
+
+void wrun_heap_give(void *chunk) {
+  release(chunk_at(chunk, -HEAD));
+}
+
+static bool is_checked(void) {
+  if (!heap.top) heap.is_checked = wrun_check(WRUN_IS_CHECKED, NULL, 0, NULL);
+  return heap.is_checked;
+}
+
+static void *allocate(size_t request, size_t alignment) {
+  if (request >= LARGEST || alignment >= LARGEST) return refuse(request);
+  return is_checked() ? wrun_checked_allocate(request, alignment, false) : carve(request, alignment);
 }
 
 static inline void *allocate_quickly(size_t request) {
@@ -229,6 +257,10 @@ static inline struct chunk *chunk_of(void *block) {
 
 static inline void deallocate(void *block) {
   if (!block) return;
+  if (is_checked()) {
+    wrun_checked_free(block);
+    return;
+  }
   struct chunk *c = chunk_of(block);
   size_t size = size_of(c);
   if (size >= SMALL) {
@@ -241,11 +273,11 @@ static inline void deallocate(void *block) {
   heap.has_cached = true;
 }
 
-/* Clears only what has been used before, so that a large array costs nothing until it is touched. */
 void *wrun_allocate_zeros(size_t size, size_t alignment) {
+  if (size < LARGEST && is_checked()) return wrun_checked_allocate(size, alignment, true);
   char *untouched = heap.untouched;
   char *block = alignment > ALIGNMENT ? allocate(size, alignment) : allocate_quickly(size);
-  if (block && block < untouched) memset(block, 0, size < (size_t)(untouched - block) ? size : (size_t)(untouched - block));
+  clear(block, size, untouched);
   return block;
 }
 
@@ -286,6 +318,7 @@ WEAK void *realloc(void *block, size_t size) {
     free(block);
     return NULL;
   }
+  if (is_checked()) return wrun_checked_reallocate(block, size);
   struct chunk *c = chunk_of(block);
   if (extend(c, chunk_size_for(size))) {
     trim(c, chunk_size_for(size));
@@ -325,7 +358,8 @@ WEAK int posix_memalign(void **result, size_t alignment, size_t size) {
 }
 
 WEAK size_t malloc_usable_size(void *block) {
-  return block ? size_of(chunk_of(block)) - HEAD : 0;
+  if (!block) return 0;
+  return is_checked() ? wrun_checked_size(block) : size_of(chunk_of(block)) - HEAD;
 }
 
 /* Advice, which a system is free to ignore. */

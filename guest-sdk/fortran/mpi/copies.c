@@ -9,6 +9,7 @@
 
 #include <string.h>
 
+#include "../../c/check.h"
 #include "support.h"
 
 struct copy *wrun_f_copies;
@@ -34,12 +35,25 @@ struct copy *wrun_f_find_copy(const void *address) {
   return NULL;
 }
 
+/* A byte that MPI sets to what it held before is not copied, so the checker would never see it being set. */
+static void count_as_set(const struct descriptor *section) {
+  if (!wrun_check(WRUN_IS_CHECKED, NULL, 0, NULL))
+    return;
+  struct cursor cursor;
+  cursor_start(&cursor, section);
+  for (size_t left = element_count(section); left > 0; left--) {
+    wrun_check(WRUN_COUNT_AS_SET, cursor.element, section->element_size, NULL);
+    cursor_advance(&cursor);
+  }
+}
+
 void wrun_f_retain_copy(struct copy *copy) {
   while (copy) {
     copy->users++;
     if (!copy->snapshot) {
       /* Taken from the section, because MPI may have written to the copy already. */
       copy->snapshot = wrun_f_mpi_allocate(copy->size);
+      count_as_set(&copy->section.descriptor);
       wrun_f_gather(copy->snapshot, &copy->section.descriptor);
     }
     if (copy->outer)
@@ -155,6 +169,7 @@ void *wrun_f_open_section(const struct descriptor *section, bool written) {
   wrun_f_gather(data, section);
   struct copy *copy = wrun_f_register_copy(data, section);
   if (written) {
+    count_as_set(section);
     copy->snapshot = wrun_f_mpi_allocate(size);
     memcpy(copy->snapshot, data, size);
   }

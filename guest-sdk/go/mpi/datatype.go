@@ -51,6 +51,16 @@ func handleOf(t reflect.Type) int32 {
 	return handle
 }
 
+// freeCompositeTypes frees those that handleOf has made, which the program cannot.
+func freeCompositeTypes() {
+	for t, handle := range compositeTypes {
+		if handle != raw.Type2int && handle != raw.TypeFloatInt && handle != raw.TypeDoubleInt {
+			must(raw.TypeFree(&handle))
+			delete(compositeTypes, t)
+		}
+	}
+}
+
 func describe(t reflect.Type) (handle int32) {
 	switch t.Kind() {
 	case reflect.Array:

@@ -64,7 +64,10 @@ func Init() error {
 }
 
 // Finalize ends this rank's use of MPI.
-func Finalize() error { return check(raw.Finalize()) }
+func Finalize() error {
+	freeCompositeTypes()
+	return check(raw.Finalize())
+}
 
 // Wtime returns the seconds since some fixed moment.
 func Wtime() float64 { return raw.Wtime() }

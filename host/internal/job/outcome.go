@@ -27,6 +27,7 @@ type Failure struct {
 	Code    int    // the rank's own code, for Exit and Abort
 	Message string // whole, with rank and place, but without the "wrun: " prefix
 	Machine bool   // the machine ran short, which need not be the job's doing
+	Waits   []Wait // of a deadlock, whose message is made from them once the ranks' stacks are known
 }
 
 func (f *Failure) Error() string { return f.Message }
@@ -39,6 +40,10 @@ type Wait struct {
 	Call  string // MPI_Barrier(MPI_COMM_WORLD)
 	For   string // "waits for rank 1, which took the lock at ring.c:28"; empty if Group is set
 	Note  string // said once below the table, however many ranks have it
+	// Receiver is set if the Note is advice on a send, which would not help if that rank will never receive again.
+	Receiver  *Rank
+	Earlier   bool // it waits for the end of a call that it has left, at Place
+	Finishing bool // the rank is in MPI_Finalize
 
 	// For a collective, Group names the operation and Members are its ranks: it waits for those
 	// of them that are not waiting in the same Group. Only one Wait of a node carries Members.

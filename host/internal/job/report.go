@@ -19,9 +19,10 @@ type Report struct {
 type RankReport struct {
 	Rank       Rank
 	Outcome    Verdict
-	Code       int    // the rank's own code, for Exit and Abort
-	Place      string // where it was, unless it returned from main: ring.c:31
-	Call       string // the call it was stopped in; empty if it was computing
+	Code       int     // the rank's own code, for Exit and Abort
+	Place      string  // where it was, unless it returned from main: ring.c:31
+	Call       string  // the call it was stopped in; empty if it was computing
+	Stack      []Frame // nil if it returned from main, or called exit
 	Steps      uint64
 	PeakMemory uint64            // bytes: its linear memory, and what the host held for it
 	Calls      map[string]string // where it first made each MPI call, if the job lists them
@@ -33,12 +34,4 @@ func (r *RankReport) Who() string {
 		return fmt.Sprintf("rank %d", r.Rank)
 	}
 	return fmt.Sprintf("rank %d at %s", r.Rank, r.Place)
-}
-
-// Finding is a fault or an oddity of the program, for the summary.
-type Finding struct {
-	Kind    string // the verdict it led to, or a word such as "leak" if it led to none
-	Message string
-	Ranks   []Rank
-	Places  []string
 }

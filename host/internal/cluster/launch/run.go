@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"wrun/host/internal/cluster/node"
 	"wrun/host/internal/job"
 	"wrun/host/internal/transport/mesh"
 )
@@ -141,7 +140,7 @@ func (s *supervisor) outcome() ([]job.Report, *job.Failure, error) {
 		}
 	}
 	if s.deadlock && s.failure == nil {
-		s.failure = &job.Failure{Verdict: job.Deadlock, Message: node.DeadlockMessage(waits)}
+		s.failure = &job.Failure{Verdict: job.Deadlock, Waits: waits}
 	}
 	return reports, s.failure, nil
 }

@@ -139,11 +139,28 @@ func (n *Node) Run() job.Report {
 	}
 	stopWatching()
 	report := n.conclude()
-	report.Findings, report.Trace = n.mpi.Findings(), n.mpi.Trace()
+	report.Findings, report.Trace = n.findings(), n.mpi.Trace()
 	for _, r := range n.ranks {
 		report.Ranks = append(report.Ranks, r.report)
 	}
 	return report
+}
+
+// findings returns what the checkers of the node's ranks have found, and then what that of races has.
+func (n *Node) findings() (all []job.Finding) {
+	for _, r := range n.ranks {
+		if checker := r.guest.Checker(); checker != nil {
+			all = append(all, checker.Findings()...)
+		}
+	}
+	all = append(job.MergeFindings(all), n.mpi.Findings()...)
+	for i, m := range n.modules {
+		if name := n.spec.Programs[i].Name; m != nil && n.spec.Check && m.WantsRebuild() {
+			all = append(all, job.Finding{Kind: job.LimitKind, Key: "rebuild " + name, Message: "note: " + name + " was not built for --check: " +
+				"give wrun its source, or build it with -fsanitize=address, to check variables and the types of buffers too"})
+		}
+	}
+	return all
 }
 
 // patience is how long a node that is hurried waits for the next of its ranks to end.

@@ -44,7 +44,7 @@ func (r *rank) prepare() error {
 	if err != nil {
 		return err
 	}
-	if r.memory, err = memory.Reserve(n.reservation(module.Layout())); err != nil {
+	if r.memory, err = module.Reserve(n.reservation(module.Layout())); err != nil {
 		return fmt.Errorf("rank %d: %w; --memory makes each rank reserve less", id, err)
 	}
 	if len(n.ranks) <= hugePageRanks {
@@ -95,7 +95,7 @@ func (r *rank) run(t *sched.Task) {
 		e.Verdict = job.Exit
 	}
 	r.report = job.RankReport{
-		Rank: r.id, Outcome: e.Verdict, Code: e.Code, Place: e.Place, Call: e.Call,
+		Rank: r.id, Outcome: e.Verdict, Code: e.Code, Place: e.Place, Call: e.Call, Stack: e.Stack,
 		Steps: r.guest.Steps(), PeakMemory: r.guest.PeakMemory(), Calls: r.mpi.Calls(),
 	}
 	r.guest.Close(&e)

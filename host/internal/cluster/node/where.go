@@ -51,9 +51,9 @@ func (r *roster) table() string {
 		rows = append(rows, []string{NameRanks(r.ranks[p]), p.place, p.doing})
 	}
 	if left > 0 {
-		return fmt.Sprintf("%s\n  and %d more; --summary lists every rank", table(rows), left)
+		return fmt.Sprintf("%s\n  and %d more; --summary lists every rank", job.Table(rows), left)
 	}
-	return table(rows)
+	return job.Table(rows)
 }
 
 // NameRanks gives sorted ranks as "rank 3" or "ranks 0-2,5".
@@ -94,11 +94,21 @@ func DeadlockMessage(waits []job.Wait) string {
 	})
 	slices.SortFunc(waits, func(a, b job.Wait) int { return cmp.Compare(a.Rank, b.Rank) })
 	missing := missingFromGroups(waits)
+	isOver := map[job.Rank]bool{}
+	for _, w := range waits {
+		isOver[w.Rank] = w.Ended || w.Finishing
+	}
 	var r roster
 	notes := ""
 	for _, w := range waits {
-		if !strings.Contains(notes, w.Note) {
-			notes += "\n" + w.Note
+		if w.Receiver != nil && isOver[*w.Receiver] {
+			w.For += ", which it never will"
+		} else {
+			for line := range strings.SplitSeq(w.Note, "\n") {
+				if !strings.Contains(notes, line) {
+					notes += "\n" + line
+				}
+			}
 		}
 		doing := strings.TrimSpace(w.Call + " " + cmp.Or(elsewhere[w.Rank], w.For, missing[w.Group]))
 		if w.Ended {

@@ -23,9 +23,9 @@ type Ending struct {
 
 	Note string // what else may explain the ending
 
-	Stack []debuginfo.Frame // innermost first
-	Place string            // "" if the rank returned from main or never started
-	Call  string            // the host call that it was in
+	Stack []job.Frame // nil if the rank returned from main or called exit
+	Place string      // "" if the rank returned from main or never started
+	Call  string      // the host call that it was in
 }
 
 // ending explains the error that the guest's main function returned.
@@ -34,7 +34,8 @@ func (g *Guest) ending(err error) Ending {
 	if err == nil || exited && exit.Code == 0 {
 		return Ending{Verdict: job.OK}
 	}
-	e := Ending{Verdict: job.Trap, Stack: g.module.debug.Stack(err), Call: hostCall(err)}
+	e := Ending{Verdict: job.Trap, Call: hostCall(err)}
+	sites := g.module.debug.Trace(err)
 	if failure, ok := errors.AsType[*job.Failure](err); ok {
 		e.Verdict = failure.Verdict
 		e.Code = failure.Code
@@ -53,15 +54,38 @@ func (g *Guest) ending(err error) Ending {
 		e.Fault = err.Error()
 		e.Reason = "a fault in wrun"
 	} else {
-		e.Reason = g.trapReason(err, e.Stack)
-		if len(e.Stack) == 0 {
-			e.Stack = g.module.debug.Frames(g.Site())
+		e.Reason = g.trapReason(err, g.module.debug.Frames(sites...))
+		if len(sites) == 0 { // when wazero's own stack overflows it gives no trace, but the site is then the recursive call
+			sites = []job.Site{g.Site()}
 		}
 	}
-	if !exited || slices.ContainsFunc(e.Stack, isUsers) {
-		e.Place = debuginfo.UserPlace(e.Stack)
+	if frames := g.module.debug.Frames(sites...); !exited || slices.ContainsFunc(frames, isUsers) {
+		e.Place = debuginfo.UserPlace(frames)
+	}
+	if !exited {
+		e.Stack = g.describe(sites, e.Verdict == job.Trap)
 	}
 	return e
+}
+
+// describe gives the frames of a rank that has ended at some sites. The library's matter only to a trap.
+func (g *Guest) describe(sites []job.Site, withLibrary bool) []job.Frame {
+	debug, view := g.module.debug, debuginfo.Memory{Bytes: g.memory.Bytes()}
+	if g.checked != nil {
+		view = g.checked.memory.View()
+	}
+	calls := debuginfo.Calls(view, g.link())
+	stack := job.UserFrames(debug.Describe(view, sites, calls), withLibrary)
+	nameOf := func(addr int) string {
+		if len(calls) == 0 {
+			return ""
+		}
+		return debuginfo.NameOf(view, slices.Concat(debug.Locals(view, calls), debug.Globals()), addr)
+	}
+	if call, ok := g.rank.LastCall(nameOf); ok && !withLibrary {
+		stack = slices.Insert(stack, 0, call)
+	}
+	return stack
 }
 
 func isUsers(f debuginfo.Frame) bool { return !f.Library && f.Place != "" }

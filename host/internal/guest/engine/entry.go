@@ -77,6 +77,9 @@ func (g *Guest) Alloc(size, align int) (memory.Ptr, bool) {
 	if at == 0 || !g.memory.Holds(at, size) || int(at)%max(align, 1) != 0 {
 		return 0, false
 	}
+	if g.checked != nil {
+		g.checked.memory.Set(int(at), size)
+	}
 	return at, true
 }
 
@@ -114,7 +117,7 @@ func (g *Guest) RetireOutbox() { g.process.RetireOutbox() }
 // Outbox asks the guest for a buffer in which to leave its output. A checked rank has none, as the buffers of its
 // writes must be recorded.
 func (t thread) Outbox() []byte {
-	if t.flushing || t.recording != nil || !t.module.exports(outboxExport) {
+	if t.flushing || t.checked != nil || !t.module.exports(outboxExport) {
 		return nil
 	}
 	at := t.pointer(t.reenter(outboxExport))

@@ -23,7 +23,7 @@ import (
 // GuestConfig describes one rank to the engine.
 type GuestConfig struct {
 	Scheduler *sched.Scheduler
-	Memory    *memory.Linear // empty; the caller releases it
+	Memory    *memory.Linear // from Module.Reserve; the caller releases it
 	Sandbox   wasi.Config
 	Limits    job.Limits
 	// Grew is told of each growth of the memory, and of each turn with 0. If it says no, the rank is stopped.
@@ -41,15 +41,16 @@ type Guest struct {
 	process   *wasi.Process
 	memory    *memory.Linear
 
-	module    *Module
-	limits    job.Limits
-	grew      func(by int) bool
-	task      *sched.Task
-	instance  api.Module
-	recording *recording // nil unless the rank is checked
+	module   *Module
+	limits   job.Limits
+	grew     func(by int) bool
+	task     *sched.Task
+	instance api.Module
+	checked  *checked // nil unless the module is
 
 	budget, site, stack api.MutableGlobal // stack may be nil
 	thrown              api.MutableGlobal
+	frame               api.Global // nil unless some function keeps a link
 	stackTop            uint32
 	granted             uint64 // steps, so far
 	timed               uint64 // steps that a seeded clock has counted
@@ -66,6 +67,10 @@ func (m *Module) NewGuest(cfg GuestConfig) *Guest {
 	g := &Guest{module: m, scheduler: cfg.Scheduler, memory: cfg.Memory, limits: cfg.Limits, grew: cfg.Grew}
 	g.context = caller{context.Background(), g}
 	g.seeded = cfg.Scheduler.Seeded()
+	if m.isChecked {
+		g.checked = g.newChecked(cfg.Sandbox.Rank)
+		cfg.Sandbox.Touched = g.checked.memory.Set
+	}
 	g.process = wasi.NewProcess(cfg.Sandbox, thread{g})
 	return g
 }
@@ -84,7 +89,7 @@ func (g *Guest) Run(t *sched.Task, r *binding.Rank) Ending {
 	if exception, ok := errors.AsType[uncaught](err); ok {
 		err = g.terminate(exception)
 	}
-	if g.recording != nil {
+	if g.checked != nil && g.checked.Recorder != nil {
 		g.reportLast()
 	}
 	g.peak = max(g.peak, g.used())
@@ -105,11 +110,6 @@ func (g *Guest) instantiate() (err error) {
 		}
 	}()
 	ctx := experimental.WithMemoryAllocator(context.Background(), allocator{g})
-	if g.module.recorder != nil {
-		if ctx, err = g.startRecorder(ctx); err != nil {
-			return err
-		}
-	}
 	if g.instance, err = g.module.runtime.InstantiateModule(ctx, g.module.compiled, instanceConfig); err != nil {
 		g.instance = nil
 		return fmt.Errorf("cannot start: %w", err)
@@ -121,8 +121,9 @@ func (g *Guest) instantiate() (err error) {
 	if g.stack != nil {
 		g.stackTop = uint32(g.stack.Get())
 	}
-	if g.recording != nil {
-		g.connectRecorder()
+	g.frame = g.instance.ExportedGlobal(rewrite.FrameExport)
+	if g.checked != nil {
+		return g.startRecorder()
 	}
 	return nil
 }
@@ -145,19 +146,16 @@ func (g *Guest) Close(e *Ending) {
 	}
 	g.process.Close()
 	g.entries = nil
-	if g.recording != nil {
-		g.recording.reserved.Release()
+	if g.checked != nil && g.checked.spare != nil {
+		g.checked.spare.Release()
 	}
 }
 
-// Discard frees the guest's instances, for a module that outlives it. The whole node must have stopped.
+// Discard frees the guest's instance, for a module that outlives it. The whole node must have stopped.
 func (g *Guest) Discard() {
 	// Closing can fail only for files, and wazero holds none of ours.
 	if g.instance != nil {
 		_ = g.instance.Close(context.Background())
-	}
-	if g.recording != nil && g.recording.instance != nil {
-		_ = g.recording.instance.Close(context.Background())
 	}
 }
 
@@ -177,6 +175,14 @@ func (g *Guest) Site() job.Site {
 
 // Place names a site in the source. Any goroutine may call it.
 func (g *Guest) Place(site job.Site) string { return g.module.debug.Place(site) }
+
+// link returns the value of rewrite.FrameExport.
+func (g *Guest) link() int {
+	if g.frame == nil {
+		return 0
+	}
+	return int(uint32(g.frame.Get()))
+}
 
 // OpenFile opens a file in a grant.
 func (g *Guest) OpenFile(name string, flag int) (*os.File, error) {

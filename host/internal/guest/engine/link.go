@@ -73,8 +73,8 @@ func (f *mpiFunction) Call(ctx context.Context, stack []uint64) {
 // resolve returns the host function that serves an import.
 func (m *Module) resolve(module, name string) (api.GoFunction, signature, error) {
 	switch {
-	case module == rewrite.YieldModule && name == rewrite.FullName:
-		return api.GoFunc(func(ctx context.Context, _ []uint64) { ctx.(*caller).guest.recording.Digest() }), signature{}, nil
+	case module == rewrite.YieldModule && name == rewrite.CheckName:
+		return api.GoFunc(serveCheck), signature{"iIIII", "I"}, nil
 	case module == rewrite.YieldModule:
 		return api.GoFunc(func(ctx context.Context, _ []uint64) { ctx.(*caller).guest.nextTurn() }), signature{}, nil
 	case module == wasi.ImportModule, module == wasi.ExtraModule:
@@ -103,15 +103,8 @@ func (m *Module) resolve(module, name string) (api.GoFunction, signature, error)
 // each, and all of MPI would cost every run tens of milliseconds.
 func (m *Module) link(ctx context.Context) error {
 	builders := map[string]wazero.HostModuleBuilder{}
-	imports := m.compiled.ImportedFunctions()
-	if m.recorder != nil {
-		imports = append(imports, m.recorder.ImportedFunctions()...)
-	}
-	for _, imported := range imports {
+	for _, imported := range m.compiled.ImportedFunctions() {
 		module, name, _ := imported.Import()
-		if module == rewrite.RecorderModule {
-			continue // each guest has its own
-		}
 		f, want, err := m.resolve(module, name)
 		if err != nil {
 			return err
@@ -119,7 +112,7 @@ func (m *Module) link(ctx context.Context) error {
 		if got := signatureOf(imported); got != want {
 			return fmt.Errorf("the module imports %s as %s, but its type is %s", name, got, want)
 		}
-		if m.recorder != nil && module == wasi.ImportModule {
+		if m.isChecked && module == wasi.ImportModule {
 			f = recordBuffers(name, len(want.params), f)
 		}
 		if builders[module] == nil {

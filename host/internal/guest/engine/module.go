@@ -33,18 +33,19 @@ type Module struct {
 	layout   abi.Layout
 	readsPWD bool
 
-	recorder wazero.CompiledModule // nil unless loads and stores are recorded
-	program  record.Program
+	isChecked bool
+	build     rewrite.Build
+	program   record.Program
 }
 
 // instanceConfig leaves wazero's own WASI state empty. Its default random source alone takes 5 KB a rank.
 var instanceConfig = wazero.NewModuleConfig().WithName("").WithStartFunctions().WithRandSource(rand.Reader)
 
 // Compile checks, rewrites and compiles a module. Its error is one line. cacheDir may be "".
-// If recorded is set, its guests report their loads and stores to their ranks, which must be checked ones.
-func Compile(binary []byte, cacheDir string, recorded bool) (_ *Module, err error) {
+// If checked is set, or the module was built to want it, its guests have their loads and stores checked.
+func Compile(binary []byte, cacheDir string, checked bool) (_ *Module, err error) {
 	store := cache.Store{Dir: cacheDir}
-	rewritten, err := rewriteCached(binary, store, recorded)
+	rewritten, err := rewriteCached(binary, store, checked)
 	if err != nil {
 		return nil, &job.Refusal{Err: err}
 	}
@@ -71,12 +72,9 @@ func Compile(binary []byte, cacheDir string, recorded bool) (_ *Module, err erro
 	if err != nil {
 		return nil, fmt.Errorf("invalid WebAssembly module: %s", firstLine(err.Error()))
 	}
-	if recorded {
-		m.program = record.Program{Walks: rewritten.Walks, Line: m.debug.Line}
-		if m.recorder, err = m.runtime.CompileModule(ctx, rewrite.RecorderBinary()); err != nil {
-			return nil, err
-		}
-	}
+	m.build = rewritten.Build
+	m.isChecked = checked || m.build == rewrite.SanitizedBuild
+	m.program = record.Program{Walks: rewritten.Walks, Line: m.debug.Line}
 	m.layout = abi.Wasm32
 	if rewritten.Wide {
 		m.layout = abi.Wasm64
@@ -101,16 +99,17 @@ func firstLine(text string) string {
 	return line
 }
 
-func rewriteCached(binary []byte, store cache.Store, recorded bool) (*rewrite.Module, error) {
+func rewriteCached(binary []byte, store cache.Store, checked bool) (*rewrite.Module, error) {
 	digest := sha256.New()
-	fmt.Fprintln(digest, rewrite.Version, buildStamp(), recorded)
+	fmt.Fprintln(digest, rewrite.Version, buildStamp(), checked)
 	digest.Write(binary)
 	key := cache.Key(digest.Sum(nil))
 	m := new(rewrite.Module)
 	if data, ok := store.Load(key); ok && m.UnmarshalBinary(data) == nil {
 		return m, nil
 	}
-	options := rewrite.Options{Record: recorded, Users: debuginfo.UserFunctions(binary)}
+	options := debuginfo.Survey(binary)
+	options.Check = checked || options.Build == rewrite.SanitizedBuild
 	m, err := rewrite.Rewrite(binary, options)
 	if err != nil {
 		return nil, err
@@ -185,6 +184,9 @@ func (m *Module) checkExports() error {
 	}
 	return nil
 }
+
+// WantsRebuild reports whether the checker would find more in the module if it had been built for that.
+func (m *Module) WantsRebuild() bool { return m.build == rewrite.PlainBuild && m.exports(flushExport) }
 
 // IgnoresPWD reports that the module was built without wrun's SDK or Go, which both start in $PWD.
 func (m *Module) IgnoresPWD() bool { return !m.readsPWD }

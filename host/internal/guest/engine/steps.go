@@ -52,7 +52,7 @@ func (g *Guest) nextTurn() {
 	g.budget.Set(turn)
 	if !first {
 		g.Need(0)
-		if g.recording != nil {
+		if g.checked != nil {
 			g.reportSometimes()
 		}
 		g.process.Linger(turnSteps * time.Nanosecond)

@@ -6,6 +6,7 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 
 	"wrun/host/internal/job"
+	"wrun/host/internal/module/rewrite"
 	"wrun/host/internal/sched"
 )
 
@@ -53,6 +54,17 @@ type allocator struct{ *Guest }
 func (a allocator) Allocate(_, _ uint64) experimental.LinearMemory { return a }
 
 func (a allocator) Reallocate(size uint64) []byte {
+	if a.checked == nil {
+		return a.resize(size)
+	}
+	if size < rewrite.ShadowAt || a.resize(size-rewrite.ShadowAt) == nil {
+		return nil
+	}
+	return a.memory.Whole()[:size:size]
+}
+
+// resize sets the size of the rank's own memory.
+func (a allocator) resize(size uint64) []byte {
 	more := a.usable(int(size)) - a.usable(len(a.memory.Bytes()))
 	used := a.checkLimit(more)
 	grown := a.memory.Reallocate(size)

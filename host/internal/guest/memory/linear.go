@@ -31,13 +31,18 @@ const (
 type Linear struct {
 	bytes    []byte // its capacity is the current length too, so that no slice can reach further
 	reserved []byte
+	whole    []byte       // that, and what lies beyond
 	size     atomic.Int64 // len(bytes), for other goroutines
 	mapped   int          // segments mapped over it now
 }
 
 // Reserve sets aside address space for a memory of up to limit bytes. Pages cost nothing until touched.
-func Reserve(limit uint64) (*Linear, error) {
-	size := roundUp(int(max(min(limit, MaxSize), 1)))
+func Reserve(limit uint64) (*Linear, error) { return ReserveWithMore(limit, 0) }
+
+// ReserveWithMore is Reserve with so many bytes beyond the limit, which only Whole reaches.
+func ReserveWithMore(limit uint64, more int) (*Linear, error) {
+	own := roundUp(int(max(min(limit, MaxSize), 1)))
+	size := own + more
 	// All of it is writable from the start, so that the kernel can merge neighbouring reservations.
 	reserved, err := mapAt(nil, size, -1, privateZeros)
 	if err != nil {
@@ -45,8 +50,11 @@ func Reserve(limit uint64) (*Linear, error) {
 	}
 	adviseSmallPages(reserved)
 	mappings.Add(1)
-	return &Linear{reserved: reserved}, nil
+	return &Linear{reserved: reserved[:own:own], whole: reserved}, nil
 }
+
+// Whole returns all that was reserved.
+func (l *Linear) Whole() []byte { return l.whole }
 
 // Bytes returns the memory at its current length.
 func (l *Linear) Bytes() []byte { return l.bytes }
@@ -116,7 +124,7 @@ func (l *Linear) Release() {
 	if l.reserved == nil {
 		return
 	}
-	unmap(l.reserved)
+	unmap(l.whole)
 	mappings.Add(-1 - int64(l.mapped)*mappingsPerMap)
 	*l = Linear{}
 }

@@ -41,6 +41,9 @@ type Config struct {
 	// NullGuard is how many bytes at the start of the memory count as null.
 	NullGuard int
 
+	// Touched, which may be nil, is told of all bytes of the memory that a call reads or writes.
+	Touched func(addr, size int)
+
 	Stdin *Stdin // nil is empty
 	// Output takes what the rank prints, and must not keep the text.
 	Output   func(job.Printed)
@@ -128,6 +131,9 @@ func (p *Process) bytes(at uint32, size uint64) []byte {
 	mem := p.thread.Memory()
 	if uint64(at)+size > uint64(len(mem)) || int(at) < p.NullGuard && size > 0 {
 		panic(errFault)
+	}
+	if p.Touched != nil {
+		p.Touched(int(at), int(size))
 	}
 	return mem[at:][:size]
 }

@@ -23,6 +23,7 @@ type Frame struct {
 	Function string
 	Place    string // "ring.c:31", or "" if the module does not say
 	Library  bool   // its place is in the SDK or in the language's own library
+	line     int
 }
 
 // position is a frame as debug data gives it. Any field may be missing.
@@ -54,11 +55,17 @@ type Info struct {
 	known  map[uint32][]Frame  // by original offset
 	moved  map[uint32]uint32   // original offsets by rewritten ones
 	lines  map[string]job.Site // the first site that was asked about at each place
+
+	variables map[job.Site][][]*variable
+	globals   []Object // nil until first needed
 }
 
 // New returns the debug information of a module, given its rewritten form. It reads nothing until asked.
 func New(original []byte, m *rewrite.Module) *Info {
-	return &Info{original: original, rewritten: m, known: map[uint32][]Frame{}, moved: map[uint32]uint32{}, lines: map[string]job.Site{}}
+	return &Info{
+		original: original, rewritten: m, known: map[uint32][]Frame{}, moved: map[uint32]uint32{},
+		lines: map[string]job.Site{}, variables: map[job.Site][][]*variable{},
+	}
 }
 
 // Place names the innermost line of the user's at a call site, as "ring.c:31".
@@ -69,12 +76,14 @@ func (in *Info) Place(site job.Site) string {
 	return UserPlace(in.frames(uint32(site)))
 }
 
-// Frames gives the function that holds a call site, after any that were inlined there.
-// When wazero's own stack overflows it gives no trace, but the site is then the recursive call.
-func (in *Info) Frames(site job.Site) []Frame {
+// Frames gives the functions that hold some sites, each after any that were inlined there.
+func (in *Info) Frames(sites ...job.Site) (stack []Frame) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	return append([]Frame(nil), in.frames(uint32(site))...)
+	for _, site := range sites {
+		stack = append(stack, in.frames(uint32(site))...)
+	}
+	return stack
 }
 
 // UserPlace names the innermost line of the user's in a stack, or else the best there is.
@@ -99,19 +108,38 @@ const traceHeading = "\nwasm stack trace:\n"
 // traceOffset matches the line under a frame of a rewritten module in wazero's trace.
 var traceOffset = regexp.MustCompile(`(?m)^\t\t0x([0-9a-f]+): `)
 
-// Stack returns the guest's frames in an error from wazero, innermost first, inlined ones too.
-// A trap in a callback has one trace for each time that the host entered the guest; Stack joins them.
-func (in *Info) Stack(err error) []Frame {
+// Trace returns where each of the guest's functions was in an error from wazero, innermost first.
+// A trap in a callback has one trace for each time that the host entered the guest; Trace joins them.
+func (in *Info) Trace(err error) (sites []job.Site) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	_, trace, _ := strings.Cut(err.Error(), traceHeading)
-	var stack []Frame
 	for _, match := range traceOffset.FindAllStringSubmatch(trace, -1) {
 		if offset, err := strconv.ParseUint(match[1], 16, 32); err == nil {
-			stack = append(stack, in.frames(in.originalOffset(uint32(offset)))...)
+			sites = append(sites, job.Site(in.originalOffset(uint32(offset))))
 		}
 	}
-	return stack
+	return sites
+}
+
+// Callee names the function that the instruction at a site calls, or gives "".
+func (in *Info) Callee(site job.Site) string {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.load()
+	i := in.module.FunctionAt(uint64(site))
+	if i == len(in.module.Functions) || uint32(site) < in.module.Functions[i].At {
+		return ""
+	}
+	f := &in.module.Functions[i]
+	code := wasm.NewReader(f.Code[uint32(site)-f.At:])
+	if wasm.Op(code.Byte()) != wasm.Call {
+		return ""
+	}
+	if callee := code.U32(); int(callee) < len(in.names) {
+		return printable(in.names[callee])
+	}
+	return ""
 }
 
 func (in *Info) originalOffset(rewritten uint32) uint32 {
@@ -181,7 +209,7 @@ func (in *Info) lookUp(function int, offset uint32) (positions []position) {
 var otherNamesOfMain = []string{"__original_main", "__main_argc_argv", "main.body"}
 
 func (p position) frame() Frame {
-	f := Frame{Function: printable(p.function), Library: p.library}
+	f := Frame{Function: printable(p.function), Library: p.library, line: p.line}
 	if slices.Contains(otherNamesOfMain, f.Function) {
 		f.Function = "main"
 	}

@@ -22,6 +22,10 @@ var libraryFile = pattern.New(strings.Join([]string{
 type dwarfTable struct {
 	module *wasm.Module
 	data   *dwarf.Data
+
+	index   *index // nil until first needed
+	types   map[dwarf.Offset]*Type
+	pending []func() // see later
 }
 
 func (t *dwarfTable) open() error {
@@ -33,11 +37,11 @@ func (t *dwarfTable) open() error {
 	return err
 }
 
-func (t *dwarfTable) positions(_ int, offset uint32) []position {
+func (t *dwarfTable) positions(function int, offset uint32) []position {
 	if t.open() != nil {
 		return nil
 	}
-	unit, scopes := t.scopes(uint64(offset))
+	unit, scopes := t.scopes(function, uint64(offset))
 	if unit == nil {
 		return nil
 	}
@@ -51,7 +55,7 @@ func (t *dwarfTable) positions(_ int, offset uint32) []position {
 	}
 	var positions []position
 	for _, scope := range slices.Backward(scopes) {
-		at.function = t.name(scope)
+		at.function = t.name(scope.Entry)
 		positions = append(positions, at)
 		file, _ := scope.Val(dwarf.AttrCallFile).(int64)
 		line, _ := scope.Val(dwarf.AttrCallLine).(int64)
@@ -72,51 +76,24 @@ func (t *dwarfTable) lineReader(unit *dwarf.Entry) *dwarf.LineReader {
 	return lines
 }
 
-// scopes finds the compilation unit that holds an address, and in it the function and the inlined calls, outermost first.
-func (t *dwarfTable) scopes(address uint64) (unit *dwarf.Entry, scopes []*dwarf.Entry) {
-	// An entry takes a byte at least; the count stops a reader that damaged data sends in a circle.
-	r := t.data.Reader()
-	for range len(t.module.Custom(".debug_info")) {
-		e, err := r.Next()
-		if err != nil || e == nil {
-			break
-		}
-		switch e.Tag {
-		case dwarf.TagCompileUnit:
-			if unit != nil {
-				return unit, scopes
-			}
-			if t.covers(e, address) {
-				unit = e
-			} else {
-				r.SkipChildren()
-			}
-		case dwarf.TagSubprogram:
-			if t.covers(e, address) {
-				scopes = append(scopes[:0], e)
-			}
-		case dwarf.TagInlinedSubroutine:
-			if t.covers(e, address) {
-				scopes = append(scopes, e)
-			} else {
-				r.SkipChildren()
-			}
-		}
-	}
-	return unit, scopes
-}
-
 func (t *dwarfTable) covers(e *dwarf.Entry, address uint64) bool {
 	ranges, _ := t.data.Ranges(e)
 	return slices.ContainsFunc(ranges, func(r [2]uint64) bool { return !wasm.IsRemoved(r[0]) && r[0] <= address && address < r[1] })
 }
 
-// name follows an inlined call or a definition to the declaration that has the function's name.
-func (t *dwarfTable) name(e *dwarf.Entry) string {
+func (t *dwarfTable) entryAt(offset dwarf.Offset) *dwarf.Entry {
+	r := t.data.Reader()
+	r.Seek(offset)
+	e, _ := r.Next()
+	return e
+}
+
+// attribute follows an inlined call or a definition to the declaration that has an attribute.
+func (t *dwarfTable) attribute(e *dwarf.Entry, attribute dwarf.Attr) any {
 	const maxLinks = 4
-	for range maxLinks {
-		if name, ok := e.Val(dwarf.AttrName).(string); ok {
-			return name
+	for links := 0; e != nil && links < maxLinks; links++ {
+		if value := e.Val(attribute); value != nil {
+			return value
 		}
 		link, ok := e.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset)
 		if !ok {
@@ -125,14 +102,14 @@ func (t *dwarfTable) name(e *dwarf.Entry) string {
 		if !ok {
 			break
 		}
-		r := t.data.Reader()
-		r.Seek(link)
-		e, _ = r.Next()
-		if e == nil {
-			break
-		}
+		e = t.entryAt(link)
 	}
-	return ""
+	return nil
+}
+
+func (t *dwarfTable) name(e *dwarf.Entry) string {
+	name, _ := t.attribute(e, dwarf.AttrName).(string)
+	return name
 }
 
 // findLine gives the row that holds an address. Code that the optimiser made from several lines,

@@ -19,6 +19,9 @@ type function struct {
 	at       uint32       // the original offset that emitted instructions stand for
 	landings [][]wasm.Instr
 	bounds   map[wasm.Label]bound // of the unroller's loops
+
+	probe    Probe // the flags that its probes share, in a checked module
+	declares bool  // it gives some of its locals guard zones
 }
 
 // load starts on the i'th defined function.
@@ -27,6 +30,7 @@ func (f *function) load(i int) error {
 	f.header = f.original.Functions[i]
 	f.landings = nil
 	f.bounds = map[wasm.Label]bound{}
+	f.declares = false
 	f.header.Locals = slices.Clip(f.header.Locals)
 	f.localTypes = slices.Clone(f.original.Types[f.header.Type].Params)
 	f.temps = map[temp]uint32{}
@@ -83,6 +87,7 @@ const (
 	lengthTemp
 	fuelTemp
 	checkedTemp
+	conditionTemp
 )
 
 func (f *function) temp(kind wasm.ValueType, use int) uint32 {

@@ -12,9 +12,20 @@ import (
 type Module struct {
 	Binary  []byte
 	Wide    bool   // the original has 64-bit addresses
-	Walks   []Walk // of a recorded module
+	Build   Build  // as in Options
+	Walks   []Walk // of a checked module
 	origins []byte // each origin, in order, as two varints that say how it differs from the one before
 }
+
+// Build says how far a module was built for the checker.
+type Build int
+
+// Each includes those before.
+const (
+	PlainBuild     Build = iota
+	CheckedBuild         // some of its files tell the checker where their variables lie
+	SanitizedBuild       // it wants to be checked in every run
+)
 
 // origin pairs offsets in the two code sections. The distance between them holds until the next origin.
 type origin struct{ rewritten, original uint32 }
@@ -57,15 +68,16 @@ func (m *Module) OriginalOffset(rewritten uint32) uint32 {
 	return last.original + (rewritten - last.rewritten)
 }
 
-// facts is the part of a Module that is encoded as JSON.
-type facts struct {
+// summary is the part of a Module that is encoded as JSON.
+type summary struct {
 	Wide  *bool
+	Build *Build
 	Walks *[]Walk
 }
 
 // MarshalBinary encodes the module for a cache.
 func (m *Module) MarshalBinary() ([]byte, error) {
-	known, err := json.Marshal(facts{&m.Wide, &m.Walks})
+	known, err := json.Marshal(summary{&m.Wide, &m.Build, &m.Walks})
 	var data []byte
 	for _, part := range [][]byte{m.Binary, known} {
 		data = append(binary.AppendUvarint(data, uint64(len(part))), part...)
@@ -87,5 +99,5 @@ func (m *Module) UnmarshalBinary(data []byte) error {
 	}
 	m.Binary = parts[0]
 	m.origins = data
-	return json.Unmarshal(parts[1], &facts{&m.Wide, &m.Walks})
+	return json.Unmarshal(parts[1], &summary{&m.Wide, &m.Build, &m.Walks})
 }

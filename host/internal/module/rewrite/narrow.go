@@ -169,7 +169,7 @@ func (f *function) check(floor int64) {
 	f.emit(set(rest), labelled(wasm.Block, on), labelled(wasm.Block, off))
 	// Of the ways to ask whether it fits, this one takes wazero the fewest instructions.
 	f.emit(get(rest), op(wasm.I32WrapI64), op(wasm.I64ExtendI32U), get(rest), op(wasm.I64Ne))
-	f.emit(labelled(wasm.BrIf, off), labelled(wasm.Br, on), labelled(wasm.End, off))
+	f.emit(wasm.Instr{Op: wasm.BrIf, Label: off, High: addressMark}, labelled(wasm.Br, on), labelled(wasm.End, off))
 	f.emit(get(rest), i64(floor), op(wasm.I64Add), indexed(wasm.GlobalSet, f.fault), op(wasm.Unreachable), labelled(wasm.End, on))
 	// Keeping the i32 from above would save an instruction, but wazero would spill it.
 	f.emit(get(rest), op(wasm.I32WrapI64))

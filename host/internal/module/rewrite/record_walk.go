@@ -31,7 +31,7 @@ const maxWalkOffset = 512
 
 // enterLoop emits the entries of the walks of the loop at code[head], and marks their accesses.
 // It returns the places before which the loop must tick.
-func (r *recorder) enterLoop(code []wasm.Instr, head int, covered []bool) (tickBefore map[int]bool) {
+func (r *recorder) enterLoop(code []wasm.Instr, head int) (tickBefore map[int]bool) {
 	body := code[head+1:]
 	end := slices.IndexFunc(body, func(in wasm.Instr) bool {
 		return in.Op == wasm.Loop || in.Op == wasm.End && in.Label == code[head].Label
@@ -51,7 +51,7 @@ func (r *recorder) enterLoop(code []wasm.Instr, head int, covered []bool) (tickB
 	for _, acc := range it.accesses {
 		in, address := body[acc.place], acc.address.value
 		stride, ok := it.stride(address, r.addresses)
-		if !ok || acc.conditional || in.Value == deadLoad {
+		if !ok || acc.conditional || in.High == uncheckedMark {
 			continue
 		}
 		if exits[acc.place] != lastExits {
@@ -69,14 +69,14 @@ func (r *recorder) enterLoop(code []wasm.Instr, head int, covered []bool) (tickB
 			walks = append(walks, Walk{First: len(walks) == 0, Stride: int(stride)})
 		}
 		a, _ := in.Op.Access()
-		walks[i].Steps = append(walks[i].Steps, Step{probeAt(in.At, a.Writes), int(int32(address.constant - starts[i].constant)), a.Width, len(tickBefore) - 1})
-		covered[head+1+acc.place] = true
+		walks[i].Steps = append(walks[i].Steps, Step{r.probeAt(in.At, a.Writes), int(int32(address.constant - starts[i].constant)), a.Width, len(tickBefore) - 1})
+		code[head+1+acc.place].High = walkedMark
 	}
 	for i, w := range walks {
 		r.sum(starts[i], r.addresses)
 		r.emit(r.addresses.to32()...)
 		r.emit(indexed(wasm.GlobalGet, r.ticks), indexed(wasm.LocalTee, r.temp(wasm.I32, ticksTemp)))
-		r.report(r.span, walkProbe|Probe(len(r.walks)))
+		r.emit(i32(int32(r.probe|walkProbe|Probe(len(r.walks)))), indexed(wasm.Call, r.helpers.log()))
 		w.Phases = len(tickBefore)
 		r.walks = append(r.walks, w)
 	}

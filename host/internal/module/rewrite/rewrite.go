@@ -20,7 +20,7 @@ import (
 )
 
 // Version changes whenever Rewrite's output does. It belongs in cache keys.
-const Version = "11"
+const Version = "12"
 
 // What a rewritten module imports and exports, besides what the original did.
 const (
@@ -45,8 +45,12 @@ const Features = wasm.Features
 
 // Options selects what Rewrite does beyond its defaults.
 type Options struct {
-	// Record makes the module report its loads and stores to RecorderModule.
-	Record bool
+	// Check gives the module a shadow, and has it look there at each load and store.
+	Check bool
+	// Build is kept with the result. A SanitizedBuild needs Check.
+	Build Build
+	// Frames gives, for each defined function that is to keep a link, the local that holds its frame base.
+	Frames map[int]uint32
 	// Users says which defined functions are the user's. An access in any other belongs to the user's call.
 	// If it is nil, all but the SDK's are.
 	Users []bool
@@ -60,15 +64,16 @@ type rewriter struct {
 	inlinable map[uint32]*inlinable
 	users     []bool // see Options
 	addresses *integers
-	indirect  *indirectCalls // nil unless calls of the wrong type are adapted
-	longjmp   *uint32        // its tag, if the module has one
-	recording *recording     // nil unless Options.Record is set
+	indirect  *indirectCalls    // nil unless calls of the wrong type are adapted
+	longjmp   *uint32           // its tag, if the module has one
+	checking  *checking         // nil unless Options.Check is set
+	frames    map[uint32]uint32 // Options.Frames, by the original's function index
 
 	yield            uint32 // function indices from this one on move up
 	added            uint32 // by this many imports
 	budget, site     uint32 // globals
 	thrown, thrownAt uint32 // globals: the exception in flight, and the site when it was first thrown
-	fault            uint32 // global
+	fault, frame     uint32 // globals
 	growth           int    // how many more instructions unrolling may add
 	inlining         int    // and inlining
 
@@ -96,9 +101,15 @@ func Rewrite(module []byte, opt Options) (*Module, error) {
 	if m.Wide() {
 		r.addresses = ints64
 	}
-	if opt.Record {
-		r.recording = &recording{}
-		r.added = 3
+	if opt.Check {
+		r.checking = &checking{}
+		r.added++
+	}
+	if r.hasWideStack() {
+		r.frames = map[uint32]uint32{}
+		for i, base := range opt.Frames {
+			r.frames[uint32(len(m.Imports)+i)] = base
+		}
 	}
 	if err := r.narrowSegments(); err != nil {
 		return nil, err
@@ -118,41 +129,64 @@ func Rewrite(module []byte, opt Options) (*Module, error) {
 		if err := f.load(i); err != nil {
 			return nil, err
 		}
-		if err := f.lowerExceptions(); err != nil {
+		if err := f.rewrite(); err != nil {
 			return nil, err
 		}
-		f.markSites()
-		f.inlineSDK()
-		f.renumberCode(f.Code)
-		f.unroll()
-		f.hideHighConstants()
-		f.meter()
-		if opt.Record {
-			f.record()
-		}
-		if err := f.narrow(); err != nil {
-			return nil, err
-		}
-		f.simplify()
-		f.separateBranches()
 		r.out.Functions[i], origins[i] = f.assemble()
+	}
+	if opt.Check {
+		r.addHelpers()
 	}
 	r.addAdapters()
 	for len(origins) < len(r.out.Functions) {
 		origins = append(origins, []origin{{}}) // they stand for no place
 	}
 	binary := r.out.Encode()
-	out := &Module{Binary: binary, Wide: m.Wide(), origins: packOrigins(r.out.Functions, origins)}
-	if opt.Record {
-		out.Walks = r.recording.walks
+	out := &Module{Binary: binary, Wide: m.Wide(), Build: opt.Build, origins: packOrigins(r.out.Functions, origins)}
+	if opt.Check {
+		out.Walks = r.checking.walks
 	}
 	return out, nil
+}
+
+// rewrite runs every pass on a function that has been loaded.
+func (f *function) rewrite() error {
+	if err := f.lowerExceptions(); err != nil {
+		return err
+	}
+	f.markSites()
+	if f.checking == nil {
+		f.inlineSDK()
+		f.renumberCode(f.Code)
+		f.unroll()
+	} else { // those two would only multiply the checks
+		f.renumberCode(f.Code)
+		f.flagProbes()
+		f.replaceMarkers()
+	}
+	f.hideHighConstants()
+	f.meter()
+	if f.checking != nil && f.isChecked(f.moved(f.index)) {
+		f.record()
+	}
+	if err := f.narrow(); err != nil {
+		return err
+	}
+	if f.checking != nil {
+		f.shadow()
+	}
+	if base, isFramed := f.frames[f.index]; isFramed {
+		f.linkFrame(base)
+	}
+	f.simplify()
+	f.separateBranches()
+	return nil
 }
 
 // checkNames refuses a module that claims the names we add.
 func checkNames(m *wasm.Module) error {
 	for _, imp := range m.Imports {
-		if imp.Module == YieldModule || imp.Module == RecorderModule {
+		if imp.Module == YieldModule {
 			return fmt.Errorf("the module imports %.80q from %q, a name that wrun keeps for itself", imp.Name, imp.Module)
 		}
 	}
@@ -224,10 +258,13 @@ func (r *rewriter) extend() {
 		m.Globals[r.fault].Init[0].Value = NoFault
 	}
 	if r.indirect != nil {
-		r.indirect.callee = r.addGlobal(exportPrefix+"callee", wasm.I32, wasm.I32Const)
+		r.indirect.callee = r.addGlobal("", wasm.I32, wasm.I32Const)
 	}
-	if r.recording != nil {
-		r.importRecorder()
+	if len(r.frames) > 0 {
+		r.frame = r.addGlobal(FrameExport, wasm.I32, wasm.I32Const)
+	}
+	if r.checking != nil {
+		r.prepareChecking()
 	}
 	m.Customs = offsetDWARF()
 }
@@ -237,10 +274,13 @@ func (r *rewriter) addType(t wasm.FuncType) uint32 {
 	return uint32(len(r.out.Types) - 1)
 }
 
+// addGlobal exports the global, unless it has no name.
 func (r *rewriter) addGlobal(name string, t wasm.ValueType, zero wasm.Op) uint32 {
 	m, index := r.out, uint32(len(r.out.Globals))
 	m.Globals = append(m.Globals, wasm.Global{Type: t, Mutable: true, Init: wasm.Expr{{Op: zero}}})
-	m.Exports = append(m.Exports, wasm.Export{Name: name, Kind: wasm.KindGlobal, Index: index})
+	if name != "" {
+		m.Exports = append(m.Exports, wasm.Export{Name: name, Kind: wasm.KindGlobal, Index: index})
+	}
 	return index
 }
 

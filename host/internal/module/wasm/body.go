@@ -22,7 +22,7 @@ type Instr struct {
 	Label Label  // of the block that it opens, divides, ends or branches to
 	Index uint32 // a function, local, global, type, table, tag or segment; or the offset of a memory access
 	Value int64  // a constant's bits, a block type, a value type, or a second index
-	High  int64  // the upper half of a 128-bit immediate
+	High  int64  // the upper half of a 128-bit immediate; in any other instruction, the rewriter's to use
 
 	Targets []Target // of br_table, the default last; or of try_table
 }

@@ -44,6 +44,33 @@ var effects = func() (table [1 << 16]Effect) {
 	return table
 }()
 
+// Arity gives the operands that an instruction takes and leaves, for all but control and calls.
+func (op Op) Arity() (pops, pushes int) {
+	const refIsNull, firstAtomicStore, lastAtomicStore = 0xd1, 0xfe17, 0xfe1d
+	if e, ok := op.Effect(); ok {
+		return int(e.Pops), int(e.Pushes)
+	}
+	if a, isAtomic := op.Access(); isAtomic {
+		if op >= firstAtomicStore && op <= lastAtomicStore {
+			return 1 + len(a.Above), 0
+		}
+		return 1 + len(a.Above), 1
+	}
+	switch op {
+	case MemorySize, TableSize, RefNull, RefFunc:
+		return 0, 1
+	case MemoryGrow, TableGet, refIsNull:
+		return 1, 1
+	case TableSet:
+		return 2, 0
+	case TableGrow, AtomicNotify:
+		return 2, 1
+	case MemoryInit, MemoryCopy, MemoryFill, TableInit, TableCopy, TableFill:
+		return 3, 0
+	}
+	return 0, 0
+}
+
 // Negated returns the integer comparison that is true when op is false, if op is one.
 func (op Op) Negated() (Op, bool) {
 	// Each type has eq, ne, lt_s, lt_u, gt_s, gt_u, le_s, le_u, ge_s and ge_u, in that order.

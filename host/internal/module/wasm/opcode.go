@@ -36,9 +36,19 @@ const (
 	TableGet           Op = 0x25
 	TableSet           Op = 0x26
 	I32Load            Op = 0x28
+	I64Load            Op = 0x29
 	I32Load8U          Op = 0x2d
 	I32Load16U         Op = 0x2f
+	I64Load8U          Op = 0x31
+	I64Load16U         Op = 0x33
+	I64Load32U         Op = 0x35
 	I32Store           Op = 0x36
+	I64Store           Op = 0x37
+	F32Store           Op = 0x38
+	F64Store           Op = 0x39
+	I64Store8          Op = 0x3c
+	I64Store16         Op = 0x3d
+	I64Store32         Op = 0x3e
 	MemorySize         Op = 0x3f
 	MemoryGrow         Op = 0x40
 	I32Const           Op = 0x41
@@ -48,11 +58,15 @@ const (
 	I32Eqz             Op = 0x45
 	I32Eq              Op = 0x46
 	I32Ne              Op = 0x47
+	I32LtU             Op = 0x49
+	I32GtU             Op = 0x4b
+	I32GeU             Op = 0x4f
 	I64Eqz             Op = 0x50
 	I64Eq              Op = 0x51
 	I64Ne              Op = 0x52
 	I64LtS             Op = 0x53
 	I64LtU             Op = 0x54
+	I64GtU             Op = 0x56
 	I64LeS             Op = 0x57
 	I64GeS             Op = 0x59
 	I64GeU             Op = 0x5a
@@ -60,6 +74,7 @@ const (
 	I32Sub             Op = 0x6b
 	I32Mul             Op = 0x6c
 	I32And             Op = 0x71
+	I32Or              Op = 0x72
 	I32Shl             Op = 0x74
 	I32ShrU            Op = 0x76
 	I64Add             Op = 0x7c
@@ -86,11 +101,19 @@ const (
 	TableGrow          Op = 0xfc0f
 	TableSize          Op = 0xfc10
 	TableFill          Op = 0xfc11
+	V128Load           Op = 0xfd00
+	V128Store          Op = 0xfd0b
 	V128Const          Op = 0xfd0c
+	V128And            Op = 0xfd4e
+	V128Or             Op = 0xfd50
+	V128AnyTrue        Op = 0xfd53
 	AtomicNotify       Op = 0xfe00
 )
 
 const firstPrefix, lastPrefix, vectorPrefix = 0xfc, 0xfe, 0xfd
+
+// IsVector reports whether an instruction works on 128-bit vectors.
+func (op Op) IsVector() bool { return op>>8 == vectorPrefix }
 
 func (op Op) String() string {
 	if op > 0xff {

@@ -29,6 +29,15 @@ func (r *Rank) allocate(size, align int) memory.Ptr {
 	return p
 }
 
+// guardBytes is how much room a block needs after it, so that an access just past its end can be seen.
+func (r *Rank) guardBytes() int {
+	const guard = 64
+	if !r.node.spec.Check {
+		return 0
+	}
+	return guard
+}
+
 // allocateGuarded is tryAllocate for memory that the user gets, after which the checker wants some spare bytes.
 func (r *Rank) allocateGuarded(size, align int) (memory.Ptr, bool) {
 	return r.tryAllocate(min(size, tooLarge)+r.guardBytes(), align)

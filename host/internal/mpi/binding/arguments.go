@@ -21,6 +21,9 @@ func (r *Rank) bytes(p memory.Ptr, size int, what string) []byte {
 	if !r.holds(p, size) {
 		r.badPointer(p, size, what)
 	}
+	if r.inspector != nil {
+		r.inspector.argument(p, size, what)
+	}
 	return r.memory.Bytes()[p:][:size]
 }
 

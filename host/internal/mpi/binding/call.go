@@ -54,7 +54,7 @@ func (c *call) invoke(r *Rank, stack []uint64) {
 	done := false
 	defer func() {
 		if !done {
-			stack[0] = uint64(uint32(r.handleError(recover())))
+			stack[0] = uint64(uint32(r.endCall(c, stack, recover())))
 		}
 		r.hook.leaving()
 	}()
@@ -63,6 +63,17 @@ func (c *call) invoke(r *Rank, stack []uint64) {
 	if c.result[0] == 'i' {
 		stack[0] = abi.Success
 	}
+}
+
+// endCall is handleError, but keeps the arguments of a call that ends the rank, for the report.
+func (r *Rank) endCall(c *call, stack []uint64, panicked any) int {
+	if r.lastCall == nil { // or else this call's callback has ended it
+		r.lastCall = c
+		r.lastArguments = append(r.lastArguments[:0], stack...)
+	}
+	code := r.handleError(panicked)
+	r.lastCall = nil
+	return code
 }
 
 // fail ends the current call with an MPI error.

@@ -27,12 +27,28 @@ func (r *Rank) prepare(c *comm, kind coll.Kind) *coll.Call {
 	return call
 }
 
+// checkApart fails a collective that is to take a rank's own data from the very place where it stores that.
+func (r *Rank) checkApart(c *comm, call *coll.Call) {
+	if call.InPlace || c.remote != nil || call.Kind == coll.Barrier || call.Kind == coll.Bcast {
+		return
+	}
+	out, in := sidesOf(c, call)
+	if !out.inUse() || !in.inUse() {
+		return
+	}
+	from, to := out.block(c.rank), in.block(c.rank)
+	if from.Addr == to.Addr && from.Type.TrueLB() == to.Type.TrueLB() && from.Size() > 0 && to.Size() > 0 {
+		r.fail(abi.ErrBuffer, "the send buffer is the receive buffer: pass MPI_IN_PLACE, or use two")
+	}
+}
+
 func (r *Rank) runCollective(c *comm, p plan) {
 	if p.neighbors != nil {
 		p.neighbors.start(r, c, c.member.NextKey())
 		r.await(p.neighbors, nil)
 		return
 	}
+	r.checkApart(c, p.Call)
 	r.publish()
 	done := r.hook.arriving(c, blocking, p.Call)
 	err := c.member.Run()
@@ -67,6 +83,7 @@ func (r *Rank) start(c *comm, p plan, key coll.Key) operation {
 		started.start(r, c, key)
 		return started
 	}
+	r.checkApart(c, p.Call)
 	r.publish()
 	started := r.spare.collectives.get()
 	started.ending = r.hook.arriving(c, key, p.Call)

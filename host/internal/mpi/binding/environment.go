@@ -47,8 +47,10 @@ func (r *Rank) mpiFinalize() {
 		r.settle(c)
 	}
 	r.hook.finalizing()
+	r.finishing = true
 	// A communicator of its own, so that a rank that is in some other collective shows up in a deadlock report.
 	r.barrier(r.join(finalizeContext, r.node.world, nil))
+	r.hook.finalized()
 	r.finalized = true
 	r.shortcut.forgetComms()
 }

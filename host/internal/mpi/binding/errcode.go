@@ -5,7 +5,15 @@ import (
 	"wrun/host/internal/guest/memory"
 )
 
+// noticeErrors tells the checker that the program does look at its error codes.
+func (r *Rank) noticeErrors() {
+	if r.inspector != nil {
+		r.inspector.memory.NoticeErrors()
+	}
+}
+
 func (r *Rank) mpiErrorClass(code int, result out) {
+	r.noticeErrors()
 	class, err := r.codes.Class(code)
 	r.must(err)
 	result.set(class)
@@ -13,6 +21,7 @@ func (r *Rank) mpiErrorClass(code int, result out) {
 
 // mpiErrorString gives the cause of the rank's latest error, if it is asked about that one's class.
 func (r *Rank) mpiErrorString(code int, buffer memory.Ptr, length out) {
+	r.noticeErrors()
 	text, err := r.codes.Text(code)
 	r.must(err)
 	if name := abi.ErrorClassName(code); name != "" && r.lastError != nil && r.lastError.Class == code {

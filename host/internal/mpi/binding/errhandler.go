@@ -74,6 +74,7 @@ func (r *Rank) notify(o *object, err *mpierr.Error) int {
 	case errorsAreFatal, errorsAbort:
 		r.fatal(err)
 	case errorsReturn:
+		r.hook.returningError(err)
 	default:
 		return r.callback(abi.CallbackErrhandler, o.errhandler.fn, uint64(o.handle), uint64(err.Class))
 	}

@@ -62,3 +62,8 @@ func (v *guestView) predefined(h handle) *datatype.Type { return v.predefinedTyp
 func (v *guestView) holds(p memory.Ptr, size int) bool {
 	return p >= v.lowest && v.memory.Holds(p, size)
 }
+
+// owns reports whether a buffer is in use, and lies in the guest's memory.
+func (v *guestView) owns(b *datatype.Buffer) bool {
+	return b.Type != nil && len(b.Mem) > 0 && &b.Mem[0] == &v.memory.Bytes()[0]
+}

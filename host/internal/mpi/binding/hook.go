@@ -5,6 +5,7 @@ import (
 	"wrun/host/internal/mpi/coll"
 	"wrun/host/internal/mpi/datatype"
 	"wrun/host/internal/mpi/group"
+	"wrun/host/internal/mpi/mpierr"
 	"wrun/host/internal/mpi/rma"
 	"wrun/host/internal/tools/events"
 )
@@ -12,11 +13,14 @@ import (
 // hook hears of each step that a rank's calls take. It is the one seam for whatever observes or delays them.
 //
 // An ordinary run has noHook. Each other kind embeds the hook that it wraps, and overrides what concerns it:
-// observer for --check and --trace, delayer for --seed, and callLister for a job that lists its calls.
+// observer for --check and --trace, inspector for the checks of memory, delayer for --seed, and callLister for a job that lists its calls.
 type hook interface {
 	entering()
 	leaving()
 	finalizing()
+	finalized()
+	// returningError comes before a call returns an error to the program, with no handler of its own to hear of it.
+	returningError(err *mpierr.Error)
 	// callSite is where the current call is, if the hook will want to know where an object was made.
 	callSite() job.Site
 	// held is the bytes that the hook holds for the rank.
@@ -31,6 +35,8 @@ type hook interface {
 	sending(t *transfer, mode sendMode)
 	receiving(t *transfer)
 	probed(t *transfer)
+	// abandoned is a send or a receive whose request has been freed.
+	abandoned(t *transfer)
 	// arriving is a rank's start of a collective, whose key is blocking unless it is a nonblocking or persistent one.
 	arriving(c *comm, key coll.Key, call *coll.Call) ending
 
@@ -79,6 +85,9 @@ type noHook struct{}
 func (*noHook) entering()                                   {}
 func (*noHook) leaving()                                    {}
 func (*noHook) finalizing()                                 {}
+func (*noHook) finalized()                                  {}
+func (*noHook) returningError(*mpierr.Error)                {}
+func (*noHook) abandoned(*transfer)                         {}
 func (*noHook) callSite() job.Site                          { return 0 }
 func (*noHook) held() int                                   { return 0 }
 func (*noHook) touching(datatype.Buffer, bool)              {}
@@ -110,9 +119,14 @@ func (r *Rank) installHooks() {
 	if n.relay != nil {
 		sinks = append(sinks, n.relay.Sink(r.task))
 	}
-	if sinks != nil {
+	checker := r.guest.Checker()
+	if sinks != nil || checker != nil {
 		r.observer = &observer{hook: r.hook, r: r, sinks: sinks}
 		r.hook = r.observer
+	}
+	if checker != nil {
+		r.inspector = &inspector{hook: r.hook, r: r, memory: checker}
+		r.hook = r.inspector
 	}
 	if seeded := n.net.Scheduler.Seeded(); seeded != nil {
 		delay := rma.NewDelay(seeded, r.task)

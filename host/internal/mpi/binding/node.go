@@ -11,6 +11,7 @@ import (
 	"wrun/host/internal/mpi/rma"
 	"wrun/host/internal/sched"
 	"wrun/host/internal/tools/check"
+	"wrun/host/internal/tools/memcheck"
 	"wrun/host/internal/tools/trace"
 	"wrun/host/internal/transport/wire"
 )
@@ -23,7 +24,8 @@ type Node struct {
 	router      *p2p.Router
 	collectives *coll.Table
 	windows     *rma.Table
-	relay       *check.Relay    // nil unless the job is checked
+	relay       *check.Relay // nil unless the job is checked
+	gaps        memcheck.Post
 	delays      []*rma.Delay    // by rank, if the run is seeded
 	tracer      *trace.Recorder // nil unless it is traced
 	parsers     []wire.Parser   // by sending node
@@ -93,6 +95,8 @@ func (n *Node) Receive(from job.NodeID, record []byte) error {
 			return errors.New("a question for the time, in a job that is not traced")
 		}
 		n.tracer.OnClock(from, r)
+	case *wire.Gaps:
+		return n.onGaps(r, body)
 	case *wire.Observation:
 		if n.relay == nil {
 			return errors.New("an event for the checker, in a job that has none")

@@ -124,7 +124,7 @@ func appendRuns(runs []datatype.Run, b *datatype.Buffer, size int) []datatype.Ru
 
 // appendOwn adds where a buffer lies, if that is in the rank's own memory.
 func (o *observer) appendOwn(runs []datatype.Run, b *datatype.Buffer) []datatype.Run {
-	if b.Type != nil && len(b.Mem) > 0 && &b.Mem[0] == &o.r.memory.Bytes()[0] {
+	if o.r.owns(b) {
 		return appendRuns(runs, b, b.Size())
 	}
 	return runs
@@ -185,22 +185,7 @@ func (o *observer) lend(reads, writes []datatype.Run) (giveBack func()) {
 	}
 }
 
-// guardBytes is how much room a block needs after it, so that an access just past its end can be seen.
-func (r *Rank) guardBytes() int {
-	if !r.node.spec.Check {
-		return 0
-	}
-	return events.Guard
-}
-
 func regionAt(p memory.Ptr, size int) events.Region { return events.Region{Addr: int(p), Size: size} }
-
-func (o *observer) allocated(block events.Region) {
-	o.emit(events.Event{Kind: events.Allocate, Region: block})
-	o.watch(events.Region{Addr: block.Addr + block.Size, Size: events.Guard}, true)
-}
-
-func (o *observer) freed(block events.Region) { o.emit(events.Event{Kind: events.Free, Region: block}) }
 
 // finalizing lists what the rank has not freed.
 func (o *observer) finalizing() {

@@ -54,15 +54,13 @@ func (o *observer) receiving(t *transfer) {
 }
 
 func (o *observer) arriving(c *comm, key coll.Key, call *coll.Call) ending {
-	round := uint64(key)<<1 | 1
-	if key == blocking { // these count apart from the keys of the others
+	if key == blocking {
 		c.rounds++
-		round = c.rounds << 1
 	}
+	round := c.round(key)
 	call = new(*call) // the member's own serves its next call
 	n, kind := c.peers.Size(), call.Kind
-	out := side{&call.Send, n, kind == coll.Scatter || kind == coll.Alltoall}
-	in := side{&call.Recv, n, kind == coll.Gather || kind == coll.Allgather || kind == coll.Alltoall}
+	out, in := sidesOf(c, call)
 	reads := o.runs(out.buffers()...)
 	writes := o.runs(in.buffers()...)
 	if call.InPlace && (kind == coll.Scatter || kind == coll.Bcast) {
@@ -102,6 +100,21 @@ func (o *observer) arriving(c *comm, key coll.Key, call *coll.Call) ending {
 		o.emit(e)
 		giveBack()
 	}}
+}
+
+// round numbers the communicator's collective that has a key, or its latest blocking one.
+func (c *comm) round(key coll.Key) uint64 {
+	if key == blocking { // these count apart from the keys of the others
+		return c.rounds << 1
+	}
+	return uint64(key)<<1 | 1
+}
+
+func sidesOf(c *comm, call *coll.Call) (out, in side) {
+	n, kind := c.peers.Size(), call.Kind
+	out = side{&call.Send, n, kind == coll.Scatter || kind == coll.Alltoall}
+	in = side{&call.Recv, n, kind == coll.Gather || kind == coll.Allgather || kind == coll.Alltoall}
+	return out, in
 }
 
 // side is what a rank gives in a collective, or what it gets.

@@ -65,11 +65,8 @@ func (w *win) block() events.Region {
 // exposed reports a rank's part of a new window. Other ranks may use it as soon as this one says that it is ready.
 func (o *observer) exposed(w *win) {
 	e := events.Event{Kind: events.Expose, Context: w.comm.context, Region: regionAt(w.base, w.Shape(w.comm.rank).Size)}
-	if block := w.block(); block.Addr != 0 {
-		o.allocated(block)
-		if w.flavor == abi.WinFlavorShared {
-			e.Shared = block
-		}
+	if w.flavor == abi.WinFlavorShared {
+		e.Shared = w.block()
 	}
 	o.emit(e)
 	o.watch(e.Region, true)
@@ -78,7 +75,6 @@ func (o *observer) exposed(w *win) {
 
 func (o *observer) concealed(w *win) {
 	o.emit(events.Event{Kind: events.Conceal, Context: w.comm.context})
-	o.emit(events.Event{Kind: events.Free, Region: w.block()})
 }
 
 func (o *observer) accessing(w *win, a *rma.Access) (request ending, heldBack bool) {

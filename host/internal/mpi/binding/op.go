@@ -89,6 +89,9 @@ func (r *Rank) applyUserOp(op *userOp, typeHandle handle, t *datatype.Type, inou
 	right.Addr += size
 	left.Unpack(in, 0)
 	right.Unpack(inout, 0)
+	if r.inspector != nil {
+		r.inspector.memory.Set(int(p), 2*size)
+	}
 	nested := r.inOp
 	r.inOp = true
 	r.callback(op.callback, op.fn, uint64(left.Addr), uint64(right.Addr), uint64(count), uint64(typeHandle))

@@ -23,6 +23,9 @@ func (r *Rank) packedPart(p memory.Ptr, size int, position out, n int) []byte {
 		r.fail(abi.ErrTruncate, "the data takes %d bytes, and the packed buffer has %d after position %d", n, size-at, at)
 	}
 	b := r.bufferAt(p, at, 1, r.layout(n, abi.TypeByte))
+	if r.inspector != nil {
+		r.inspector.argument(memory.Ptr(b.Addr), n, "the packed buffer")
+	}
 	part, _ := b.Bytes()
 	position.set(at + n)
 	return part

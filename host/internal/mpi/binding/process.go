@@ -11,6 +11,7 @@ import (
 // process is what the standard gives an MPI process as a whole: its objects, and the memory that MPI has a part in.
 type process struct {
 	initialized, finalized bool
+	finishing              bool // in MPI_Finalize
 	threadLevel            int
 	world, self            *comm
 	contexts               contexts // of communicators that have no parent

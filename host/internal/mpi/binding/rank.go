@@ -11,6 +11,7 @@ import (
 	"wrun/host/internal/mpi/group"
 	"wrun/host/internal/mpi/p2p"
 	"wrun/host/internal/sched"
+	"wrun/host/internal/tools/memcheck"
 	"wrun/host/internal/tools/trace"
 )
 
@@ -21,6 +22,9 @@ type Guest interface {
 	// Site is where the user's code made the current call, and Place says it as file:line.
 	Site() job.Site
 	Place(job.Site) string
+	// Checker is nil unless the rank's memory is checked. SetResultOrigin is for the result of the current call.
+	Checker() *memcheck.Checker
+	SetResultOrigin(memcheck.Origin)
 	// Alloc, Free and Callback enter the guest through its exports.
 	Alloc(size, align int) (memory.Ptr, bool)
 	Free(memory.Ptr)
@@ -48,10 +52,11 @@ type Rank struct {
 	thread
 	holdings
 
-	hook     hook
-	observer *observer    // nil unless the rank is checked or traced
-	track    *trace.Track // nil unless it is traced
-	lister   *callLister  // nil unless the job lists calls
+	hook      hook
+	observer  *observer    // nil unless the rank is checked or traced
+	inspector *inspector   // nil unless its memory is checked
+	track     *trace.Track // nil unless it is traced
+	lister    *callLister  // nil unless the job lists calls
 }
 
 // NewRank returns the state of a rank of this node, which runs in task t.
@@ -77,13 +82,15 @@ func (r *Rank) Waiting() (job.Wait, bool) {
 	if condition == nil || r.call == nil {
 		return job.Wait{}, false
 	}
-	w := job.Wait{Rank: r.id, Place: r.place()}
+	w := job.Wait{Rank: r.id, Place: r.place(), Finishing: r.finishing}
 	if e, ok := condition.(job.Explainer); ok {
 		e.Explain(&w)
 	}
+	r.advise(&w, condition)
 	name := r.call.Name
 	if e, ok := condition.(interface{ Earlier() *coll.Call }); ok && e.Earlier() != nil {
 		name = e.Earlier().Name
+		w.Earlier = true
 		w.Place = r.guest.Place(e.Earlier().Site)
 	}
 	var details []string
@@ -98,6 +105,33 @@ func (r *Rank) Waiting() (job.Wait, bool) {
 		w.Call += "(" + strings.Join(details, ", ") + ")"
 	}
 	return w, true
+}
+
+// advise adds what may help with a wait for a message.
+func (r *Rank) advise(w *job.Wait, condition sched.Condition) {
+	if w.Receiver != nil {
+		w.Note = "With --check a standard send is never buffered, since MPI does not promise that it is."
+		if condition == &r.sending && !abi.Find(r.call.Name).Has(abi.Exchanges) {
+			w.Note += "\nIf the program needs that, use MPI_Sendrecv, MPI_Isend or MPI_Bsend, or receive first."
+		}
+	}
+	if list, ok := condition.(*requestList); ok {
+		if _, q := list.next(0, false); q != nil {
+			condition = q.op
+		}
+	}
+	var t *p2p.Transfer
+	switch waited := condition.(type) {
+	case *transfer:
+		t = &waited.Transfer
+	case *p2p.Transfer: // a probe
+		t = waited
+	}
+	if t != nil && t.Receiving {
+		if miss := r.node.router.NearMiss(r.id, t); miss != "" {
+			w.For += "; " + miss
+		}
+	}
 }
 
 // callback runs one of the user's functions, which may make MPI calls of its own.

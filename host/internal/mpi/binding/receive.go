@@ -40,6 +40,7 @@ func (r *Rank) mpiSendrecv(from memory.Ptr, sendCount int, sendType handle, dest
 	receive := r.incoming(r.prepareTransfer(&r.receiving, to, recvCount, recvType), c, source, recvTag)
 	r.startSend(send, standard)
 	r.startReceive(receive)
+	r.task.Wait(receive) // first, since a report of that wait says more
 	r.await(send, nil)
 	r.await(receive, s)
 }

@@ -113,6 +113,9 @@ func (r *Rank) mpiRequestFree(variable out) {
 	if op, ok := q.op.(interface{ ended() }); ok {
 		op.ended() // the rank must learn of the end in some other way, and is trusted to
 	}
+	if t, ok := q.op.(*transfer); ok {
+		r.hook.abandoned(t)
+	}
 	g, generalized := q.op.(*generalizedRequest)
 	if generalized && !g.complete {
 		g.abandoned = true // the handle lives on for MPI_Grequest_complete

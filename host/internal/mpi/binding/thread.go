@@ -9,12 +9,14 @@ import (
 
 // thread is the state of whoever makes a rank's calls: the call in progress, and room for its operations.
 type thread struct {
-	task        *sched.Task
-	call        *call
-	owner       *object // whose error handler the call answers to, if it names one
-	inOp        bool    // within a user's reduction function
-	lastError   *mpierr.Error
-	completions uint // of one-sided operations
+	task          *sched.Task
+	call          *call
+	owner         *object // whose error handler the call answers to, if it names one
+	inOp          bool    // within a user's reduction function
+	lastError     *mpierr.Error
+	lastCall      *call // that the rank has ended in
+	lastArguments []uint64
+	completions   uint // of one-sided operations
 
 	spare     spares
 	operands  memory.Ptr   // see keptOperands

@@ -8,6 +8,7 @@ import (
 	"wrun/host/internal/mpi/group"
 	"wrun/host/internal/mpi/mpierr"
 	"wrun/host/internal/mpi/p2p"
+	"wrun/host/internal/tools/memcheck"
 )
 
 // transfer is a send or a receive, as an operation.
@@ -17,6 +18,7 @@ type transfer struct {
 	nowhere    bool             // to or from MPI_PROC_NULL
 	unbuffered bool             // a standard send that the checker makes wait for its receive
 	original   *datatype.Buffer // that Buffer is a copy of, if the rank is observed
+	gaps       *memcheck.Gaps   // of that copy, if the rank is checked
 }
 
 // sendMode is how a send may complete. A ready send is a standard one.
@@ -120,8 +122,7 @@ func (r *Rank) copyAside(t *transfer) *transfer {
 func (t *transfer) Explain(w *job.Wait) {
 	t.Transfer.Explain(w)
 	if t.unbuffered {
-		w.Note = "With --check a standard send is never buffered, since MPI does not promise that it is.\n" +
-			"If the program needs that, use MPI_Sendrecv, MPI_Isend or MPI_Bsend, or receive first."
+		w.Receiver = new(t.Peer)
 	}
 }
 

@@ -17,6 +17,7 @@ type win struct {
 	*rma.Handle
 	comm      *comm                 // the window's own, for its collective calls
 	lentTo    map[job.Rank]struct{} // the targets of unfinished operations, if the rank is observed
+	loans     windowLoans           // if its memory is checked
 	flavor    int
 	base      memory.Ptr
 	segment   *memory.Segment // that it lies in, if any
@@ -225,7 +226,9 @@ func (r *Rank) mpiWinGetGroup(w *win, g out) { r.mpiCommGroup(w.comm, g) }
 
 func (r *Rank) mpiWinAttach(w *win, base memory.Ptr, size int) {
 	r.checkSize(size)
-	r.bytes(base, size, "base")
+	if size > 0 && !r.holds(base, size) {
+		r.badPointer(base, size, "base")
+	}
 	r.must(w.Attach(r.memory.Bytes(), int(base), size))
 	w.attached++
 	r.hold(entryBytes)

@@ -43,6 +43,7 @@ func (b *builder) place(old *Type, disp, count, stride, length int) {
 	b.follow(old.Extent(), length > 1, 0, old.TrueExtent())
 	b.follow(stride, count > 1, 0, old.TrueExtent()+(length-1)*old.Extent())
 	b.t.order = max(b.t.order, old.order)
+	b.t.inBytes = b.t.inBytes || old.inBytes
 	b.lastStart = old.trueLB + down
 	b.addData(old, b.mul(count, length), down, up)
 

@@ -22,6 +22,7 @@ func Vector(count, length, stride int, old *Type) (*Type, error) {
 // HVector is Vector with the stride in bytes.
 func HVector(count, length, stride int, old *Type) (*Type, error) {
 	b := newBuilder("a vector")
+	b.t.inBytes = true
 	b.place(old, 0, count, stride, length)
 	return b.finish()
 }
@@ -49,6 +50,7 @@ func HIndexedBlock(length int, disps []int, old *Type) (*Type, error) {
 
 func indexed(length func(int) int, disps []int, unit int, old *Type) (*Type, error) {
 	b := newBuilder("an indexed type")
+	b.t.inBytes = unit == 1
 	for i, disp := range disps {
 		b.place(old, b.mul(disp, unit), 1, 0, length(i))
 	}
@@ -58,6 +60,7 @@ func indexed(length func(int) int, disps []int, unit int, old *Type) (*Type, err
 // Struct returns blocks of lengths[i] instances of types[i], disps[i] bytes from the start.
 func Struct(lengths, disps []int, types []*Type) (*Type, error) {
 	b := newBuilder("a struct")
+	b.t.inBytes = true
 	for i, old := range types {
 		b.place(old, disps[i], 1, 0, lengths[i])
 	}

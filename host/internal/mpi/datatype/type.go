@@ -30,6 +30,7 @@ type Type struct {
 	align              int
 	depth              int
 	order              Order
+	inBytes            bool // it, or a type that it is made of, has displacements in bytes
 
 	// members is the type signature. It is nil in a basic type.
 	members      []member
@@ -94,6 +95,9 @@ const (
 
 // Order returns the order of the blocks within one instance.
 func (t *Type) Order() Order { return t.order }
+
+// IsRegular reports whether the type is meant for one array. With displacements in bytes it could span several variables.
+func (t *Type) IsRegular() bool { return !t.inBytes }
 
 // Span returns the range of bytes that count instances touch, relative to the
 // buffer's address. ok is false if count is negative, or if the range or the

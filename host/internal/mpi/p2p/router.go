@@ -1,6 +1,8 @@
 package p2p
 
 import (
+	"fmt"
+	"strings"
 	"sync/atomic"
 
 	"wrun/host/internal/job"
@@ -172,6 +174,26 @@ func (r *Router) Probe(at job.Rank, probe *Transfer, claim, wait bool) *Transfer
 		}
 		probe.Task.Wait(probe)
 	}
+}
+
+// NearMiss describes the waiting message that comes closest to matching a receive, or gives "" if none waits.
+// Call it only while the scheduler is idle.
+func (r *Router) NearMiss(at job.Rank, receive *Transfer) string {
+	const looked = 1000
+	var nearest []string
+	var sender job.Rank
+	message := r.matchers[at].unexpected.head
+	for i := 0; message != nil && i < looked; i++ {
+		if differences := receive.differences(message); nearest == nil || len(differences) < len(nearest) {
+			nearest = differences
+			sender = message.from
+		}
+		message = message.next
+	}
+	if nearest == nil {
+		return ""
+	}
+	return fmt.Sprintf("a message from rank %d is waiting, but %s", sender, strings.Join(nearest, " and "))
 }
 
 // WatchQuiet sets word to 1 if no message waits for a rank, and has the next that comes set it to 0.

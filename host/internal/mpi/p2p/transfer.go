@@ -92,6 +92,19 @@ func (t *Transfer) store(h header, data []byte) {
 	t.complete()
 }
 
+// differences says why a message does not match the receive t.
+func (t *Transfer) differences(message *Transfer) (all []string) {
+	if message.Context != t.Context {
+		all = append(all, "on another communicator")
+	} else if t.Source != abi.AnySource && t.Source != message.Source {
+		all = append(all, "that is another source")
+	}
+	if t.Tag != abi.AnyTag && t.Tag != message.Tag {
+		all = append(all, fmt.Sprintf("with tag %d", message.Tag))
+	}
+	return all
+}
+
 // Explain says what an incomplete transfer waits for.
 func (t *Transfer) Explain(w *job.Wait) {
 	w.Call = "any tag"

@@ -23,7 +23,7 @@ type fenceRound struct {
 
 func (c *Checker) falseAssertion(mode string, asserted, against line) {
 	asserted.text = "asserts " + mode
-	c.findings.add(assertionKind, mode+" is asserted, and is not true", "take "+mode+" out, or make it true",
+	c.findings.add(job.AssertionKind, mode+" is asserted, and is not true", "take "+mode+" out, or make it true",
 		asserted, against)
 }
 

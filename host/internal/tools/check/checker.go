@@ -80,8 +80,6 @@ var handlers = [1 << 8]func(*Checker, *rank, *events.Event){
 	events.Start:     (*Checker).start,
 	events.Complete:  (*Checker).complete,
 	events.Waited:    (*Checker).waited,
-	events.Allocate:  (*Checker).allocate,
-	events.Free:      (*Checker).free,
 	events.Leak:      (*Checker).leak,
 	events.End:       func(*Checker, *rank, *events.Event) {}, // its node waits until all before it has come
 	events.Finalize:  func(_ *Checker, r *rank, _ *events.Event) { r.finalized = true },

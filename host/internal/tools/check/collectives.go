@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"wrun/host/internal/job"
 	"wrun/host/internal/tools/events"
 	"wrun/host/internal/transport/wire"
 )
@@ -83,7 +84,7 @@ func (c *Checker) sameCall(a, b *arrival) bool {
 	default:
 		return true
 	}
-	c.findings.add(mismatchKind, "the ranks "+what, "every rank of a communicator must make the same collective calls, in the same order",
+	c.findings.add(job.CollectiveKind, "the ranks "+what, "every rank of a communicator must make the same collective calls, in the same order",
 		a.says(first), b.says(second))
 	return false
 }
@@ -116,7 +117,7 @@ func (c *Checker) checkData(arrivals []arrival) {
 		}
 		for _, to := range receivers {
 			if out, in := from.Out[to.Index%len(from.Out)], to.In[from.Index%len(to.In)]; (from.Side == 0 || from.Side != to.Side) && !out.Matches(in) {
-				c.findings.add(mismatchKind, "the ranks of a collective disagree on its data", "what one rank sends must be, in types and amount, exactly what the other expects",
+				c.findings.add(job.CollectiveKind, "the ranks of a collective disagree on its data", "what one rank sends must be, in types and amount, exactly what the other expects",
 					from.says("gives "+out.String()), to.says("expects "+in.String()))
 				return
 			}

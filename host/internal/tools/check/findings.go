@@ -10,27 +10,6 @@ import (
 	"wrun/host/internal/tools/events"
 )
 
-// The kinds of finding. Summaries store them.
-const (
-	raceKind      = "race"
-	overlapKind   = "overlap"
-	overrunKind   = "overrun"
-	typesKind     = "types"
-	mismatchKind  = "collective"
-	assertionKind = "assertion"
-	leakKind      = "leak"
-	limitKind     = "check-limit"
-)
-
-// IsFault reports whether a kind of finding is the checker's, and decides a job's verdict. A leak does not,
-// nor word that the checker reached a limit.
-func IsFault(kind string) bool {
-	return slices.Contains([]string{raceKind, overlapKind, overrunKind, typesKind, mismatchKind, assertionKind}, kind)
-}
-
-// maxFindings is how many pairs of lines are reported.
-const maxFindings = 100
-
 // party is a rank at a place in its program.
 type party struct {
 	rank job.Rank
@@ -105,20 +84,15 @@ func (f *findings) report(kind, title, fix string, a, b line) {
 	key := kind + slices.Min(places) + " " + slices.Max(places)
 	if f.places[key] {
 		return
-	} else if len(f.faults) == maxFindings {
+	} else if len(f.faults) == job.MaxFaults {
 		f.unlisted = true
 		return
 	}
 	f.places[key] = true
-	text := title
-	for i, l := range []line{a, b} {
-		text += fmt.Sprintf("\n  rank %-*d  %-*s  %s", len(fmt.Sprint(max(a.rank, b.rank))), l.rank,
-			max(len(places[0]), len(places[1])), places[i], strings.TrimSpace(l.call+" "+l.text))
+	row := func(l line, place string) job.Row {
+		return job.Row{Rank: l.rank, Place: place, Text: strings.TrimSpace(l.call + " " + l.text)}
 	}
-	f.faults = append(f.faults, job.Finding{
-		Kind: kind, Message: text + "\n  to fix it: " + strings.ReplaceAll(fix, "\n", "\n             "),
-		Ranks: slices.Compact([]job.Rank{a.rank, b.rank}), Places: slices.Compact(slices.DeleteFunc(places, func(p string) bool { return p == "" })),
-	})
+	f.faults = append(f.faults, job.NewFinding(kind, title, fix, row(a, places[0]), row(b, places[1])))
 }
 
 type leakKey struct{ place, name string }
@@ -153,15 +127,15 @@ func (f *findings) all() []job.Finding {
 			who = fmt.Sprintf("rank %d", l.ranks[0])
 		}
 		text := fmt.Sprintf("leak: the %s made at %s is still there at MPI_Finalize (%d in all, on %s)", key.name, cmp.Or(key.place, "an unknown line"), l.count, who)
-		leaks = append(leaks, job.Finding{Kind: leakKind, Message: text, Ranks: l.ranks, Places: []string{key.place}})
+		leaks = append(leaks, job.Finding{Kind: job.LeakKind, Message: text, Ranks: l.ranks, Places: []string{key.place}})
 	}
 	slices.SortFunc(leaks, func(a, b job.Finding) int { return strings.Compare(a.Message, b.Message) })
 	all := slices.Concat(f.faults, leaks)
 	if f.unlisted {
-		all = append(all, job.Finding{Kind: limitKind, Message: fmt.Sprintf("--check found more than the %d faults that it lists", maxFindings)})
+		all = append(all, job.Finding{Kind: job.LimitKind, Message: fmt.Sprintf("--check found more than the %d faults that it lists", job.MaxFaults)})
 	}
 	if f.forgot {
-		all = append(all, job.Finding{Kind: limitKind, Message: "--check may have missed races: ranks made so many scattered accesses " +
+		all = append(all, job.Finding{Kind: job.LimitKind, Message: "--check may have missed races: ranks made so many scattered accesses " +
 			"without all synchronising that it forgot the oldest; a smaller input, or a barrier now and then, avoids that"})
 	}
 	return all

@@ -53,8 +53,6 @@ func (r *rank) intern(d *operation) *operation {
 type region struct {
 	kind   regionKind
 	window *window
-	made   party // guard: who allocated the block
-	block  int   // guard: its size
 }
 
 type regionKind uint8
@@ -62,7 +60,6 @@ type regionKind uint8
 const (
 	part   regionKind = iota // of a window
 	shared                   // a shared window, mapped
-	guard                    // the bytes after a block
 )
 
 // space holds the accesses to a rank's memory, or to a shared window's.
@@ -86,11 +83,9 @@ func (c *Checker) record(by actor, owner *rank, r *record) {
 	r.value.serial = c.history.serial
 	inWindow, private := false, true
 	owner.regions.near(r.extent, func(region *entry[region]) {
-		_, hi, ok := overlap(r.extent, region.extent)
+		_, _, ok := overlap(r.extent, region.extent)
 		switch w := region.value.window; {
 		case !ok:
-		case region.value.kind == guard:
-			c.overrun(r, region, hi)
 		case region.value.kind == shared:
 			c.recordIn(where{window: w}, by, &record{r.shifted(-region.lo), r.value}, true)
 			private = private && (r.lo < region.lo || r.hi > region.hi)
@@ -200,15 +195,3 @@ func (c *Checker) use(r *rank, e *events.Event, done *timestamp, w *window, read
 }
 
 func (c *Checker) touch(r *rank, e *events.Event) { c.use(r, e, r.now, nil, direct, direct) }
-
-func guardAfter(block events.Region) extent {
-	return solid(block.Addr+block.Size, block.Addr+block.Size+events.Guard)
-}
-
-func (c *Checker) allocate(r *rank, e *events.Event) {
-	r.regions.add(entry[region]{guardAfter(e.Region), region{kind: guard, made: partyOf(e), block: e.Region.Size}})
-}
-
-func (c *Checker) free(r *rank, e *events.Event) {
-	r.regions.remove(guardAfter(e.Region), func(old *region) bool { return old.kind == guard })
-}

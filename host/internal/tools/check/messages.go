@@ -42,7 +42,7 @@ func (c *Checker) receive(r *rank, e *events.Event) {
 	delete(c.messages, key)
 	// A message that is too long is an MPI error by itself.
 	if e.In.Bytes == m.signature.Bytes && !e.In.Matches(m.signature) {
-		c.findings.add(typesKind, "a message is sent as one type and received as another", "give both sides the same sequence of predefined types",
+		c.findings.add(job.TypesKind, "a message is sent as one type and received as another", "give both sides the same sequence of predefined types",
 			m.says("sends "+m.signature.String()), partyOf(e).says(fmt.Sprintf("receives it as %s", e.In)))
 	}
 }

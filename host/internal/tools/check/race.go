@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"wrun/abi"
+	"wrun/host/internal/job"
 	"wrun/host/internal/mpi/datatype"
 	"wrun/host/internal/mpi/reduce"
 	"wrun/host/internal/tools/events"
@@ -58,17 +59,17 @@ func (c *Checker) describe(at where, first *record, lo, hi int) string {
 func (c *Checker) race(earlier, later *record, at where, lo, hi int) {
 	first := &earlier.value
 	second := &later.value
-	kind := raceKind
+	kind := job.RaceKind
 	oneCall := first.done == second.done || abi.Find(first.call).Has(abi.Exchanges)
 	if oneCall && first.party == second.party && first.window == nil {
-		kind = overlapKind
+		kind = job.OverlapKind
 	}
 	if c.findings.seen(kind, first.site, second.site) {
 		return
 	}
 	title := fmt.Sprintf("race: %s and %s use the same bytes, and nothing orders them", first.name(), second.name())
 	fix := remedy(first.operation, second.operation)
-	if kind == overlapKind {
+	if kind == job.OverlapKind {
 		title = fmt.Sprintf("the buffers of one %s overlap", first.call)
 		fix = "give it buffers that do not overlap, or use MPI_IN_PLACE or MPI_Sendrecv_replace"
 	}
@@ -108,17 +109,4 @@ func remedy(first, second *operation) string {
 	}
 	return "complete the one that should come first (MPI_Win_flush or MPI_Win_unlock), then tell the other rank by a barrier or a message;\n" +
 		"or hold an exclusive lock around each; or make both atomic, as with MPI_Accumulate and MPI_Fetch_and_op"
-}
-
-func (c *Checker) overrun(r *record, after *entry[region], hi int) {
-	// The C library reads strings a whole word at a time.
-	const word = 4
-	a, block := &r.value, &after.value
-	if !a.Writes && a.call == "" && hi <= (after.lo+word-1)&^(word-1) || c.findings.seen(overrunKind, a.site, block.made.site) {
-		return
-	}
-	start := after.lo - block.block
-	first := max(r.blockAfter(after.lo), start)
-	c.findings.report(overrunKind, a.name()+" goes past the end of a block", "allocate more bytes, or stay within them",
-		a.says(a.verb()+" "+byteRange(first-start, hi-start)), block.made.says(fmt.Sprintf("gave the block %d bytes", block.block)))
 }

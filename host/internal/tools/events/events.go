@@ -46,8 +46,6 @@ const (
 	Start     // Context, Peers, Assertions
 	Complete  // Context
 	Waited    // Context
-	Allocate  // Region: a block, which Guard bytes follow
-	Free      // Region
 	Leak      // Name: what was made at Site and never freed
 	Finalize
 	End // the rank has ended, however it did
@@ -55,9 +53,6 @@ const (
 
 // Everyone is the Peer of a call on all of a window's targets.
 const Everyone job.Rank = -1
-
-// Guard is the number of spare bytes after a block that MPI allocates for a checked rank.
-const Guard = 64
 
 // Event is one thing that a rank did. Ranks are those of MPI_COMM_WORLD.
 type Event struct {

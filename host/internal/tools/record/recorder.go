@@ -34,7 +34,7 @@ func (s source) writes() bool   { return s&1 != 0 }
 type Recorder struct {
 	watched
 	program Program
-	memory  []byte // of the instance of rewrite.RecorderBinary
+	log     []byte // from rewrite.LogLengthAt on
 	ticks   func() uint32
 	full    func()
 
@@ -56,12 +56,15 @@ type knownSource struct {
 	source
 }
 
-// New returns the recorder that reads an instance's memory. spare is as large, and all zeros. ticks reads
-// rewrite.TicksExport. full must call Drain.
+// SpareSize is how many bytes of zeros a recorder needs.
+const SpareSize = 2 * bitmapSize
+
+// New returns the recorder of a checked instance, given all that its linear memory can grow to.
+// ticks reads rewrite.TicksExport. full must call Drain.
 func New(p Program, memory, spare []byte, ticks func() uint32, full func()) *Recorder {
 	return &Recorder{
-		watched: watched{now: memory[rewrite.WatchedAt:], lasting: spare},
-		program: p, memory: memory, ticks: ticks, full: full, shapes: map[origin]*shape{},
+		watched: watched{now: spare[:bitmapSize], lasting: spare[bitmapSize:], shadow: memory[rewrite.ShadowAt:]},
+		program: p, log: memory[rewrite.LogLengthAt:], ticks: ticks, full: full, shapes: map[origin]*shape{},
 	}
 }
 
@@ -93,12 +96,12 @@ func (r *Recorder) Digest() {
 
 func (r *Recorder) digest() {
 	le := binary.LittleEndian
-	length := le.Uint32(r.memory[rewrite.LogLengthAt:])
-	le.PutUint32(r.memory[rewrite.LogLengthAt:], 0)
-	for log := r.memory[rewrite.LogAt:][:length]; len(log) >= rewrite.EntrySize; log = log[rewrite.EntrySize:] {
+	length := min(le.Uint32(r.log), rewrite.LogSize) // the guest could have written anything there
+	le.PutUint32(r.log, 0)
+	for log := r.log[rewrite.LogAt-rewrite.LogLengthAt:][:length]; len(log) >= rewrite.EntrySize; log = log[rewrite.EntrySize:] {
 		addr, size := le.Uint32(log), le.Uint32(log[4:])
 		o := origin{rewrite.Probe(le.Uint32(log[8:])), le.Uint32(log[12:])}
-		if _, isWalk := o.probe.Walk(); isWalk {
+		if i, isWalk := o.probe.Walk(); isWalk && i < len(r.program.Walks) {
 			r.enter(o, addr, size)
 		} else if r.any(int(addr), int(addr)+int(size)) {
 			r.touched.addBlock(r.sourceOf(o), int(addr), int(size))

@@ -44,6 +44,7 @@ type Page struct {
 type Finding struct {
 	Kind, Message string
 	Places        []string
+	IsNote        bool
 }
 
 // view is what the template is given.

@@ -11,7 +11,7 @@ import (
 )
 
 // Version changes with every change to a record or its meaning. Nodes of different versions refuse each other.
-const Version = 3
+const Version = 4
 
 // MaxBody is the most data in one record. Longer data travels in several.
 const MaxBody = 64 << 10
@@ -47,6 +47,7 @@ const (
 	kindUpdate
 	kindObservation
 	kindClock
+	kindGaps
 )
 
 var blank = [...]func() Record{
@@ -65,6 +66,7 @@ var blank = [...]func() Record{
 	kindUpdate:      func() Record { return new(Update) },
 	kindObservation: func() Record { return new(Observation) },
 	kindClock:       func() Record { return new(Clock) },
+	kindGaps:        func() Record { return new(Gaps) },
 }
 
 // Append appends r's kind and fields to head.

@@ -1,0 +1,16 @@
+/* What a guest tells the checker. Without one these functions do nothing: wrun replaces their calls at load. */
+#pragma once
+#include <stddef.h>
+
+/* The numbers are those of rewrite.Request. */
+enum wrun_request {
+  WRUN_IS_CHECKED,      /* returns 1 */
+  WRUN_ALLOCATED,       /* a block, its size, and where its chunk starts */
+  WRUN_ALLOCATED_ZEROS, /* the same */
+  WRUN_FREED,           /* a block, or null to ask again; returns a chunk that may now be used again, or 0 */
+  WRUN_BLOCK_SIZE,      /* a block; returns its size */
+  WRUN_FORBID,          /* a guard zone and its size */
+  WRUN_COUNT_AS_SET,    /* bytes and their number */
+};
+
+size_t wrun_check(enum wrun_request request, const void *address, size_t size, const void *chunk);
