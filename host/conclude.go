@@ -147,7 +147,7 @@ func (result *Result) fail(failure *job.Failure, ranks []job.RankReport) {
 	result.Message = failure.Message
 	result.MachineShort = failure.Machine
 	if failure.Verdict == job.Deadlock {
-		result.Message = node.DeadlockMessage(placed(failure.Waits, ranks))
+		result.Message = node.DeadlockMessage(withPlaces(failure.Waits, ranks))
 	}
 	if slices.Contains(withStacks, result.Verdict) {
 		result.Message += result.addStacks(ranks)
@@ -169,9 +169,9 @@ func (result *Result) fail(failure *job.Failure, ranks []job.RankReport) {
 	result.Findings = slices.Insert(result.Findings, 0, newFinding(finding))
 }
 
-// placed takes each wait's place from its rank's stack. A rank knows only the user's latest call, which is another
+// withPlaces takes each wait's place from its rank's stack. A rank knows only the user's latest call, which is another
 // if a library makes a call of its own after calling the user back, as Go's mpi.Run does.
-func placed(waits []job.Wait, ranks []job.RankReport) []job.Wait {
+func withPlaces(waits []job.Wait, ranks []job.RankReport) []job.Wait {
 	for i, w := range waits {
 		if w.Call != "" && !w.Earlier && w.Rank >= 0 && int(w.Rank) < len(ranks) {
 			waits[i].Place = cmp.Or(ranks[w.Rank].Place, w.Place)

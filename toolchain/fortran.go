@@ -105,6 +105,8 @@ func (f *fortranUnit) searchPath() []string {
 // frontArguments run flang's front end on the source.
 func (f *fortranUnit) frontArguments(action ...string) []string {
 	args := []string{"-fc1", "-triple", frontTriple, "-U__x86_64__", "-U__x86_64", "-D__wasm__", "-D__LP64__", "-ffp-contract=off"}
+	// flang would warn of each MPI call in a procedure that does not see the interfaces of mpif.h, if another one does.
+	args = append(args, "-Wno-external-interface-mismatch")
 	for _, folder := range f.searchPath() {
 		args = append(args, "-I", folder)
 	}
@@ -219,7 +221,8 @@ func (f *fortranUnit) lower(ctx context.Context, high string) (string, error) {
 			return "", fmt.Errorf("%s uses %s, but the widest real in WebAssembly is real(8)", f.arg, wide.kind)
 		}
 	}
-	return ir.String(), nil
+	// flang says that variables are declared in the file that it has just read.
+	return llvmir.RenameFile(ir.String(), f.scratch+".mlir", f.arg), nil
 }
 
 // queryFortran answers --version and the other flags that need no input.

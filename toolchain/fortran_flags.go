@@ -44,7 +44,7 @@ var (
 var translatedFlags = map[string][]string{
 	// gfortran widens double precision too, but only where there is a real(16).
 	"-fdefault-real-8":          {"-fdefault-real-8", "-fdefault-double-8"},
-	"-fallow-argument-mismatch": {"-Wno-incompatible-implicit-interfaces", "-Wno-external-interface-mismatch", "-Wno-known-bad-implicit-interface"},
+	"-fallow-argument-mismatch": {"-Wno-incompatible-implicit-interfaces", "-Wno-known-bad-implicit-interface"},
 	"-pedantic-errors":          {"-pedantic", "-Werror"},
 }
 

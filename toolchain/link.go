@@ -125,7 +125,8 @@ func secondMain(traced, scratch string) error {
 	files := map[string]string{}
 	for _, found := range traceOfMain().FindAllStringSubmatch(traced, -1) {
 		file := found[1]
-		if found[2] != "definition of" || strings.HasSuffix(file, "c-runtime-start.c.o") {
+		// Natively a library's own main would not have been taken from its archive.
+		if found[2] != "definition of" || strings.HasSuffix(file, "c-runtime-start.c.o") || strings.HasSuffix(file, ")") {
 			continue
 		}
 		if object, temporary := strings.CutPrefix(file, scratch+"/"); temporary {

@@ -5,7 +5,7 @@ static void types(void) {
   float real = 0;
   if (rank == 0) MPI_Send(&one, 1, MPI_INT, 2, 0, WORLD);                      // types:message "sends 1 of MPI_INT"
   if (rank == 2) MPI_Recv(&real, 1, MPI_FLOAT, 0, 0, WORLD, MPI_STATUS_IGNORE); // types:message "1 of MPI_FLOAT"
-  MPI_Bcast(&real, 1, rank == 2 ? MPI_FLOAT : MPI_INT, 0, WORLD);              // collective:types "expects 1 of MPI_FLOAT"
+  MPI_Bcast(rank == 2 ? &real : (void *)cells, 1, rank == 2 ? MPI_FLOAT : MPI_INT, 0, WORLD); // collective:types "expects 1 of MPI_FLOAT"
 }
 
 static void overlaps(void) {
@@ -25,7 +25,7 @@ static void overruns(void) {
   MPI_Bcast(block, 2, MPI_INT, 0, WORLD);            // overrun:call
   MPI_Free_mem(block);
   MPI_Win_allocate(10 * sizeof(int), 1, MPI_INFO_NULL, WORLD, &part, &small); // overrun:load
-  for (int i = 0; i <= 10; i++) sink = part[i];                               // overrun:load "bytes 0-43"
+  for (int i = 0; i <= 10; i++) sink = part[i];                               // overrun:load "bytes 40-43"
   MPI_Win_free(&small);
 }
 

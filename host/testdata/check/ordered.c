@@ -4,7 +4,7 @@
 static void neighbours(void) {
   char *bytes = (char *)cells;
   FENCE();
-  for (int i = rank; i < 300 && rank < 2; i += 3) MPI_Put(&one, 1, MPI_CHAR, 2, i, 1, MPI_CHAR, win);
+  for (int i = rank; i < 300 && rank < 2; i += 3) MPI_Put("x", 1, MPI_CHAR, 2, i, 1, MPI_CHAR, win);
   for (int i = 0; i < 1200 && rank == 2; i += 4) memset(bytes + i + 1, 0, 3);
   ADD(MPI_INT, MPI_SUM, 2, 400);
   int old, same;

@@ -17,7 +17,7 @@ static void operations(void) {
     PUT(2, 1);                     // race:puts
     GET(&got, 2, 2);               // race:get
     ADD(MPI_INT, MPI_MAX, 2, 3);   // race:ops
-    ADD(MPI_FLOAT, MPI_SUM, 2, 4); // race:types
+    MPI_Accumulate(&(float){1}, 1, MPI_FLOAT, 2, 4, 1, MPI_FLOAT, MPI_SUM, win); // race:types
     PUT(2, 5);                     // race:plain
   }
   FENCE();

@@ -3,8 +3,12 @@
 package llvmir
 
 import (
+	"fmt"
+	"path"
 	"slices"
 	"strings"
+
+	"wrun/internal/pattern"
 )
 
 // editFunctions replaces the lines of each function, from "define" to the
@@ -49,3 +53,32 @@ func splitOperands(list string) []string {
 
 // EmitFlags make clang write the IR that this package edits.
 var EmitFlags = []string{"-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fno-discard-value-names"}
+
+// quote writes a text as LLVM does.
+func quote(text string) string {
+	var quoted strings.Builder
+	for _, c := range []byte(text) {
+		switch {
+		case c == '\\':
+			quoted.WriteString(`\\`)
+		case c < ' ' || c > '~' || c == '"':
+			fmt.Fprintf(&quoted, `\%02X`, c)
+		default:
+			quoted.WriteByte(c)
+		}
+	}
+	return `"` + quoted.String() + `"`
+}
+
+// RenameFile changes the name of a file in the debug information, which may give it from any folder on.
+func RenameFile(ir, from, to string) string {
+	ending := strings.TrimPrefix(quote(path.Base(from)), `"`)
+	return fileName().ReplaceAllStringFunc(ir, func(field string) string {
+		if strings.HasSuffix(field, ending) {
+			return "filename: " + quote(to)
+		}
+		return field
+	})
+}
+
+var fileName = pattern.New(`filename: "[^"]*"`)

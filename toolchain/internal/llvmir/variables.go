@@ -64,18 +64,22 @@ func (v *local) isInRegister() bool { return v != nil && v.info != "" && !v.inMe
 
 // describer edits the functions of one file.
 type describer struct {
-	origins map[string]string // by DILocalVariable, but for parameters: "ring.c:12 sum"
-	globals strings.Builder   // that it adds
-	values  int               // that it has named
+	origins    map[string]string // by DILocalVariable, but for parameters: "ring.c:12 sum"
+	mustInline map[string]bool   // attribute groups
+	globals    strings.Builder   // that it adds
+	values     int               // that it has named
 
 	locals map[string]*local
-	homes  []string // allocas, for the entry block
+	homes  []string // for the start of the entry block
 	out    []string
 }
 
 // DescribeLocals edits IR that has full debug information, as above.
 func DescribeLocals(ir string) string {
-	d := &describer{origins: map[string]string{}}
+	d := &describer{origins: map[string]string{}, mustInline: map[string]bool{}}
+	for _, found := range alwaysInlined().FindAllStringSubmatch(ir, -1) {
+		d.mustInline[" "+found[1]] = true
+	}
 	files := map[string]string{}
 	for _, found := range fileInfo().FindAllStringSubmatch(ir, -1) {
 		files[found[1]] = path.Base(found[2])
@@ -102,7 +106,7 @@ func (d *describer) editFunction(lines []string) []string {
 	}
 	for _, v := range d.locals {
 		if v.isGuarded() { // its frame must end when it returns
-			d.out[0] = withoutInlining(lines[0])
+			d.out[0] = d.withoutInlining(lines[0])
 		}
 	}
 	body := 1
@@ -112,14 +116,21 @@ func (d *describer) editFunction(lines []string) []string {
 	return slices.Insert(d.out, body, d.homes...)
 }
 
-var attributeGroup = pattern.New(`( #\d+)?( comdat.*| align \d+.*| personality .*| !dbg .*)$`)
+var (
+	attributeGroup = pattern.New(`^\)((?: \w*unnamed_addr)?)( #\d+)?`)
+	alwaysInlined  = pattern.New(`(?m)^attributes (#\d+) = \{.* alwaysinline `)
+)
 
-func withoutInlining(head string) string {
-	at := attributeGroup().FindStringIndex(head)
-	if at == nil {
-		return head
+// withoutInlining edits the head of a function, unless the source demands that it be inlined.
+func (d *describer) withoutInlining(line string) string {
+	head := parseSignature(line)
+	if head == nil {
+		return line
 	}
-	return head[:at[0]] + " noinline" + head[at[0]:]
+	if found := attributeGroup().FindStringSubmatch(head.after); found != nil && !d.mustInline[found[2]] {
+		head.after = found[0] + " noinline" + head.after[len(found[0]):]
+	}
+	return head.String()
 }
 
 // surveyLocals finds a function's allocas, and how each is used.
@@ -241,6 +252,8 @@ func (d *describer) declare(found, rest []string) {
 		d.storeHome(home, kind, name)
 	case v == nil || v.count != "": // only its address says where it is
 		home = d.newHome()
+		// Until then it is nowhere, and not where an earlier frame's bytes happen to point.
+		d.homes = append(d.homes, "  call void @wrun_check_home_i64(ptr "+home+", i64 0)")
 		d.storeHome(home, kind, name)
 		expression = strings.TrimSuffix("DW_OP_deref, "+expression, ", ")
 	case v.isInRegister():
@@ -299,7 +312,8 @@ func (d *describer) startUnset(name, origin string) {
 
 func (d *describer) newHome() string {
 	home := d.newName("%")
-	d.homes = append(d.homes, "  "+home+" = alloca i64, align 8")
+	// The optimiser would replace the place of anything but an array by a list of places.
+	d.homes = append(d.homes, "  "+home+" = alloca [1 x i64], align 8")
 	return home
 }
 

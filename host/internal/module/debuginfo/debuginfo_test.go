@@ -36,6 +36,21 @@ func load(t *testing.T, source string, module []byte) subject {
 	return subject{p, debuginfo.New(module, m), source}
 }
 
+// frame is what is public of a debuginfo.Frame.
+type frame struct {
+	Function, Place string
+	Library         bool
+}
+
+func (s subject) frames(sites ...job.Site) (all []frame) {
+	for _, f := range s.Frames(sites...) {
+		all = append(all, frame{f.Function, f.Place, f.Library})
+	}
+	return all
+}
+
+func (s subject) stack(err error) []frame { return s.frames(s.Trace(err)...) }
+
 // line gives the place of the line that has a comment.
 func (s subject) line(t *testing.T, comment string) string {
 	t.Helper()
@@ -50,16 +65,16 @@ func (s subject) line(t *testing.T, comment string) string {
 // checkStack compares the user's frames with pairs of a function and a line's comment.
 func (s subject) checkStack(t *testing.T, r *wasmtest.Run, pairs ...string) {
 	t.Helper()
-	var want []debuginfo.Frame
+	var want []frame
 	for pair := range slices.Chunk(pairs, 2) {
-		want = append(want, debuginfo.Frame{Function: pair[0], Place: s.line(t, pair[1])})
+		want = append(want, frame{Function: pair[0], Place: s.line(t, pair[1])})
 	}
 	if r.Err == nil {
 		t.Fatalf("%v did not fail", r.Args)
 	}
-	all := s.Stack(r.Err)
-	got := slices.DeleteFunc(slices.Clone(all), func(f debuginfo.Frame) bool { return f.Library || f.Place == "" })
-	if !slices.Equal(got, want) || debuginfo.UserPlace(all) != want[0].Place {
+	all := s.stack(r.Err)
+	got := slices.DeleteFunc(slices.Clone(all), func(f frame) bool { return f.Library || f.Place == "" })
+	if !slices.Equal(got, want) || debuginfo.UserPlace(s.Frames(s.Trace(r.Err)...)) != want[0].Place {
 		t.Errorf("%v: the stack is %v, want %v", r.Args, all, want)
 	}
 }
@@ -97,8 +112,8 @@ func TestC(t *testing.T) {
 
 			// Either the C stack overflows, with a trace, or wazero's does, without one.
 			overflow := run("recursion")
-			stack := append(s.Stack(overflow.Err), s.Frames(overflow.Site())...)
-			if !slices.Contains(stack, debuginfo.Frame{Function: "descend", Place: s.line(t, "recursion")}) {
+			stack := append(s.stack(overflow.Err), s.frames(overflow.Site())...)
+			if !slices.Contains(stack, frame{Function: "descend", Place: s.line(t, "recursion")}) {
 				t.Errorf("%v: the stack is %v", overflow.Err, stack)
 			}
 		})
@@ -117,7 +132,7 @@ func TestWithoutLines(t *testing.T) {
 	s := load(t, "", wasmtest.Text(t, `(module (import "wrun_mpi_1" "MPI_Finalize" (func $call))
 	  (func $named (call $call) (call 2)) (func unreachable) (export "_start" (func $named)))`))
 	r := s.Run(t, &wasmtest.Run{})
-	if got, want := s.Stack(r.Err), []debuginfo.Frame{{Function: "function 2"}, {Function: "named"}}; !slices.Equal(got, want) {
+	if got, want := s.stack(r.Err), []frame{{Function: "function 2"}, {Function: "named"}}; !slices.Equal(got, want) {
 		t.Errorf("the stack is %v, want %v", got, want)
 	}
 	for site, want := range map[job.Site]string{r.Sites[0]: "named", 0: "", 1 << 30: ""} {
@@ -125,7 +140,7 @@ func TestWithoutLines(t *testing.T) {
 			t.Errorf("site %d is at %q, want %q", site, got, want)
 		}
 	}
-	if got := s.Stack(errors.New("not a trap")); got != nil {
+	if got := s.stack(errors.New("not a trap")); got != nil {
 		t.Errorf("an error without a trace has the stack %v", got)
 	}
 }

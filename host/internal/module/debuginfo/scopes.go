@@ -98,7 +98,7 @@ type scope struct {
 // scopes finds the compilation unit of an address in a function, and the scopes that hold it, outermost first.
 func (t *dwarfTable) scopes(function int, address uint64) (unit *dwarf.Entry, scopes []scope) {
 	found := t.indexed().functions[function]
-	if found.entry == found.unit { // line tables alone leave out a function that has no inlined call
+	if found.entry == nil || found.entry.Tag == dwarf.TagCompileUnit { // line tables alone leave out a function that has no inlined call
 		return found.unit, nil
 	}
 	owners := map[*dwarf.Entry]int{}

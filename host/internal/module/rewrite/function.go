@@ -18,7 +18,8 @@ type function struct {
 	spare    []wasm.Instr // the code of the pass before, kept for its storage
 	at       uint32       // the original offset that emitted instructions stand for
 	landings [][]wasm.Instr
-	bounds   map[wasm.Label]bound // of the unroller's loops
+	bounds   map[wasm.Label]bound    // of the unroller's loops
+	inputs   map[wasm.Label][]uint32 // the locals that their rounds read, by the label of the slow form
 
 	probe    Probe // the flags that its probes share, in a checked module
 	declares bool  // it gives some of its locals guard zones
@@ -30,6 +31,7 @@ func (f *function) load(i int) error {
 	f.header = f.original.Functions[i]
 	f.landings = nil
 	f.bounds = map[wasm.Label]bound{}
+	f.inputs = map[wasm.Label][]uint32{}
 	f.declares = false
 	f.header.Locals = slices.Clip(f.header.Locals)
 	f.localTypes = slices.Clone(f.original.Types[f.header.Type].Params)

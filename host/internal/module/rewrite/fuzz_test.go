@@ -29,8 +29,8 @@ func FuzzRewrite(f *testing.F) {
 		return compiled.Close(ctx)
 	}
 	f.Fuzz(func(t *testing.T, module []byte) {
-		for _, record := range []bool{false, true} {
-			m, err := rewrite.Rewrite(module, rewrite.Options{Record: record})
+		for _, check := range []bool{false, true} {
+			m, err := rewrite.Rewrite(module, rewrite.Options{Check: check})
 			if err != nil {
 				if strings.ContainsAny(err.Error(), "\r\n") {
 					t.Fatalf("the error is not one line: %q", err)

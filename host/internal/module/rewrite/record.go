@@ -203,7 +203,7 @@ func markGoFrames(code []wasm.Instr) {
 		}
 		rest := len(stack) - int(effect.Pops)
 		if effect.Access && stack[rest] {
-			code[i].High = uncheckedMark
+			code[i].High |= uncheckedMark
 		}
 		stack = stack[:rest]
 		if effect.Pushes > 0 {

@@ -51,7 +51,7 @@ func (r *recorder) enterLoop(code []wasm.Instr, head int) (tickBefore map[int]bo
 	for _, acc := range it.accesses {
 		in, address := body[acc.place], acc.address.value
 		stride, ok := it.stride(address, r.addresses)
-		if !ok || acc.conditional || in.High == uncheckedMark {
+		if !ok || acc.conditional || in.High&uncheckedMark != 0 {
 			continue
 		}
 		if exits[acc.place] != lastExits {
@@ -70,7 +70,7 @@ func (r *recorder) enterLoop(code []wasm.Instr, head int) (tickBefore map[int]bo
 		}
 		a, _ := in.Op.Access()
 		walks[i].Steps = append(walks[i].Steps, Step{r.probeAt(in.At, a.Writes), int(int32(address.constant - starts[i].constant)), a.Width, len(tickBefore) - 1})
-		code[head+1+acc.place].High = walkedMark
+		code[head+1+acc.place].High |= walkedMark
 	}
 	for i, w := range walks {
 		r.sum(starts[i], r.addresses)

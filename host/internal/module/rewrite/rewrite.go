@@ -20,7 +20,7 @@ import (
 )
 
 // Version changes whenever Rewrite's output does. It belongs in cache keys.
-const Version = "12"
+const Version = "13"
 
 // What a rewritten module imports and exports, besides what the original did.
 const (
@@ -155,15 +155,15 @@ func (f *function) rewrite() error {
 		return err
 	}
 	f.markSites()
-	if f.checking == nil {
+	if f.checking == nil { // inlining would only multiply the checks
 		f.inlineSDK()
-		f.renumberCode(f.Code)
-		f.unroll()
-	} else { // those two would only multiply the checks
-		f.renumberCode(f.Code)
+	}
+	f.renumberCode(f.Code)
+	if f.checking != nil {
 		f.flagProbes()
 		f.replaceMarkers()
 	}
+	f.unroll()
 	f.hideHighConstants()
 	f.meter()
 	if f.checking != nil && f.isChecked(f.moved(f.index)) {

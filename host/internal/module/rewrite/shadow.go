@@ -29,7 +29,7 @@ func (f *function) shadow() {
 		case in.Op == wasm.MemorySize || in.Op == wasm.MemoryGrow:
 			s.taint.step(in)
 			s.hideShadow()
-		case isAccess && isChecked && in.High != uncheckedMark:
+		case isAccess && isChecked && in.High&uncheckedMark == 0:
 			s.access(in, access)
 		case isChecked && (in.Op == wasm.MemoryCopy || in.Op == wasm.MemoryFill || in.Op == wasm.MemoryInit):
 			s.bulk(in)
@@ -65,19 +65,31 @@ func (f *function) rarely(condition, code func()) {
 func (s *shadower) access(in wasm.Instr, a wasm.Access) {
 	operands := s.taint.pop(1 + len(a.Above))
 	s.taint.use(Address, operands[0])
-	address := s.temp(wasm.I32, addressTemp)
-	s.setAside(a.Above)
-	s.emit(set(address))
 	var stored origins
 	if a.Writes {
 		stored = operands[len(operands)-1]
 	}
-	_, pushes := in.Op.Arity()
-	loaded := s.taint.newResult(pushes > 0 && len(a.Above) == 0, stored)
 	probe := s.probeAt(in.At, a.Writes)
-	if in.High == walkedMark {
+	if in.High&walkedMark != 0 {
 		probe |= unloggedProbe
 	}
+	isCleared := in.High&clearedMark != 0 && probe&unloggedProbe != 0
+	var loaded origins
+	if !isCleared || len(stored) > 0 {
+		loaded = s.look(in, a, probe, stored)
+	}
+	s.keep(in)
+	if _, pushes := in.Op.Arity(); pushes > 0 {
+		s.taint.push(loaded)
+	}
+}
+
+// look comes before an access, and calls its helper if need be. It returns the origins of what is loaded.
+func (s *shadower) look(in wasm.Instr, a wasm.Access, probe Probe, stored origins) origins {
+	address := s.temp(wasm.I32, addressTemp)
+	s.setAside(a.Above)
+	s.emit(set(address))
+	loaded := s.taint.newResult(!a.Writes && len(a.Above) == 0, stored)
 	s.rarely(func() {
 		s.isRemarkable(address, in.Index, a.Width, probe&unloggedProbe == 0)
 		s.taint.orAny(stored)
@@ -95,10 +107,7 @@ func (s *shadower) access(in wasm.Instr, a wasm.Access) {
 	})
 	s.emit(get(address))
 	s.takeBack(a.Above)
-	s.keep(in)
-	if pushes > 0 {
-		s.taint.push(loaded)
-	}
+	return loaded
 }
 
 var shadowLoads = map[int]wasm.Op{1: wasm.I64Load8U, 2: wasm.I64Load16U, 4: wasm.I64Load32U, 8: wasm.I64Load, 16: wasm.I64Load}

@@ -125,7 +125,9 @@ func (p Probe) InLeaf() bool { return p&leafProbe != 0 }
 
 // Marks that a pass leaves in an instruction's High for a later one.
 const (
-	walkedMark    = 1 + iota // on an access: a Walk stands for it in the log
-	uncheckedMark            // on an access: it is no business of the checker's
-	addressMark              // on a br_if: its condition is made from an address
+	walkedMark    = 1 << iota // on an access: a Walk stands for it in the log
+	clearedMark               // on an access: its loop has looked at its shadow, and found nothing but Watched
+	uncheckedMark             // on an access: it is no business of the checker's
+	addressMark               // on a br_if: its condition is made from an address
+	roundMark                 // on a br_if: it guards a round of an unrolled loop
 )

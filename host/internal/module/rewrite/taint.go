@@ -154,7 +154,7 @@ func (t *taint) use(how Request, o origins) {
 	t.rarely(func() { t.emitAny(o) }, func() {
 		t.emit(i32(int32(how)))
 		t.emitOrigin(o)
-		t.emit(i32(int32(t.probeAt(t.function.at, false))), indexed(wasm.Call, t.helpers.use()))
+		t.emit(i32(int32(t.probeAt(t.at, false))), indexed(wasm.Call, t.helpers.use()))
 		for _, twin := range o {
 			t.emit(i32(0), set(twin))
 		}
@@ -267,10 +267,10 @@ func mixesBits(o wasm.Op) bool {
 	return o == wasm.I32And || o == wasm.I32Or || o == wasm.I64And || o == wasm.I64Or || o.IsVector()
 }
 
-// onlyNarrows reports whether an instruction makes a bool or a byte of its first operand.
+// onlyNarrows reports whether an instruction makes a bool or a shorter integer of its first operand.
 func (t *taint) onlyNarrows(o wasm.Op) bool {
 	isConstant := t.previous.Op == wasm.I32Const || t.previous.Op == wasm.I64Const
-	return (o == wasm.I32And || o == wasm.I64And) && isConstant && (t.previous.Value == 1 || t.previous.Value == 0xff)
+	return (o == wasm.I32And || o == wasm.I64And) && isConstant && slices.Contains([]int64{1, 0xff, 0xffff, 0xffff_ffff}, t.previous.Value)
 }
 
 func (t *taint) ifAllUnset(operands []origins) origins {
@@ -366,6 +366,10 @@ func (t *taint) pass(arguments []origins) bool {
 
 // control follows the block structure. A block's results count as set: compilers seldom give one any.
 func (t *taint) control(in wasm.Instr) {
+	if in.High == roundMark {
+		t.guardRound(in)
+		return
+	}
 	if in.Op == wasm.If || in.Op == wasm.BrIf || in.Op == wasm.BrTable {
 		how := Decide
 		if in.High == addressMark {

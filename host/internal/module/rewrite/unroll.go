@@ -142,15 +142,16 @@ func (u *unroller) loop(loop []wasm.Instr) {
 		return
 	}
 	u.at, u.longs.taken, u.ints.taken = body[0].At, 0, 0
-	r := round{it: it, body: body, arrays: arrays, copies: copies, done: u.NewLabel()}
-	slow, again := u.NewLabel(), u.NewLabel()
-	u.emit(labelled(wasm.Block, r.done), labelled(wasm.Block, slow), labelled(wasm.Loop, again))
-	rounds := u.guard(arrays, copies, slow)
-	if end, counted := it.countdown(body); counted {
+	r := round{it: it, body: body, arrays: arrays, copies: copies, done: u.NewLabel(), slow: u.NewLabel()}
+	again := u.NewLabel()
+	u.emit(labelled(wasm.Block, r.done), labelled(wasm.Block, r.slow), labelled(wasm.Loop, again))
+	rounds := u.guard(arrays, copies, r.slow)
+	// A checked round has a second way out, so it cannot be paid for beforehand.
+	if end, counted := it.countdown(body); counted && u.checking == nil {
 		u.skipTests(r, end, rounds)
 	}
 	u.repeat(r, rounds, -1)
-	u.emit(labelled(wasm.Br, again), labelled(wasm.End, again), labelled(wasm.End, slow))
+	u.emit(labelled(wasm.Br, again), labelled(wasm.End, again), labelled(wasm.End, r.slow))
 	u.keep(head)
 	u.keep(body...)
 	u.keep(end)
@@ -165,6 +166,7 @@ type round struct {
 	arrays []*array
 	copies int
 	done   wasm.Label // where the loop ends
+	slow   wasm.Label // where the original loop starts
 }
 
 // repeat emits a loop that runs one more round than a local says. It leaves out the branch at the place skipped, if there is one.
@@ -174,6 +176,9 @@ func (u *unroller) repeat(r round, rounds uint32, skipped int) {
 	u.bounds[head] = bound{rounds, skipped >= 0}
 	u.emit(labelled(wasm.Loop, head))
 	u.locate(r.arrays)
+	if u.checking != nil {
+		u.clearShadow(r)
+	}
 	counters := u.saveCounters(r.it)
 	body := slices.Clone(r.body)
 	if skipped >= 0 {
@@ -304,7 +309,11 @@ func (u *unroller) locate(arrays []*array) {
 	for _, a := range arrays {
 		a.base = u.take(u.addresses)
 		u.sum(linear{terms: a.terms, constant: a.low}, u.addresses)
-		u.emit(indexed(wasm.LocalTee, a.base), wasm.Instr{Op: wasm.I32Load8U, Index: uint32(a.high - a.low - 1), Value: deadLoad}, op(wasm.Drop))
+		highest := uint32(a.high - a.low - 1)
+		if u.checking != nil {
+			highest += ShadowAt
+		}
+		u.emit(tee(a.base), wasm.Instr{Op: wasm.I32Load8U, Index: highest, Value: deadLoad, High: uncheckedMark}, op(wasm.Drop))
 	}
 }
 
@@ -364,6 +373,7 @@ func (u *unroller) copyBody(body []wasm.Instr, arrays []*array, n int) {
 		for _, acc := range a.accesses {
 			bases[acc.address.producer] = a.base
 			body[acc.place].Index += uint32(acc.address.value.constant + int64(n)*a.stride - a.low)
+			body[acc.place].High |= clearedMark
 		}
 	}
 	labels := map[wasm.Label]wasm.Label{}

@@ -102,11 +102,15 @@ const (
 	TableSize          Op = 0xfc10
 	TableFill          Op = 0xfc11
 	V128Load           Op = 0xfd00
+	V128Load8Splat     Op = 0xfd07
+	V128Load16Splat    Op = 0xfd08
 	V128Store          Op = 0xfd0b
 	V128Const          Op = 0xfd0c
 	V128And            Op = 0xfd4e
 	V128Or             Op = 0xfd50
 	V128AnyTrue        Op = 0xfd53
+	V128Load32Zero     Op = 0xfd5c
+	V128Load64Zero     Op = 0xfd5d
 	AtomicNotify       Op = 0xfe00
 )
 

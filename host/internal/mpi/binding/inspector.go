@@ -27,7 +27,11 @@ type inspector struct {
 }
 
 func (in *inspector) use(writes bool) memcheck.Use {
-	return memcheck.Use{Call: in.r.call.Name, Site: in.r.guest.Site(), Writes: writes}
+	u := memcheck.Use{Call: in.r.call.Name, Site: in.r.guest.Site(), Writes: writes}
+	if writes {
+		u.Which = 1
+	}
+	return u
 }
 
 // check takes a buffer that may be unused, or a copy in the host.

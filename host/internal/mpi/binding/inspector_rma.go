@@ -80,11 +80,11 @@ func (in *inspector) accessing(w *win, a *rma.Access) (request ending, heldBack 
 		return request, heldBack
 	}
 	site := in.r.guest.Site()
-	for _, b := range [...]*datatype.Buffer{&a.Data, &a.Compare, &a.Result} {
+	for which, b := range [...]*datatype.Buffer{&a.Data, &a.Compare, &a.Result} {
 		if b.Type == nil {
 			continue
 		}
-		in.memory.CheckBuffer(b, memcheck.Use{Call: in.r.call.Name, Site: site, Writes: b == &a.Result})
+		in.memory.CheckBuffer(b, memcheck.Use{Call: in.r.call.Name, Site: site, Writes: b == &a.Result, Which: which})
 		if a.Request != nil {
 			request.then(in.lend(b))
 		} else {

@@ -93,7 +93,7 @@ func TestOnlyTheOldestAccessesAreForgotten(t *testing.T) {
 	}
 	p.add(2, 0)
 	p.add(3, stores-p.history.limit/2)
-	if found := p.Findings(); len(found) != 2 || found[0].Places[1] != "3" || IsFault(found[1].Kind) {
+	if found := p.Findings(); len(found) != 2 || found[0].Places[1] != "3" || job.IsFault(found[1].Kind) {
 		t.Errorf("want the race with the later store, and a note that others may be missed; got %v", found)
 	}
 }

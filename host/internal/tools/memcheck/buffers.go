@@ -15,6 +15,7 @@ type Use struct {
 	Call    string
 	Site    job.Site
 	Writes  bool
+	Which   int  // tells the buffers of one call apart
 	Exposes bool // it makes a window of the buffer, whose type is MPI_BYTE
 }
 
@@ -60,7 +61,7 @@ type fit struct {
 	made   job.Site // of a block
 }
 
-const fittedSites = 64
+const fittedSites = 251
 
 // CheckBuffer checks that a buffer lies within its object, and has that object's type.
 func (c *Checker) CheckBuffer(b *datatype.Buffer, u Use) {
@@ -78,7 +79,7 @@ func (c *Checker) CheckBuffer(b *datatype.Buffer, u Use) {
 		}
 	})
 	now := fit{site: u.Site, kind: b.Type, many: b.Count > 1, writes: u.Writes}
-	known := c.fitOf(now)
+	known := &c.fitted[(int(u.Site)*4+u.Which)%fittedSites]
 	isKnown := known.site == now.site && known.kind == now.kind && known.many == now.many && known.writes == now.writes
 	if isKnown && bad == hi && lo >= known.object.lo && hi <= known.object.hi {
 		return
@@ -112,14 +113,6 @@ func (c *Checker) CheckBuffer(b *datatype.Buffer, u Use) {
 		}
 	}
 	*known = now
-}
-
-func (c *Checker) fitOf(f fit) *fit {
-	hash := uint32(f.site)*2 + uint32(f.kind.Size())*6
-	if f.writes {
-		hash++
-	}
-	return &c.fitted[hash%fittedSites]
 }
 
 func (c *Checker) reportCount(b *datatype.Buffer, u Use, o *object, bytes span) {

@@ -40,8 +40,9 @@ type Recorder struct {
 
 	sources [256]knownSource
 	shapes  map[origin]*shape
-	loop    []walking // the walks of the latest loop
-	settled uint32    // the ticks that are accounted for
+	recent  [64]*shape // spares most looks at the map
+	loop    []walking  // the walks of the latest loop
+	settled uint32     // the ticks that are accounted for
 	touched touched
 }
 

@@ -57,52 +57,54 @@ func instructions() (plain, others []instruction) {
 // Of the 64 KiB that the test's modules use, these are watched.
 const watchedFrom, watchedTo = 20_000, 40_000
 
-// lazyMemory spares each run the clearing of a recorder's memory.
+// lazyMemory spares each run the clearing of the room between a memory and its shadow.
 type lazyMemory struct{ *memory.Linear }
 
-func (lazyMemory) Free() {}
+func (m lazyMemory) Reallocate(size uint64) []byte { return m.Whole()[:size] }
+func (lazyMemory) Free()                           {}
 
-// run runs a module's function f with a short turn, and gives the watched bytes that it touched, and its steps.
-func run(t wasmtest.TB, text string, recorded bool) (got byteSets, steps uint64) {
+// run runs a module's function f with a short turn, and gives the watched bytes that it touched.
+func run(t wasmtest.TB, text string) byteSets {
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
 			t.Fatalf("%v\n%s", err, text)
 		}
 	}
-	m, err := rewrite.Rewrite(wasmtest.Text(t, `(module (memory 1) (data "hello") (func (export "f") (local $i i32) `+text+`))`), rewrite.Options{Record: recorded})
+	m, err := rewrite.Rewrite(wasmtest.Text(t, `(module (memory 1) (data "hello") (func (export "f") (local $i i32) `+text+`))`), rewrite.Options{Check: true})
 	must(err)
 	ctx := context.Background()
 	runtime := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithCoreFeatures(rewrite.Features))
 	defer runtime.Close(ctx)
 	var r *Recorder
 	var guest api.Module
-	got = byteSets{}
+	got := byteSets{}
 	drain := func() { r.Drain(got.addAll) }
-	budget := func() api.MutableGlobal { return guest.ExportedGlobal(rewrite.BudgetExport).(api.MutableGlobal) }
-	_, err = runtime.NewHostModuleBuilder(rewrite.YieldModule).
-		NewFunctionBuilder().WithFunc(func() { steps += 3000; budget().Set(budget().Get() + 3000) }).Export(rewrite.YieldName).
-		NewFunctionBuilder().WithFunc(drain).Export(rewrite.FullName).Instantiate(ctx)
-	must(err)
-	if recorded {
-		reserved, err := memory.Reserve(rewrite.RecorderSize)
-		must(err)
-		defer reserved.Release()
-		untouched := experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return lazyMemory{reserved} })
-		_, err = runtime.InstantiateWithConfig(experimental.WithMemoryAllocator(ctx, untouched), rewrite.RecorderBinary(), wazero.NewModuleConfig().WithName(rewrite.RecorderModule))
-		must(err)
-		r = New(Program{m.Walks, func(job.Site) job.Site { return 1 }}, reserved.Bytes(), make([]byte, 1<<16),
-			func() uint32 { return uint32(guest.ExportedGlobal(rewrite.TicksExport).Get()) }, drain)
-		r.Watch(watchedFrom, watchedTo, true)
+	yield := func() { guest.ExportedGlobal(rewrite.BudgetExport).(api.MutableGlobal).Set(3000) }
+	serve := func(_ uint32, _, _, _, _ uint64) uint64 {
+		drain()
+		return 0
 	}
-	guest, err = runtime.Instantiate(ctx, m.Binary)
+	_, err = runtime.NewHostModuleBuilder(rewrite.YieldModule).
+		NewFunctionBuilder().WithFunc(yield).Export(rewrite.YieldName).
+		NewFunctionBuilder().WithFunc(serve).Export(rewrite.CheckName).Instantiate(ctx)
+	must(err)
+	reserved, err := memory.Reserve(rewrite.ShadowAt + memory.PageSize)
+	must(err)
+	defer reserved.Release()
+	spare, err := memory.Reserve(SpareSize)
+	must(err)
+	defer spare.Release()
+	ticks := func() uint32 { return uint32(guest.ExportedGlobal(rewrite.TicksExport).Get()) }
+	r = New(Program{m.Walks, func(job.Site) job.Site { return 1 }}, reserved.Whole(), spare.Whole(), ticks, drain)
+	r.Watch(watchedFrom, watchedTo, true)
+	untouched := experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return lazyMemory{reserved} })
+	guest, err = runtime.Instantiate(experimental.WithMemoryAllocator(ctx, untouched), m.Binary)
 	must(err)
 	_, err = guest.ExportedFunction("f").Call(ctx)
 	must(err)
-	if recorded {
-		drain()
-	}
-	return got, steps - budget().Get()
+	drain()
+	return got
 }
 
 // compare checks that got has all of want's watched bytes, and no byte that want has not.
@@ -128,15 +130,14 @@ func TestEveryInstructionIsRecorded(t *testing.T) {
 	// Only the last byte of one, and the first of the other, is watched.
 	text += fmt.Sprintf("(drop (v128.load (i32.const %d))) (drop (v128.load (i32.const %d)))", watchedFrom-15, watchedTo-1)
 	want.add(sourceAt(1, false), datatype.Run{Addr: watchedFrom - 15, Len: 16, Count: 2, Stride: watchedTo - 1 - (watchedFrom - 15)})
-	got, _ := run(t, text, true)
-	compare(t, got, want, text)
+	compare(t, run(t, text), want, text)
 }
 
 func TestAnArrayLoopIsOneWalk(t *testing.T) {
 	for _, ending := range []string{"", "(br $out)"} {
 		m, err := rewrite.Rewrite(wasmtest.Text(t, `(module (memory 1) (func (local $p i32) (block $out (loop $again
 			(i32.store (local.get $p) (i32.load offset=4 (local.get $p)))
-			(br_if $again (local.tee $p (i32.add (local.get $p) (i32.const 400))))`+ending+`))))`), rewrite.Options{Record: true})
+			(br_if $again (local.tee $p (i32.add (local.get $p) (i32.const 400))))`+ending+`))))`), rewrite.Options{Check: true})
 		if err != nil || len(m.Walks) == 0 || slices.ContainsFunc(m.Walks, func(w rewrite.Walk) bool { return !w.First }) {
 			t.Errorf("with %q: got %v, %v", ending, m.Walks, err)
 		}
@@ -187,10 +188,6 @@ func TestLoopsAreRecordedExactly(t *testing.T) {
 			"(block $out (loop $again %s (br_if $again %s) (br $out)))",
 			"(loop $again (block $out %s (if %s (then (br $again)))))",
 		}).Draw(t, "shape"), text, more)
-		got, steps := run(t, text, true)
-		compare(t, got, want, text)
-		if _, unrecorded := run(t, text, false); steps != unrecorded {
-			t.Fatalf("%d steps, and %d without recording\n%s", steps, unrecorded, text)
-		}
+		compare(t, run(t, text), want, text)
 	})
 }

@@ -17,7 +17,7 @@ type walking struct {
 // shape is what one iteration of a walk touches, from the walk's address.
 type shape struct {
 	*rewrite.Walk
-	caller uint32
+	origin origin
 	bounds span
 	// blocks[n] is what the first n+1 phases touch, with each line's neighbouring accesses joined.
 	// Looking lines up is slow, so it is nil until the walk first meets watched bytes.
@@ -26,16 +26,26 @@ type shape struct {
 	whole []piece
 }
 
-func (r *Recorder) enter(o origin, addr, ticks uint32) {
+func (r *Recorder) shapeOf(o origin) *shape {
+	recent := &r.recent[uint32(o.probe)%uint32(len(r.recent))]
+	if *recent != nil && (*recent).origin == o {
+		return *recent
+	}
 	s := r.shapes[o]
 	if s == nil {
 		i, _ := o.probe.Walk()
-		s = &shape{Walk: &r.program.Walks[i], caller: o.caller}
+		s = &shape{Walk: &r.program.Walks[i], origin: o}
 		for _, step := range s.Steps {
 			s.bounds = span{min(s.bounds.lo, step.Offset), max(s.bounds.hi, step.Offset+step.Width)}
 		}
 		r.shapes[o] = s
 	}
+	*recent = s
+	return s
+}
+
+func (r *Recorder) enter(o origin, addr, ticks uint32) {
+	s := r.shapeOf(o)
 	if s.First {
 		r.settle(ticks)
 		r.loop = r.loop[:0]
@@ -90,7 +100,7 @@ func (r *Recorder) findBlocks(s *shape) {
 	for phase := range s.Phases {
 		for _, step := range s.Steps {
 			if step.Phase == phase {
-				blocks = append(blocks, piece{r.sourceOf(origin{step.Probe, s.caller}), solid(step.Offset, step.Width)})
+				blocks = append(blocks, piece{r.sourceOf(origin{step.Probe, s.origin.caller}), solid(step.Offset, step.Width)})
 			}
 		}
 		slices.SortFunc(blocks, func(a, b piece) int { return cmp.Or(int(a.source-b.source), a.Addr-b.Addr) })

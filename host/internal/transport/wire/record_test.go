@@ -25,6 +25,7 @@ var examples = []Record{
 	&Update{1, []uint64{0, 5}, 2, []datatype.Run{{Addr: 1, Len: 2, Count: 1}}},
 	&Observation{true, 1},
 	&Clock{1, 2, 3},
+	&Gaps{1, 2},
 }
 
 func TestEveryKindComesBackAsItWent(t *testing.T) {
