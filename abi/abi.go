@@ -78,3 +78,9 @@ const (
 	ProducerChecked     = "wrun-checked"     // and it tells the checker where they lie
 	ProducerSanitized   = "wrun-sanitized"   // and it wants its memory checked in every run
 )
+
+// ThreadsModule is what a module imports threads from. One that imports SpawnImport can start them.
+const (
+	ThreadsModule = "wrun_threads_1"
+	SpawnImport   = "spawn"
+)

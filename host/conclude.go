@@ -162,8 +162,14 @@ func (result *Result) fail(failure *job.Failure, ranks []job.RankReport) {
 			continue
 		}
 		finding.Ranks = append(finding.Ranks, r.Rank)
-		if r.Place != "" && !slices.Contains(finding.Places, r.Place) {
-			finding.Places = append(finding.Places, r.Place)
+		positions := r.Positions()
+		if failure.Verdict != job.Deadlock && failure.Verdict != job.Timeout {
+			positions = positions[:1]
+		}
+		for _, at := range positions {
+			if at.Place != "" && !slices.Contains(finding.Places, at.Place) {
+				finding.Places = append(finding.Places, at.Place)
+			}
 		}
 	}
 	result.Findings = slices.Insert(result.Findings, 0, newFinding(finding))
@@ -173,8 +179,13 @@ func (result *Result) fail(failure *job.Failure, ranks []job.RankReport) {
 // if a library makes a call of its own after calling the user back, as Go's mpi.Run does.
 func withPlaces(waits []job.Wait, ranks []job.RankReport) []job.Wait {
 	for i, w := range waits {
-		if w.Call != "" && !w.Earlier && w.Rank >= 0 && int(w.Rank) < len(ranks) {
-			waits[i].Place = cmp.Or(ranks[w.Rank].Place, w.Place)
+		if w.IsRemote || w.Ended || w.Earlier || w.Rank < 0 || int(w.Rank) >= len(ranks) {
+			continue
+		}
+		for _, at := range ranks[w.Rank].Positions() {
+			if at.Thread == w.Thread {
+				waits[i].Place = cmp.Or(at.Place, w.Place)
+			}
 		}
 	}
 	return waits
@@ -218,7 +229,7 @@ func withoutSymptoms(findings []job.Finding) []job.Finding {
 func newFinding(f job.Finding) Finding {
 	finding := Finding{Kind: f.Kind, Message: f.Message, Places: f.Places, Ranks: rankNumbers(f.Ranks), Stack: newFrames(f.Frames)}
 	if len(f.Frames) > 0 {
-		finding.Message += fmt.Sprintf("\nstack of rank %d:%s", f.Ranks[0], job.FrameTable(f.Frames))
+		finding.Message += "\nstack of " + f.Thread.Name(f.Ranks[0]) + ":" + job.FrameTable(f.Frames)
 	}
 	return finding
 }

@@ -12,7 +12,8 @@ import (
 // Stack says where some ranks were when the job ended. They were in the same calls, at the same lines.
 type Stack struct {
 	Ranks  []int   `json:"ranks"`
-	Frames []Frame `json:"frames"` // innermost first
+	Thread int     `json:"thread,omitempty"` // of each of them; 0 is that of main
+	Frames []Frame `json:"frames"`           // innermost first
 }
 
 // Frame is one function of a stack.
@@ -41,6 +42,7 @@ const (
 // alike is ranks whose stacks differ only in their values.
 type alike struct {
 	ranks  []job.Rank
+	thread job.Thread
 	stacks [][]job.Frame
 	failed bool
 }
@@ -50,21 +52,24 @@ func foldStacks(ranks []job.RankReport) []*alike {
 	var groups []*alike
 	byShape := map[string]*alike{}
 	for _, r := range ranks {
-		if len(r.Stack) == 0 {
-			continue
+		hasFailed := r.Outcome == job.Trap || r.Outcome == job.MPIError || r.Outcome == job.Steps
+		for _, at := range r.Positions() {
+			if len(at.Stack) == 0 {
+				continue
+			}
+			failed := hasFailed && at.Thread == r.Thread
+			shape := fmt.Sprint(failed, at.Thread)
+			for _, f := range at.Stack {
+				shape += fmt.Sprint("\n", f.Function, " ", f.Place, " ", len(f.Variables))
+			}
+			if byShape[shape] == nil {
+				byShape[shape] = &alike{thread: at.Thread, failed: failed}
+				groups = append(groups, byShape[shape])
+			}
+			g := byShape[shape]
+			g.ranks = append(g.ranks, r.Rank)
+			g.stacks = append(g.stacks, at.Stack)
 		}
-		failed := r.Outcome == job.Trap || r.Outcome == job.MPIError || r.Outcome == job.Steps
-		shape := fmt.Sprint(failed)
-		for _, f := range r.Stack {
-			shape += fmt.Sprint("\n", f.Function, " ", f.Place, " ", len(f.Variables))
-		}
-		if byShape[shape] == nil {
-			byShape[shape] = &alike{failed: failed}
-			groups = append(groups, byShape[shape])
-		}
-		g := byShape[shape]
-		g.ranks = append(g.ranks, r.Rank)
-		g.stacks = append(g.stacks, r.Stack)
 	}
 	failed := slices.DeleteFunc(slices.Clone(groups), func(g *alike) bool { return !g.failed })
 	return append(failed, slices.DeleteFunc(groups, func(g *alike) bool { return g.failed })...)
@@ -106,9 +111,9 @@ func (result *Result) addStacks(ranks []job.RankReport) (text string) {
 	groups := foldStacks(ranks)
 	for i, g := range groups[:min(len(groups), maxStacks)] {
 		frames := g.frames()
-		result.Stacks = append(result.Stacks, Stack{Ranks: rankNumbers(g.ranks), Frames: newFrames(frames)})
+		result.Stacks = append(result.Stacks, Stack{Ranks: rankNumbers(g.ranks), Thread: int(g.thread), Frames: newFrames(frames)})
 		if i < maxShownStacks {
-			text += "\nstack of " + node.NameRanks(g.ranks) + ":" + job.FrameTable(frames)
+			text += "\nstack of " + node.NameRanks(g.ranks) + g.thread.Suffix() + ":" + job.FrameTable(frames)
 		}
 	}
 	if len(groups) > maxShownStacks {

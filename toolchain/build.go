@@ -46,6 +46,11 @@ func (t Toolchain) Build(ctx context.Context, program string) (string, error) {
 	return r.buildGo(ctx, program)
 }
 
+var openMPLine = pattern.New(`(?mi)^(?:\x{feff})?[ \t]*(?:#[ \t]*(?:pragma[ \t]+omp\b|include[ \t]*[<"]omp\.h)|[!c*]\$omp\b|use[ \t]+omp_lib)|_Pragma[ \t]*\([ \t]*"omp\b`)
+
+// UsesOpenMP reports whether a source in C, C++ or Fortran has a directive, or names OpenMP's header or module.
+func UsesOpenMP(source []byte) bool { return openMPLine().Match(source) }
+
 func moduleName(program string) string {
 	return withExtension(filepath.Base(program), ".wasm")
 }
@@ -71,6 +76,8 @@ func (t *Toolchain) buildSource(ctx context.Context, source input) (string, erro
 			depFlags: []string{"-MMD", "-MF", rule, "-MT", "module"},
 		}
 		inv.exact = t.Exact
+		text, _ := os.ReadFile(t.path(source.arg)) // the compiler will tell of a file that cannot be read
+		inv.openMP = UsesOpenMP(text)
 		if source.language == Fortran {
 			inv.flags = []string{"-J", dir}
 		}

@@ -49,7 +49,7 @@ func (d *driver) cFlags(u unit) []string {
 		flags = append(flags, defaultOptimization...)
 	}
 	if u.inv.openMP {
-		flags = append(flags, "-D_OPENMP=201511", "-Wno-source-uses-openmp", "-Wno-unknown-pragmas")
+		flags = append(flags, "-fopenmp=libomp")
 	}
 	flags = slices.Concat(flags, []string{"-gline-tables-only"}, u.inv.flags)
 	if u.inv.exact {
@@ -76,7 +76,7 @@ func (d *driver) compileC(ctx context.Context, u unit) error {
 	}
 	// WebAssembly has no common symbols, which -fcommon asks for. Weak ones merge in the same way.
 	ir = llvmir.StandardMain(commonSymbol().ReplaceAllString(ir, "$1 = weak "))
-	ir = llvmir.WidenVariadics(ir)
+	ir = llvmir.WidenVariadics(llvmir.PassRegionCallers(ir))
 	if !u.inv.optimized {
 		ir = llvmir.KeepPolls(ir)
 		// That a new block overlaps nothing still holds, and lets loops over it be vectorised.

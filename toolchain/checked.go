@@ -12,15 +12,13 @@ import (
 // keepLinesApart stops the optimiser from making one instruction of like ones in two branches, which has neither's line.
 var keepLinesApart = []string{"-mllvm", "-simplifycfg-hoist-common=false", "-mllvm", "-simplifycfg-sink-common=false", "-mllvm", "-enable-tail-merge=false"}
 
-// addSanitizers takes the list of -fsanitize. wrun's own checks stand in for those of memory.
+// addSanitizers takes the list of -fsanitize. wrun's own checks stand in for those of memory and of races.
 func (inv *invocation) addSanitizers(list string) error {
 	for name := range strings.SplitSeq(list, ",") {
 		switch name {
-		case "address", "memory":
+		case "address", "memory", "thread":
 			inv.exact = true
 			inv.sanitized = true
-		case "thread":
-			return fmt.Errorf("there is no -fsanitize=%s: build with -fsanitize=address, and run with --check to find races", name)
 		case "leak":
 			return fmt.Errorf("there is no -fsanitize=%s: wrun does not look for blocks that are never freed", name)
 		default:
@@ -57,6 +55,7 @@ func (inv *invocation) prepareForReports(ir string) (string, []string) {
 		}
 		ir = llvmir.KeepAccesses(ir)
 		ir = llvmir.DescribeLocals(ir)
+		ir = llvmir.MarkRelaxedAtomics(ir)
 		ir = llvmir.GuardGlobals(ir)
 		return llvmir.MarkProducer(ir, mark), keepLinesApart
 	case inv.showsVariables():

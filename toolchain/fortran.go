@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -115,16 +116,21 @@ func (f *fortranUnit) frontArguments(action ...string) []string {
 
 func (f *fortranUnit) runFront(ctx context.Context, messages io.Writer, action ...string) error {
 	cmd := f.command(ctx, f.flang.path, f.frontArguments(action...)...)
-	cmd.Stderr = messages
-	return run(cmd)
+	var said bytes.Buffer
+	cmd.Stderr = &said
+	err := run(cmd)
+	_, _ = messages.Write(versionWarning().ReplaceAll(said.Bytes(), nil))
+	return err
 }
+
+// versionWarning comes with every file, and has no flag. The user did not choose that version.
+var versionWarning = pattern.New(`(?m)^warning: OpenMP support for version \d+ in flang is still incomplete\n`)
 
 func (f *fortranUnit) build(ctx context.Context) error {
 	high, err := f.highLevelIR(ctx)
 	if err != nil {
 		return err
 	}
-	f.inv.openMP = f.inv.openMP || strings.Contains(high, "@_QPomp_")
 	if f.bounds {
 		high = hlfir.CheckSubscripts(high)
 	}
@@ -132,7 +138,7 @@ func (f *fortranUnit) build(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ir = llvmir.WidenVariadics(llvmir.StandardMain(llvmir.FromFlang(ir)))
+	ir = llvmir.WidenVariadics(llvmir.PassRegionCallers(llvmir.StandardMain(llvmir.FromFlang(ir))))
 	if !f.inv.optimized {
 		ir = llvmir.KeepPolls(ir)
 	}
@@ -205,7 +211,7 @@ func (f *fortranUnit) lower(ctx context.Context, high string) (string, error) {
 	} else if !f.inSDK {
 		args = append(args, "-debug-info-kind=line-tables-only")
 	}
-	for _, flag := range []string{"-fno-underscoring", "-fwrapv"} {
+	for _, flag := range []string{"-fno-underscoring", "-fwrapv", "-fopenmp"} {
 		if slices.Contains(f.meaning, flag) {
 			args = append(args, flag)
 		}

@@ -60,8 +60,7 @@ func parseFortranFlags(u unit) (fortranOptions, error) {
 		o.source[1] = "-cpp"
 	}
 	if u.inv.openMP {
-		// This reads the lines that start with !$, and leaves out the directives that need threads.
-		o.source = append(o.source, "-fopenmp-simd")
+		o.meaning = append(o.meaning, "-fopenmp", "-fopenmp-version=52")
 	}
 	for i := 0; i < len(u.inv.flags); i++ {
 		flag := u.inv.flags[i]

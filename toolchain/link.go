@@ -24,7 +24,7 @@ var linkFlags = []string{
 	"--stack-first",
 	// MPI_COMM_DUP_FN is 1, so no function may have that address.
 	"--table-base=16",
-	"--export-if-defined=__c_longjmp",
+	"--export-if-defined=__c_longjmp", "--export-if-defined=__tls_base",
 	"--trace-symbol=__main_void", "--trace-symbol=__main_argc_argv",
 }
 
@@ -50,9 +50,6 @@ func linkerArgs(inputs []string) ([]string, error) {
 	const alignment = 16
 	return append(args, "-z", fmt.Sprint("stack-size=", abi.NullGuard+(stack+alignment-1)&^(alignment-1))), nil
 }
-
-// openMPMarker is in every program that includes the SDK's omp.h.
-const openMPMarker = "wrun: OpenMP has one thread"
 
 // link joins the objects, archives and linker flags with the SDK.
 func (d *driver) link(ctx context.Context, inv *invocation, inputs []string, scratch string) error {
@@ -80,11 +77,7 @@ func (d *driver) link(ctx context.Context, inv *invocation, inputs []string, scr
 	if err := d.runLinker(ctx, args, output, scratch); err != nil {
 		return err
 	}
-	module, err := os.ReadFile(d.path(output))
-	if inv.openMP || bytes.Contains(module, []byte(openMPMarker)) {
-		d.note("%s uses OpenMP, and will run with one thread a rank", output)
-	}
-	return cmp.Or(err, d.makeRunnable(output))
+	return d.makeRunnable(output)
 }
 
 // runLinker links, and does so again if calls disagree with their functions: see adapt.go.

@@ -29,6 +29,7 @@ func run(ctx context.Context, o *options) (int, error) {
 	job.Stderr = os.Stderr
 	job.CacheDir, job.Confine = host.DefaultCacheDir(), !o.unconfined
 	job.Trace = o.trace != "" || o.report != ""
+	job.Env = append(openMPVariables(), job.Env...)
 	job.Withheld = withheld(job.Env)
 	job.Notices = true
 	isLauncher, err := useAllocation(ctx, o, &job)
@@ -74,6 +75,11 @@ func run(ctx context.Context, o *options) (int, error) {
 		return 0, err
 	}
 	return finish(ctx, result, err, documents, func() {})
+}
+
+// openMPVariables are the only ones that ranks get unasked. They hold no secret, and scripts count on them.
+func openMPVariables() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool { return !strings.HasPrefix(entry, "OMP_") })
 }
 
 // withheld returns the names of wrun's own variables that are not among those that the ranks get.

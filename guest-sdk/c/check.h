@@ -11,6 +11,11 @@ enum wrun_request {
   WRUN_BLOCK_SIZE,      /* a block; returns its size */
   WRUN_FORBID,          /* a guard zone and its size */
   WRUN_COUNT_AS_SET,    /* bytes and their number */
+  WRUN_RELEASE,         /* an address: whoever later acquires it comes after all that this thread has done */
+  WRUN_ACQUIRE,         /* an address */
+  WRUN_REST,            /* as the size, the number of a thread that will do nothing until it is roused */
+  WRUN_ROUSE,           /* likewise: that thread goes on, after all that this one has done */
+  WRUN_NEW_STACK,       /* a chunk for a thread, and its size */
 };
 
 size_t wrun_check(enum wrun_request request, const void *address, size_t size, const void *chunk);

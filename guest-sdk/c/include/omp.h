@@ -1,54 +1,87 @@
-/* OpenMP with one thread: directives are ignored, and these calls answer as
- * they do in the sequential part of a program. */
+/* OpenMP's functions for the host. A program that calls none of the others links without them. */
 #pragma once
+#include <stddef.h>
+#include <stdint.h>
 
-/* wrun looks for this in a linked program, to tell the user once. */
-__attribute__((used)) static const char omp_marker_[] = "wrun: OpenMP has one thread";
+#ifdef __cplusplus
+extern "C" {
+#endif
 
-typedef int omp_lock_t;
-typedef int omp_nest_lock_t;
-typedef enum { omp_sched_static = 1, omp_sched_dynamic, omp_sched_guided, omp_sched_auto } omp_sched_t;
+typedef struct { int word_; } omp_lock_t;
+typedef struct { int word_, depth_; } omp_nest_lock_t;
+typedef void *omp_depend_t;
 
-#define OMP_CALL_ static __inline__ __attribute__((unused))
+typedef enum { omp_sched_static = 1, omp_sched_dynamic, omp_sched_guided, omp_sched_auto, omp_sched_monotonic = INT32_MIN } omp_sched_t;
 
-OMP_CALL_ int omp_get_num_threads(void) { return 1; }
-OMP_CALL_ int omp_get_max_threads(void) { return 1; }
-OMP_CALL_ int omp_get_thread_limit(void) { return 1; }
-OMP_CALL_ int omp_get_num_procs(void) { return 1; }
-OMP_CALL_ int omp_get_thread_num(void) { return 0; }
-OMP_CALL_ int omp_in_parallel(void) { return 0; }
-OMP_CALL_ int omp_get_level(void) { return 0; }
-OMP_CALL_ int omp_get_active_level(void) { return 0; }
-OMP_CALL_ int omp_get_max_active_levels(void) { return 0; }
-OMP_CALL_ int omp_get_dynamic(void) { return 0; }
-OMP_CALL_ int omp_get_nested(void) { return 0; }
-OMP_CALL_ int omp_get_num_devices(void) { return 0; }
-OMP_CALL_ int omp_is_initial_device(void) { return 1; }
+typedef enum {
+  omp_proc_bind_false, omp_proc_bind_true, omp_proc_bind_master, omp_proc_bind_close, omp_proc_bind_spread,
+  omp_proc_bind_primary = omp_proc_bind_master
+} omp_proc_bind_t;
 
-OMP_CALL_ void omp_set_num_threads(int count) { (void)count; }
-OMP_CALL_ void omp_set_max_active_levels(int levels) { (void)levels; }
-OMP_CALL_ void omp_set_dynamic(int on) { (void)on; }
-OMP_CALL_ void omp_set_nested(int on) { (void)on; }
-OMP_CALL_ void omp_set_schedule(omp_sched_t kind, int chunk) { (void)kind, (void)chunk; }
-OMP_CALL_ void omp_get_schedule(omp_sched_t *kind, int *chunk) { *kind = omp_sched_static, *chunk = 0; }
+typedef enum {
+  omp_sync_hint_none = 0, omp_sync_hint_uncontended = 1, omp_sync_hint_contended = 2,
+  omp_sync_hint_nonspeculative = 4, omp_sync_hint_speculative = 8,
+  omp_lock_hint_none = 0, omp_lock_hint_uncontended = 1, omp_lock_hint_contended = 2,
+  omp_lock_hint_nonspeculative = 4, omp_lock_hint_speculative = 8
+} omp_sync_hint_t, omp_lock_hint_t;
 
-OMP_CALL_ void omp_init_lock(omp_lock_t *lock) { *lock = 0; }
-OMP_CALL_ void omp_destroy_lock(omp_lock_t *lock) { (void)lock; }
-OMP_CALL_ void omp_set_lock(omp_lock_t *lock) { *lock = 1; }
-OMP_CALL_ void omp_unset_lock(omp_lock_t *lock) { *lock = 0; }
-OMP_CALL_ int omp_test_lock(omp_lock_t *lock) { return *lock ? 0 : (*lock = 1); }
+void omp_set_num_threads(int count);
+int omp_get_num_threads(void);
+int omp_get_max_threads(void);
+int omp_get_thread_num(void);
+int omp_get_num_procs(void);
+int omp_in_parallel(void);
+int omp_get_thread_limit(void);
+void omp_set_dynamic(int is_on);
+int omp_get_dynamic(void);
+int omp_get_cancellation(void);
+void omp_set_schedule(omp_sched_t kind, int chunk);
+void omp_get_schedule(omp_sched_t *kind, int *chunk);
 
-OMP_CALL_ void omp_init_nest_lock(omp_nest_lock_t *lock) { *lock = 0; }
-OMP_CALL_ void omp_destroy_nest_lock(omp_nest_lock_t *lock) { (void)lock; }
-OMP_CALL_ void omp_set_nest_lock(omp_nest_lock_t *lock) { ++*lock; }
-OMP_CALL_ void omp_unset_nest_lock(omp_nest_lock_t *lock) { --*lock; }
-OMP_CALL_ int omp_test_nest_lock(omp_nest_lock_t *lock) { return ++*lock; }
+void omp_set_nested(int is_on);
+int omp_get_nested(void);
+void omp_set_max_active_levels(int levels);
+int omp_get_max_active_levels(void);
+int omp_get_supported_active_levels(void);
+int omp_get_level(void);
+int omp_get_active_level(void);
+int omp_get_ancestor_thread_num(int level);
+int omp_get_team_size(int level);
 
-OMP_CALL_ double omp_get_wtick(void) { return 1e-6; }
+int omp_in_final(void);
+int omp_in_explicit_task(void);
+int omp_get_max_task_priority(void);
 
-OMP_CALL_ double omp_get_wtime(void) {
-  extern double omp_seconds_(void) __asm__("wrun_seconds");
-  return omp_seconds_();
+/* No thread is bound to a place, and there is no device but the host. */
+omp_proc_bind_t omp_get_proc_bind(void);
+int omp_get_num_places(void);
+int omp_get_place_num(void);
+int omp_get_partition_num_places(void);
+int omp_get_num_devices(void);
+int omp_get_default_device(void);
+int omp_get_initial_device(void);
+int omp_get_device_num(void);
+int omp_is_initial_device(void);
+int omp_get_num_teams(void);
+int omp_get_team_num(void);
+
+void omp_init_lock(omp_lock_t *lock);
+void omp_init_lock_with_hint(omp_lock_t *lock, omp_sync_hint_t hint);
+void omp_destroy_lock(omp_lock_t *lock);
+void omp_set_lock(omp_lock_t *lock);
+void omp_unset_lock(omp_lock_t *lock);
+int omp_test_lock(omp_lock_t *lock);
+
+void omp_init_nest_lock(omp_nest_lock_t *lock);
+void omp_init_nest_lock_with_hint(omp_nest_lock_t *lock, omp_sync_hint_t hint);
+void omp_destroy_nest_lock(omp_nest_lock_t *lock);
+void omp_set_nest_lock(omp_nest_lock_t *lock);
+void omp_unset_nest_lock(omp_nest_lock_t *lock);
+int omp_test_nest_lock(omp_nest_lock_t *lock);
+
+double omp_get_wtime(void);
+double omp_get_wtick(void);
+
+#ifdef __cplusplus
 }
-
-#undef OMP_CALL_
+#endif

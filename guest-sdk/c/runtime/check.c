@@ -11,6 +11,9 @@ size_t wrun_check(UNUSED enum wrun_request request, UNUSED const void *address, 
 
 void wrun_check_local(UNUSED void *variable, UNUSED size_t size) {}
 
+/* Comes before an atomic operation that orders nothing. */
+void wrun_check_relaxed(void) {}
+
 uint64_t wrun_check_unset(UNUSED const char *origin) {
   return 0;
 }

@@ -33,11 +33,6 @@ static uint64_t read_clock(int clock) {
   return time;
 }
 
-/* omp_get_wtime is this. */
-double wrun_seconds(void) {
-  return read_clock(WASI_MONOTONIC) / (double)NANOSECONDS;
-}
-
 SYSCALL2(clock_gettime, clockid_t, clock, struct timespec *, time) {
   if (host_clock(clock) < 0) return -EINVAL;
   *time = to_timespec(read_clock(host_clock(clock)));

@@ -51,6 +51,7 @@ void wrun_set_descriptor(int fd, struct descriptor descriptor) {
 }
 
 SYSCALL1(close, int, fd) {
+  WRUN_GUARDED_BY(wrun_kernel_guard);
   if (!wrun_descriptor(fd)) return -EBADF;
   int host = wrun_host_descriptor(fd);
   table[fd].kind = CLOSED;
@@ -68,10 +69,12 @@ static long duplicate(int fd, int lowest) {
 }
 
 SYSCALL1(dup, int, fd) {
+  WRUN_GUARDED_BY(wrun_kernel_guard);
   return duplicate(fd, 0);
 }
 
 SYSCALL2(dup3, int, fd, int, copy) {
+  WRUN_GUARDED_BY(wrun_kernel_guard);
   if (fd == copy) return -EINVAL;
   if (!wrun_descriptor(fd) || (unsigned)copy >= MOST_DESCRIPTORS) return -EBADF;
   sys_close(copy, 0, 0, 0, 0, 0);
@@ -79,6 +82,7 @@ SYSCALL2(dup3, int, fd, int, copy) {
 }
 
 SYSCALL3(fcntl, int, fd, int, command, int, argument) {
+  WRUN_GUARDED_BY(wrun_kernel_guard);
   struct descriptor *d = wrun_descriptor(fd);
   if (!d) return -EBADF;
   switch (command) {

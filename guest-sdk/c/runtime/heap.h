@@ -11,3 +11,7 @@ void *wrun_checked_allocate(size_t size, size_t alignment, bool zeros);
 void *wrun_checked_reallocate(void *block, size_t size);
 void wrun_checked_free(void *block);
 size_t wrun_checked_size(void *block);
+
+/* The first is for just before a rank's first thread starts, and the second for each thread's end. */
+void wrun_share_heap(void);
+void wrun_leave_heap(void);

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "../imports.h"
+#include "../waiting.h"
 #include "wasi.h"
 
 /* For a function of the C library's that this one replaces, and that a program may replace in turn. */
@@ -57,3 +58,6 @@ _Noreturn void wrun_abort_with(const char *message);
 
 /* Takes a block whose address is a multiple of a power of two, and that holds zeros. */
 void *wrun_allocate_zeros(size_t size, size_t alignment);
+
+/* For the tables of descriptors and of mappings. */
+extern struct wrun_guard wrun_kernel_guard;

@@ -1,7 +1,8 @@
 /* The heap: chunks with boundary tags, free lists by size, and a top that grows with the memory.
  *
  * A small chunk that is freed first goes to a cache, where it still counts as in use. That makes the usual malloc
- * and free a few instructions each. The caches are emptied before the memory grows, so they waste none of it. */
+ * and free a few instructions each. The caches are emptied before the memory grows, so they waste none of it.
+ * Once a rank has threads, each has caches of its own, and the rest is behind a lock. */
 #define _GNU_SOURCE
 #include <malloc.h>
 #include <stdbool.h>
@@ -14,11 +15,12 @@
 
 /* The user's bytes start at `next`, on a multiple of ALIGNMENT. A free chunk repeats its size in its last word. */
 struct chunk {
-  size_t head; /* the size, with the flags below */
+  uint32_t head;      /* the size, with the flags below */
+  uint32_t is_cached; /* apart from those, as a thread sets it without the lock */
   struct chunk *next, *previous;
 };
 
-enum { IN_USE = 1, PREVIOUS_FREE = 2, CACHED = 4, FLAGS = 15 };
+enum { IN_USE = 1, PREVIOUS_FREE = 2, FLAGS = 15 };
 enum { HEAD = sizeof(size_t), ALIGNMENT = 16, SMALLEST = 32 };
 
 /* Below SMALL there is a list for each size. Above it, each power of two has eight. */
@@ -28,15 +30,26 @@ static const size_t LARGEST = 1UL << 32;
 
 extern char __heap_base;
 
+struct caches {
+  size_t puts; /* since they were last emptied */
+  struct chunk *by_size[SMALL_LISTS];
+};
+
+/* A thread that only frees must not keep all that another allocates. */
+enum { MOST_PUTS = 4096 };
+
+static _Thread_local struct caches own_caches;
+
 static struct {
   char *top;       /* no chunk lies from here on */
   char *end;       /* of the memory */
   char *untouched; /* from here on the memory holds zeros */
   size_t refused;  /* the latest request that could not be met */
-  bool has_cached;
   bool is_checked; /* all blocks are then those of checked_heap.c, and the caches stay empty */
+  bool is_plain;   /* it has begun, and is neither checked nor shared among threads */
+  struct wrun_guard guard;
   uint64_t filled[LISTS / 64]; /* a bit for each list that has a chunk */
-  struct chunk *caches[SMALL_LISTS];
+  struct caches caches; /* while it is plain */
   struct chunk *lists[LISTS];
 } heap;
 
@@ -87,13 +100,13 @@ static void delist(struct chunk *c) {
     heap.lists[list] = c->next;
   }
   if (!heap.lists[list]) heap.filled[list / 64] &= ~(1UL << list % 64);
-  chunk_at(c, size_of(c))->head &= ~(size_t)PREVIOUS_FREE;
+  chunk_at(c, size_of(c))->head &= ~PREVIOUS_FREE;
 }
 
 /* Frees a chunk, and joins it to its free neighbours or to the top. */
 static void release(struct chunk *c) {
   size_t size = size_of(c);
-  c->head &= ~(size_t)IN_USE; /* so that a second free is noticed, also after a join */
+  c->head &= ~IN_USE; /* so that a second free is noticed, also after a join */
   if (c->head & PREVIOUS_FREE) {
     size_t before = chunk_at(c, -HEAD)->head;
     c = chunk_at(c, -before);
@@ -116,6 +129,7 @@ static void release(struct chunk *c) {
 static struct chunk *split(struct chunk *c, size_t size) {
   struct chunk *rest = chunk_at(c, size);
   rest->head = (size_of(c) - size) | IN_USE;
+  rest->is_cached = false;
   c->head = size | (c->head & FLAGS);
   return rest;
 }
@@ -124,15 +138,43 @@ static void trim(struct chunk *c, size_t size) {
   if (size_of(c) - size >= SMALLEST) release(split(c, size));
 }
 
-static void empty_caches(void) {
-  heap.has_cached = false;
+static void empty_caches(struct caches *caches) {
+  caches->puts = 0;
   for (int list = 0; list < SMALL_LISTS; list++) {
-    while (heap.caches[list]) {
-      struct chunk *c = heap.caches[list];
-      heap.caches[list] = c->next;
+    while (caches->by_size[list]) {
+      struct chunk *c = caches->by_size[list];
+      caches->by_size[list] = c->next;
       release(c);
     }
   }
+}
+
+static inline void *take_cached(struct caches *caches, size_t request) {
+  if (request > SMALL - ALIGNMENT - HEAD) return NULL;
+  struct chunk **cache = &caches->by_size[chunk_size_for(request) / ALIGNMENT];
+  struct chunk *c = *cache;
+  if (!c) return NULL;
+  *cache = c->next;
+  c->is_cached = false;
+  return &c->next;
+}
+
+static inline void put_cached(struct caches *caches, struct chunk *c) {
+  struct chunk **cache = &caches->by_size[size_of(c) / ALIGNMENT];
+  c->is_cached = true;
+  c->next = *cache;
+  *cache = c;
+  caches->puts++;
+}
+
+void wrun_share_heap(void) {
+  empty_caches(&heap.caches);
+  heap.is_plain = false;
+}
+
+void wrun_leave_heap(void) {
+  WRUN_GUARDED_BY(heap.guard);
+  empty_caches(&own_caches);
 }
 
 static struct chunk *find_free(size_t size) {
@@ -150,12 +192,19 @@ static struct chunk *find_free(size_t size) {
   return NULL;
 }
 
+static bool grow(size_t bytes) {
+  size_t pages = round_up(bytes, WASM_PAGE) / WASM_PAGE;
+  if (__builtin_wasm_memory_grow(0, pages) == SIZE_MAX) return false;
+  heap.end += pages * WASM_PAGE;
+  return true;
+}
+
 /* Moves the top up, and reports whether the memory had room. */
 static bool raise_top(size_t by) {
   if (heap.top + by > heap.end) {
-    size_t pages = round_up(heap.top + by - heap.end, WASM_PAGE) / WASM_PAGE;
-    if (__builtin_wasm_memory_grow(0, pages) == SIZE_MAX) return false;
-    heap.end += pages * WASM_PAGE;
+    /* Each growth waits for every thread that is running, so there must not be many. */
+    size_t needed = heap.top + by - heap.end, worthwhile = wrun_has_threads ? (size_t)heap.end / 32 : 0;
+    if (!(needed < worthwhile && grow(worthwhile)) && !grow(needed)) return false;
   }
   heap.top += by;
   if (heap.top > heap.untouched) heap.untouched = heap.top;
@@ -170,10 +219,12 @@ static struct chunk *take(size_t size) {
   if (!heap.top) {
     heap.top = first_chunk();
     heap.end = (char *)(__builtin_wasm_memory_size(0) * WASM_PAGE);
+    heap.is_checked = wrun_check(WRUN_IS_CHECKED, NULL, 0, NULL);
+    heap.is_plain = !heap.is_checked && !wrun_has_threads;
   }
   struct chunk *c = find_free(size);
-  if (!c && heap.has_cached && heap.top + size > heap.end) {
-    empty_caches();
+  if (!c && heap.caches.puts > 0 && heap.top + size > heap.end) {
+    empty_caches(&heap.caches);
     c = find_free(size);
   }
   if (c) {
@@ -185,6 +236,7 @@ static struct chunk *take(size_t size) {
   c = chunk_at(heap.top, 0);
   if (!raise_top(size)) return NULL;
   c->head = size | IN_USE;
+  c->is_cached = false;
   return c;
 }
 
@@ -213,72 +265,74 @@ static void clear(char *block, size_t size, const char *untouched) {
 }
 
 void *wrun_heap_take(size_t size, size_t alignment, bool zeros) {
-  char *untouched = heap.untouched;
-  char *chunk = carve(size, alignment);
+  char *untouched, *chunk;
+  {
+    WRUN_GUARDED_BY(heap.guard);
+    untouched = heap.untouched;
+    chunk = carve(size, alignment);
+  }
   if (zeros) clear(chunk, size, untouched);
   return chunk;
 }
 
 void wrun_heap_give(void *chunk) {
+  WRUN_GUARDED_BY(heap.guard);
   release(chunk_at(chunk, -HEAD));
 }
 
 static bool is_checked(void) {
-  if (!heap.top) heap.is_checked = wrun_check(WRUN_IS_CHECKED, NULL, 0, NULL);
-  return heap.is_checked;
+  return heap.top ? heap.is_checked : wrun_check(WRUN_IS_CHECKED, NULL, 0, NULL);
 }
 
-static void *allocate(size_t request, size_t alignment) {
+static void *allocate(size_t request, size_t alignment, bool zeros) {
   if (request >= LARGEST || alignment >= LARGEST) return refuse(request);
-  return is_checked() ? wrun_checked_allocate(request, alignment, false) : carve(request, alignment);
+  if (is_checked()) return wrun_checked_allocate(request, alignment, zeros);
+  void *block = alignment > ALIGNMENT ? NULL : take_cached(wrun_has_threads ? &own_caches : &heap.caches, request);
+  if (!block) return wrun_heap_take(request, alignment, zeros);
+  return zeros ? __builtin_memset(block, 0, request) : block;
 }
 
 static inline void *allocate_quickly(size_t request) {
-  if (request <= SMALL - ALIGNMENT - HEAD) {
-    struct chunk **cache = &heap.caches[chunk_size_for(request) / ALIGNMENT];
-    struct chunk *c = *cache;
-    if (c) {
-      *cache = c->next;
-      c->head &= ~(size_t)CACHED;
-      return &c->next;
-    }
-  }
-  return allocate(request, ALIGNMENT);
+  void *block = take_cached(&heap.caches, request);
+  return block ? block : allocate(request, ALIGNMENT, false);
 }
 
 /* Like glibc, this stops a program at the faults that are cheap to see. */
 static inline struct chunk *chunk_of(void *block) {
   struct chunk *c = chunk_at(block, -HEAD);
   if ((size_t)block % ALIGNMENT != 0 || (char *)c < first_chunk()) wrun_abort_with("free(): invalid pointer\n");
-  if ((c->head & (IN_USE | CACHED)) != IN_USE) wrun_abort_with("free(): double free or corruption\n");
+  if (!(c->head & IN_USE) || c->is_cached) wrun_abort_with("free(): double free or corruption\n");
   if (size_of(c) < SMALLEST || (char *)c >= heap.top || size_of(c) > (size_t)(heap.top - (char *)c)) wrun_abort_with("free(): invalid size\n");
   return c;
 }
 
-static inline void deallocate(void *block) {
-  if (!block) return;
+static void deallocate_otherwise(void *block) {
   if (is_checked()) {
     wrun_checked_free(block);
     return;
   }
   struct chunk *c = chunk_of(block);
-  size_t size = size_of(c);
-  if (size >= SMALL) {
-    release(c);
+  if (size_of(c) >= SMALL) {
+    wrun_heap_give(block);
     return;
   }
-  c->head |= CACHED;
-  c->next = heap.caches[size / ALIGNMENT];
-  heap.caches[size / ALIGNMENT] = c;
-  heap.has_cached = true;
+  put_cached(&own_caches, c);
+  if (own_caches.puts == MOST_PUTS) wrun_leave_heap();
+}
+
+static inline void deallocate(void *block) {
+  if (!block) return;
+  if (!heap.is_plain) {
+    deallocate_otherwise(block);
+    return;
+  }
+  struct chunk *c = chunk_of(block);
+  if (size_of(c) >= SMALL) release(c);
+  else put_cached(&heap.caches, c);
 }
 
 void *wrun_allocate_zeros(size_t size, size_t alignment) {
-  if (size < LARGEST && is_checked()) return wrun_checked_allocate(size, alignment, true);
-  char *untouched = heap.untouched;
-  char *block = alignment > ALIGNMENT ? allocate(size, alignment) : allocate_quickly(size);
-  clear(block, size, untouched);
-  return block;
+  return allocate(size, alignment, true);
 }
 
 /* Reports whether a chunk could be made at least so large where it is. */
@@ -294,6 +348,13 @@ static bool extend(struct chunk *c, size_t size) {
   if (after->head & IN_USE || has + size_of(after) < size) return false;
   delist(after);
   c->head += size_of(after);
+  return true;
+}
+
+static bool resize_in_place(struct chunk *c, size_t size) {
+  WRUN_GUARDED_BY(heap.guard);
+  if (size >= LARGEST || !extend(c, size)) return false;
+  trim(c, size);
   return true;
 }
 
@@ -320,10 +381,7 @@ WEAK void *realloc(void *block, size_t size) {
   }
   if (is_checked()) return wrun_checked_reallocate(block, size);
   struct chunk *c = chunk_of(block);
-  if (extend(c, chunk_size_for(size))) {
-    trim(c, chunk_size_for(size));
-    return block;
-  }
+  if (resize_in_place(c, chunk_size_for(size))) return block;
   void *moved = malloc(size);
   if (!moved) return NULL;
   memcpy(moved, block, size_of(c) - HEAD);
@@ -342,7 +400,7 @@ WEAK void *aligned_alloc(size_t alignment, size_t size) {
     errno = EINVAL;
     return NULL;
   }
-  return alignment > ALIGNMENT ? allocate(size, alignment) : allocate_quickly(size);
+  return alignment > ALIGNMENT ? allocate(size, alignment, false) : allocate_quickly(size);
 }
 
 WEAK void *memalign(size_t alignment, size_t size) {

@@ -31,6 +31,7 @@ static long copy_file(char *to, size_t size, int fd, off_t offset) {
 }
 
 SYSCALL6(mmap, void *, hint, size_t, size, int, protection, int, flags, int, fd, off_t, offset) {
+  WRUN_GUARDED_BY(wrun_kernel_guard);
   if (size == 0 || flags & MAP_FIXED) return -EINVAL;
   bool is_anonymous = flags & MAP_ANONYMOUS;
   /* Stores to a copy would never reach the file. */
@@ -57,6 +58,7 @@ static struct mapping **find(const char *start, size_t size) {
 }
 
 SYSCALL2(munmap, char *, start, size_t, size) {
+  WRUN_GUARDED_BY(wrun_kernel_guard);
   struct mapping **link = find(start, size);
   struct mapping *m = *link;
   if (!m || size == 0 || (size_t)start % PAGE != 0) return -EINVAL;

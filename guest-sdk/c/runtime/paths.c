@@ -38,6 +38,7 @@ static long open_in_host(struct descriptor *d, int dir, const char *name) {
 }
 
 SYSCALL3(openat, int, dir, const char *, name, int, flags) {
+  WRUN_GUARDED_BY(wrun_kernel_guard);
   int fd = wrun_free_descriptor(0);
   if (fd < 0) return fd;
   if (for_host(name) == UINT32_MAX) return -EFAULT;
@@ -156,6 +157,7 @@ static void clean(char *to, char *name) {
 }
 
 SYSCALL1(chdir, const char *, name) {
+  WRUN_GUARDED_BY(wrun_kernel_guard);
   static char entered[PATH_MAX];
   struct path path;
   struct wasi_filestat file;

@@ -33,11 +33,12 @@ SYSCALL1(uname, struct utsname *, name) {
   return 0;
 }
 
-/* A rank sees one processor. wrun places it on the real ones. */
+/* A rank sees its share of the node's cores. wrun places its threads on the real ones. */
 SYSCALL3(sched_getaffinity, pid_t, process, size_t, size, cpu_set_t *, set) {
   if (size < sizeof(long)) return -EINVAL;
-  *(long *)set = 1;
-  return sizeof(long);
+  memset(set, 0, size);
+  for (int i = 0, count = wrun_processors(); i < count; i++) CPU_SET_S(i, size, set);
+  return size;
 }
 
 SYSCALL0(sched_setaffinity) {
@@ -119,7 +120,8 @@ WEAK long syscall(long number, ...) {
   for (int i = 0; i < 4; i++) a[i] = va_arg(list, long);
   va_end(list);
   long result = -ENOSYS;
-  if (number == SYS_gettid || number == SYS_getpid) result = getpid();
+  if (number == SYS_getpid) result = getpid();
+  if (number == SYS_gettid) result = gettid();
   if (number == SYS_getcpu) result = wrun_sys_getcpu(a[0], a[1], 0, 0, 0, 0);
   if (number == SYS_getrandom) result = wrun_sys_getrandom(a[0], a[1], 0, 0, 0, 0);
   if (number == SYS_futex) result = wrun_sys_futex(a[0], a[1], a[2], a[3], 0, 0);

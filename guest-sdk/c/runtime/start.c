@@ -8,6 +8,7 @@
 #include "descriptors.h"
 #include "libc.h"
 #include "pthread_impl.h"
+#include "stdio_impl.h"
 
 #define EXPORT(name) __attribute__((export_name(#name))) name
 
@@ -72,6 +73,11 @@ void EXPORT(wrun_free)(void *block) {
 }
 
 void EXPORT(wrun_flush)(void) {
+  /* A thread that has been stopped may hold any of the locks. */
+  libc.need_locks = 0;
+  stdout->lock = -1;
+  stderr->lock = -1;
+  for (FILE *file = *__ofl_lock(); file; file = file->next) file->lock = -1;
   fflush(NULL);
 }
 

@@ -70,6 +70,7 @@ enum { HANDLES_ERROR = 1, HANDLES_END_OF_FILE = 2, HANDLES_END_OF_RECORD = 4 };
 struct statement {
   struct statement *outer;  /* the statement during which this one began */
   struct statement *parent; /* the outer statement whose transfer this child continues */
+  struct wrun_guard *held;
   const char *file;
   int line;
   enum verb verb;

@@ -2,7 +2,11 @@
 #include <errno.h>
 #include <stdarg.h>
 
+#include "../../c/waiting.h"
 #include "io.h"
+
+/* A thread holds this from the start of a statement to its end. */
+static struct wrun_guard guard;
 
 /* Statements nest, because a function in a list may itself read or write. */
 static struct statement *innermost;
@@ -11,12 +15,14 @@ static struct statement *innermost;
 static struct statement *spare;
 
 struct statement *wrun_io_begin(enum verb verb, SOURCE) {
+  struct wrun_guard *held = wrun_enter(&guard);
   struct statement *s = spare;
   if (s)
     spare = s->outer;
   else
     s = wrun_io_allocate(sizeof *s);
   memset(s, 0, offsetof(struct statement, groups));
+  s->held = held;
   s->outer = innermost;
   s->file = file;
   s->line = line;
@@ -146,7 +152,10 @@ int IO(EndIoStatement)(struct statement *s) {
   innermost = s->outer;
   s->outer = spare;
   spare = s;
-  return s->status;
+  int status = s->status;
+  struct wrun_guard *held = s->held;
+  wrun_leave(&held);
+  return status;
 }
 
 /* Compiled code checks a unit number of a wide kind before the statement begins. */

@@ -12,7 +12,7 @@
 #include "../../c/check.h"
 #include "support.h"
 
-struct copy *wrun_f_copies;
+_Thread_local struct copy *wrun_f_copies;
 
 struct copy *wrun_f_register_copy(void *data, const struct descriptor *section) {
   size_t header = offsetof(struct copy, section);

@@ -15,7 +15,7 @@ struct copy {
 };
 
 /* The copies whose calls have not returned, latest first. */
-extern struct copy *wrun_f_copies;
+extern _Thread_local struct copy *wrun_f_copies;
 
 /* The runtime calls these two around each call that it copies an argument for. `data` comes from malloc.
  * If the second returns true, the section is up to date, and `data` is no longer the caller's to free. */

@@ -2,6 +2,7 @@
 #include "holds.h"
 
 #include "../../c/imports.h"
+#include "../../c/waiting.h"
 #include "copies.h"
 
 /* The imports themselves, without the steps of holds_gen.c. */
@@ -22,6 +23,7 @@ struct hold {
 };
 
 static int adopted_count;
+static struct wrun_guard guard;
 
 static struct hold *add_hold(const void *buffer) {
   struct copy *copy = wrun_f_find_copy(buffer);
@@ -78,6 +80,7 @@ static void drop_finished_sends(void) {
 }
 
 void wrun_f_hold(const void *buffer, bool written, MPI_Request request, MPI_Win win, int target) {
+  WRUN_GUARDED_BY(guard);
   if (request == WRUN_REQUEST_FINISHED)
     return;
   struct hold *hold = add_hold(buffer);
@@ -92,6 +95,7 @@ void wrun_f_hold(const void *buffer, bool written, MPI_Request request, MPI_Win 
 }
 
 void wrun_f_pin(const void *buffer, const char *call, MPI_Win win) {
+  WRUN_GUARDED_BY(guard);
   struct hold *hold = add_hold(buffer);
   if (!hold)
     return;
@@ -101,6 +105,7 @@ void wrun_f_pin(const void *buffer, const char *call, MPI_Win win) {
 }
 
 void wrun_f_unpin(const void *buffer) {
+  WRUN_GUARDED_BY(guard);
   for (struct hold *hold = wrun_f_holds; hold; hold = hold->next)
     hold->over = buffer && hold->pinned == buffer;
   sweep();
@@ -118,6 +123,7 @@ static const MPI_Request *find_request(const struct hold *hold, const MPI_Reques
 }
 
 void wrun_f_before_start(const MPI_Request *requests, int count) {
+  WRUN_GUARDED_BY(guard);
   for (struct hold *hold = wrun_f_holds; hold; hold = hold->next) {
     if (find_request(hold, requests, count))
       wrun_f_update_copy(hold->copy);
@@ -125,6 +131,7 @@ void wrun_f_before_start(const MPI_Request *requests, int count) {
 }
 
 void wrun_f_before_completion(const MPI_Request *requests, int count) {
+  WRUN_GUARDED_BY(guard);
   for (struct hold *hold = wrun_f_holds; hold; hold = hold->next) {
     const MPI_Request *slot = find_request(hold, requests, count);
     if (slot)
@@ -135,6 +142,7 @@ void wrun_f_before_completion(const MPI_Request *requests, int count) {
 /* A request that is still there may be complete too, if it is persistent or was only asked about.
  * Delivering early does no harm, so there is no need to know. */
 void wrun_f_after_completion(const MPI_Request *requests, int count) {
+  WRUN_GUARDED_BY(guard);
   for (struct hold *hold = wrun_f_holds; hold; hold = hold->next) {
     /* A callback may complete requests of its own during another call. */
     if (!hold->slot || hold->slot < requests || hold->slot >= requests + count)
@@ -147,6 +155,7 @@ void wrun_f_after_completion(const MPI_Request *requests, int count) {
 }
 
 void wrun_f_after_sync(MPI_Win win, int target) {
+  WRUN_GUARDED_BY(guard);
   for (struct hold *hold = wrun_f_holds; hold; hold = hold->next) {
     if (hold->win != win || hold->pinned)
       continue;
@@ -159,12 +168,14 @@ void wrun_f_after_sync(MPI_Win win, int target) {
 }
 
 void wrun_f_after_win_free(MPI_Win win) {
+  WRUN_GUARDED_BY(guard);
   for (struct hold *hold = wrun_f_holds; hold; hold = hold->next)
     hold->over = hold->win == win && hold->request == MPI_REQUEST_NULL;
   sweep();
 }
 
 bool wrun_f_adopt_request(MPI_Request *request) {
+  WRUN_GUARDED_BY(guard);
   bool adopted = false;
   for (struct hold *hold = wrun_f_holds; hold; hold = hold->next) {
     if (!find_request(hold, request, 1))
@@ -190,6 +201,7 @@ bool wrun_f_adopt_request(MPI_Request *request) {
 
 /* The copies stay, since MPI_Finalize may have yet to send them. */
 void wrun_f_free_adopted_requests(void) {
+  WRUN_GUARDED_BY(guard);
   for (struct hold *hold = wrun_f_holds; hold; hold = hold->next) {
     if (hold->adopted)
       free_adopted(hold);

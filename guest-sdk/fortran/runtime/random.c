@@ -2,6 +2,7 @@
  * gives the numbers that it gives under gfortran. Until a seed is put, each rank has its own. */
 #include <unistd.h>
 
+#include "../../c/waiting.h"
 #include "kinds.h"
 
 enum { WORDS = 4, SEED_SIZE = 2 * WORDS };
@@ -16,6 +17,7 @@ struct generator {
 
 static struct generator generator;
 static bool seeded;
+static struct wrun_guard guard;
 
 static void seed_by_chance(SOURCE) {
   if (getentropy(&generator, sizeof generator) != 0)
@@ -57,6 +59,7 @@ INLINE void fill(const struct descriptor *harvest, void draw(char *, struct gene
 }
 
 void RUNTIME(RandomNumber)(const struct descriptor *harvest, SOURCE) {
+  WRUN_GUARDED_BY(guard);
   if (harvest->type == TYPE_REAL4)
     fill(harvest, draw_real4, file, line);
   else if (harvest->type == TYPE_REAL8)
@@ -69,6 +72,7 @@ void RUNTIME(RandomSeedDefaultPut)(void) { seeded = false; }
 
 /* Every rank is the only image of its own program, so IMAGE_DISTINCT asks for nothing. */
 void RUNTIME(RandomInit)(bool repeatable, UNUSED bool image_distinct) {
+  WRUN_GUARDED_BY(guard);
   memcpy(generator.words, seed_keys, sizeof seed_keys);
   seeded = repeatable;
 }

@@ -1,7 +1,6 @@
 package job
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -12,7 +11,8 @@ type Finding struct {
 	Message string
 	Ranks   []Rank
 	Places  []string
-	Frames  []Frame // of the rank that came upon it, if they are known
+	Thread  Thread  // that came upon it
+	Frames  []Frame // of that thread, if they are known
 	// Key is the same in the findings of several ranks that are one and the same. It may be empty.
 	Key string
 }
@@ -29,6 +29,7 @@ const (
 	BadFreeKind     = "bad-free"
 	UnsetKind       = "unset"
 	PortabilityKind = "portability"
+	ThreadLevelKind = "thread-level"
 )
 
 // The kinds of note, which do not change a job's verdict.
@@ -44,6 +45,7 @@ const (
 func IsFault(kind string) bool {
 	return slices.Contains([]string{
 		RaceKind, OverlapKind, OverrunKind, TypesKind, CollectiveKind, AssertionKind, DanglingKind, BadFreeKind, UnsetKind, PortabilityKind,
+		ThreadLevelKind,
 	}, kind)
 }
 
@@ -58,6 +60,7 @@ const MaxFaults = 100
 // Row is what one rank did at one place, as a line of a finding.
 type Row struct {
 	Rank        Rank
+	Thread      Thread
 	Place, Text string
 }
 
@@ -66,7 +69,7 @@ func NewFinding(kind, title, fix string, rows ...Row) Finding {
 	f := Finding{Kind: kind}
 	var cells [][]string
 	for _, row := range rows {
-		cells = append(cells, []string{fmt.Sprint("rank ", row.Rank), row.Place, row.Text})
+		cells = append(cells, []string{row.Thread.Name(row.Rank), row.Place, row.Text})
 		if !slices.Contains(f.Ranks, row.Rank) {
 			f.Ranks = append(f.Ranks, row.Rank)
 		}

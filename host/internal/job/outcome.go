@@ -32,16 +32,18 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.Message }
 
-// Wait describes a rank that is parked in an MPI call.
+// Wait describes a thread that is parked in an MPI call, or waits for another thread.
 type Wait struct {
-	Rank  Rank
-	Ended bool   // the rank waits for nothing: it has exited
-	Place string // ring.c:31
-	Call  string // MPI_Barrier(MPI_COMM_WORLD)
-	For   string // "waits for rank 1, which took the lock at ring.c:28"; empty if Group is set
-	Note  string // said once below the table, however many ranks have it
+	Rank   Rank
+	Thread Thread
+	Ended  bool   // the rank waits for nothing: it has exited
+	Place  string // ring.c:31
+	Call   string // MPI_Barrier(MPI_COMM_WORLD)
+	For    string // "waits for rank 1, which took the lock at ring.c:28"; empty if Group is set
+	Note   string // said once below the table, however many ranks have it
 	// Receiver is set if the Note is advice on a send, which would not help if that rank will never receive again.
 	Receiver  *Rank
+	IsRemote  bool // it comes from another node than the rank's, and has only For
 	Earlier   bool // it waits for the end of a call that it has left, at Place
 	Finishing bool // the rank is in MPI_Finalize
 

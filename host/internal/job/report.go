@@ -1,7 +1,5 @@
 package job
 
-import "fmt"
-
 // Stopped is the outcome of a rank that was still running when something else ended the job.
 // It is never a job's verdict.
 const Stopped Verdict = "stopped"
@@ -19,19 +17,29 @@ type Report struct {
 type RankReport struct {
 	Rank       Rank
 	Outcome    Verdict
-	Code       int     // the rank's own code, for Exit and Abort
-	Place      string  // where it was, unless it returned from main: ring.c:31
-	Call       string  // the call it was stopped in; empty if it was computing
-	Stack      []Frame // nil if it returned from main, or called exit
+	Code       int        // the rank's own code, for Exit and Abort
+	Position              // of the thread that ended it, or else of main
+	Others     []Position // of its other threads, but for idle ones
 	Steps      uint64
 	PeakMemory uint64            // bytes: its linear memory, and what the host held for it
 	Calls      map[string]string // where it first made each MPI call, if the job lists them
 }
 
+// Position is where a thread was when its rank ended.
+type Position struct {
+	Thread Thread
+	Place  string  // ring.c:31; empty if it returned from main
+	Call   string  // the call it was stopped in; empty if it was computing
+	Stack  []Frame // nil if it returned from main, or called exit
+}
+
+// Positions returns those of all the rank's threads.
+func (r *RankReport) Positions() []Position { return append([]Position{r.Position}, r.Others...) }
+
 // Who names the rank and, if it is known, its place: "rank 1 at ring.c:31".
 func (r *RankReport) Who() string {
 	if r.Place == "" {
-		return fmt.Sprintf("rank %d", r.Rank)
+		return r.Thread.Name(r.Rank)
 	}
-	return fmt.Sprintf("rank %d at %s", r.Rank, r.Place)
+	return r.Thread.Name(r.Rank) + " at " + r.Place
 }

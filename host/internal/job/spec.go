@@ -2,8 +2,27 @@
 // Every layer may import it, and all of it can travel between processes.
 package job
 
+import "fmt"
+
 // Rank is a rank in MPI_COMM_WORLD.
 type Rank int32
+
+// Thread numbers the threads of a rank. That of main is 0.
+type Thread int32
+
+// MaxThreads is the most threads that a rank may have at a time.
+const MaxThreads = 1024
+
+// Name says "rank 3", or "rank 3 thread 1".
+func (t Thread) Name(rank Rank) string { return fmt.Sprint("rank ", rank, t.Suffix()) }
+
+// Suffix is what follows the name of the thread's rank.
+func (t Thread) Suffix() string {
+	if t == 0 {
+		return ""
+	}
+	return fmt.Sprint(" thread ", t)
+}
 
 // NodeID numbers the node processes of a job from 0.
 type NodeID int32

@@ -13,9 +13,11 @@ type Trace struct {
 // Offset is what to add to a node's clock, at one moment, to get node 0's.
 type Offset struct{ At, Add time.Duration }
 
-// RankTrace is one rank's part. Each list is in the order of time.
+// RankTrace is the part of one thread of a rank. Each list is in the order of time.
+// The main thread's has the transfers and the epochs of them all.
 type RankTrace struct {
 	Rank       Rank
+	Thread     Thread
 	Start, End time.Duration
 	Stuck      bool // it ended in its last call
 	Lines      []LineTotal
@@ -52,12 +54,13 @@ const (
 
 // Transfer is one end of a message, or a one-sided operation at its origin.
 type Transfer struct {
-	At     time.Duration
-	Done   time.Duration // when a one-sided operation was completed, or 0
-	Bytes  int64
-	Number uint64
-	Peer   Rank
-	Kind   TransferKind
+	At                 time.Duration
+	Done               time.Duration // when a one-sided operation was completed, or 0
+	Bytes              int64
+	Number             uint64
+	Peer               Rank
+	Thread, PeerThread Thread
+	Kind               TransferKind
 }
 
 // EpochKind says which calls open and close an Epoch.

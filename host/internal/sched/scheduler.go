@@ -45,6 +45,7 @@ type Scheduler struct {
 	running    int // tasks on a worker
 	outside    int // tasks in Sleep or Block
 	asleep     int // workers that wait for work
+	added      int
 	tasks      map[*Task]struct{}
 }
 
@@ -79,11 +80,24 @@ func (s *Scheduler) attend() (polled bool) {
 // Go adds a task, from any goroutine. A task that is added after Stop may never start.
 func (s *Scheduler) Go(body func(*Task)) *Task {
 	t := &Task{scheduler: s, body: body}
+	s.add(t)
+	return t
+}
+
+func (s *Scheduler) add(t *Task) {
 	s.mu.Lock()
+	defer s.mu.Unlock()
+	t.number = s.added
+	s.added++
 	s.tasks[t] = struct{}{}
 	s.enqueue(t)
-	s.mu.Unlock()
-	return t
+}
+
+// countOutside counts the tasks that wait for something that no task causes. The scheduler is not idle meanwhile.
+func (s *Scheduler) countOutside(more int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.outside += more
 }
 
 // Run runs tasks until Stop has been called and every task has ended.

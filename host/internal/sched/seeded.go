@@ -24,9 +24,8 @@ type Seeded struct {
 	turnScale int // the logarithm of this seed's longest turn
 	offers    int // that the running task will still turn down
 
-	pool   []*Task       // ready
-	order  map[*Task]int // in which the tasks were added
-	sorted bool          // the pool, after Stop
+	pool   []*Task // ready
+	sorted bool    // the pool, after Stop
 
 	now    time.Duration
 	timers timers
@@ -37,7 +36,7 @@ type Seeded struct {
 func NewSeeded(random *rand.Rand, idle func()) *Scheduler {
 	s := New(1, func() {})
 	s.cores = 0 // always crowded: no task spins, and each yield comes back to the worker
-	s.seeded = &Seeded{scheduler: s, idle: idle, random: random, turnScale: 1 + random.IntN(longestTurn), order: map[*Task]int{}}
+	s.seeded = &Seeded{scheduler: s, idle: idle, random: random, turnScale: 1 + random.IntN(longestTurn)}
 	return s
 }
 
@@ -107,15 +106,12 @@ func (d *Seeded) collect() {
 		t := s.dequeue()
 		s.ready = s.ready + 1
 		s.running = s.running - 1 // it is still only ready
-		if _, known := d.order[t]; !known {
-			d.order[t] = len(d.order)
-		}
 		d.pool = append(d.pool, t)
 	}
 	if s.stopped.Load() && !d.sorted {
 		// Stop wakes tasks in the order of a map.
 		d.sorted = true
-		slices.SortFunc(d.pool, func(a, b *Task) int { return cmp.Compare(d.order[a], d.order[b]) })
+		slices.SortFunc(d.pool, func(a, b *Task) int { return cmp.Compare(a.number, b.number) })
 	}
 }
 

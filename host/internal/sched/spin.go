@@ -18,7 +18,7 @@ const (
 // Other programs may have the machine's cores, and then the thread that could answer runs only once this one
 // stops. So a task whose spins keep failing cuts them short, and so does one whose worker could run
 // a ready task sooner than a sleeping worker wakes.
-func (t *Task) spin(c Condition) bool {
+func (t *Task) spin(c Condition, withChores bool) bool {
 	s := t.scheduler
 	if s.poll == nil && s.cores == 1 {
 		return false
@@ -33,8 +33,11 @@ func (t *Task) spin(c Condition) bool {
 			t.misses = 0
 			return true
 		}
-		if t.hasChores() {
+		if withChores && t.hasChores() {
 			t.doChores()
+			if t.group.Load() != nil { // an errand has started a thread
+				return false
+			}
 			start = time.Time{}
 			continue
 		}

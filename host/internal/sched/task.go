@@ -31,6 +31,12 @@ func (f *Flag) Raise(waiter *Task) {
 	waiter.Wake()
 }
 
+// raise is Raise for one thread.
+func (f *Flag) raise(waiter *Task) {
+	atomic.StoreUint32(&f.raised, 1)
+	waiter.WakeThread()
+}
+
 // Func makes a Condition of a function.
 type Func func() bool
 
@@ -45,24 +51,28 @@ type Inbox interface {
 	Deliver()
 }
 
-// Task is a coroutine. Only Wake, Interject, HasCore and IsParked may be called from outside it.
+// Task is a coroutine. Only Wake, WakeThread, Interject, HasCore and IsParked may be called from outside it.
 type Task struct {
 	// Wakers read these while the task runs on another core.
 	scheduler *Scheduler
 	state     atomic.Int32
 	errands   atomic.Pointer[errand]
-	_         [40]byte
+	group     atomic.Pointer[threadGroup] // nil until its rank starts a thread
+	signal    Flag                        // see threadGroup.wait
+	_         [28]byte
 
 	body     func(*Task)
 	resume   func() (struct{}, bool)
 	suspend  func(struct{}) bool
 	next     *Task
+	number   int // in the order in which the tasks were added
 	awaiting Condition
 	misses   uint // spins in a row that came to nothing
 	deferred []func()
 	usage    usage
-	work     int   // see Worked
-	inbox    Inbox // may be nil
+	work     int    // see Worked
+	inbox    Inbox  // may be nil
+	locked   func() // see OnLock
 }
 
 type errand struct {
@@ -106,11 +116,11 @@ func (t *Task) doChores() {
 
 // HasCore reports whether the task is likely to be running, or spinning in a wait, at this moment.
 func (t *Task) HasCore() bool {
-	return t.state.Load() == awake && t.scheduler.demand.Load() == noneReady
+	return !t.IsParked() && t.scheduler.demand.Load() == noneReady
 }
 
 // IsParked reports whether the task may have taken its last look at its inbox until it is woken.
-func (t *Task) IsParked() bool { return t.state.Load() != awake }
+func (t *Task) IsParked() bool { return t.state.Load() != awake || t.group.Load() != nil }
 
 // Defer has the task call run, which must not wait, before it next yields or waits.
 func (t *Task) Defer(run func()) { t.deferred = append(t.deferred, run) }
@@ -132,9 +142,12 @@ func (t *Task) Yield() {
 	t.RunDeferred()
 	t.DrainInbox()
 	t.scheduler.attend()
+	thread := t.running()
+	thread.Unlock()
 	if t.scheduler.demand.Load() == crowded {
-		t.suspend(struct{}{})
+		thread.suspend(struct{}{})
 	}
+	thread.Lock()
 	t.checkStop()
 }
 
@@ -168,11 +181,19 @@ func (t *Task) Wait(c Condition) {
 		return
 	}
 	t.RunDeferred()
-	if t.spin(c) {
+	if g := t.group.Load(); g != nil {
+		g.wait(c)
+		return
+	}
+	if t.spin(c, true) {
 		return
 	}
 	for {
 		t.doChores()
+		if t.group.Load() != nil { // an errand has started a thread
+			t.Wait(c)
+			return
+		}
 		t.awaiting = c
 		t.state.Store(parking)
 		if c.Ready() || t.hasChores() {
@@ -193,6 +214,15 @@ func (t *Task) Awaiting() Condition { return t.awaiting }
 
 // Wake makes a waiting task look at its condition again.
 func (t *Task) Wake() {
+	if g := t.group.Load(); g != nil {
+		g.wake()
+		return
+	}
+	t.WakeThread()
+}
+
+// WakeThread is Wake for the Park of one thread.
+func (t *Task) WakeThread() {
 	if t.state.Load() == awake || t.state.CompareAndSwap(parking, awake) {
 		return
 	}
@@ -204,14 +234,22 @@ func (t *Task) Wake() {
 
 // WakeAll wakes many tasks of one scheduler, taking its lock at most once.
 func WakeAll(tasks []*Task) {
-	for i, t := range tasks {
-		if t.state.Load() != awake {
-			t.scheduler.mu.Lock()
-			for _, rest := range tasks[i:] {
-				rest.unpark()
+	var locked *Scheduler
+	for _, t := range tasks {
+		if t.group.Load() == nil && t.state.Load() != awake {
+			if locked == nil {
+				locked = t.scheduler
+				locked.mu.Lock()
 			}
-			t.scheduler.mu.Unlock()
-			return
+			t.unpark()
+		}
+	}
+	if locked != nil {
+		locked.mu.Unlock()
+	}
+	for _, t := range tasks {
+		if g := t.group.Load(); g != nil {
+			g.wake()
 		}
 	}
 }
@@ -242,15 +280,7 @@ func (t *Task) runErrands() {
 }
 
 // Sleep parks the task for d.
-func (t *Task) Sleep(d time.Duration) {
-	if seeded := t.scheduler.seeded; seeded != nil {
-		t.waitOutside(func(done func()) { seeded.After(d, done) })
-		return
-	}
-	var timer *time.Timer
-	defer func() { timer.Stop() }()
-	t.waitOutside(func(done func()) { timer = time.AfterFunc(d, done) })
-}
+func (t *Task) Sleep(d time.Duration) { t.Park(new(Flag), max(d, 0)) }
 
 // Block parks the task while blocking runs in a goroutine of its own. After Stop that goroutine is left to finish.
 // In a seeded run the other tasks wait too, so that how long it takes makes no difference.
@@ -260,37 +290,20 @@ func (t *Task) Block(blocking func()) {
 		t.checkStop()
 		return
 	}
-	t.waitOutside(func(done func()) {
-		go func() {
-			blocking()
-			done()
-		}()
-	})
-}
-
-// waitOutside waits for something that no task causes, so the scheduler is not idle meanwhile.
-// It runs no errands: they may enter the guest, which is safe only within an MPI call.
-func (t *Task) waitOutside(start func(done func())) {
 	t.RunDeferred()
-	s := t.scheduler
-	count := func(n int) {
-		s.mu.Lock()
-		s.outside += n
-		s.mu.Unlock()
-	}
-	count(1)
-	defer count(-1)
+	thread := t.running()
 	var over Flag
-	start(func() { over.Raise(t) })
-	for t.state.Store(parking); !over.Ready(); t.state.Store(parking) {
-		t.suspend(struct{}{})
-		t.checkStop()
-	}
-	t.state.Store(awake)
+	t.scheduler.countOutside(1)
+	defer t.scheduler.countOutside(-1)
+	go func() {
+		blocking()
+		over.raise(thread)
+	}()
+	thread.park(&over, nil)
 }
 
 func (t *Task) checkStop() {
-	if t.scheduler.stopped.Load() {
+	if t.IsStopped() {
 		panic(ErrStopped)
 	}
 }

@@ -30,7 +30,7 @@ func referToCommonBlocks(ir string) string {
 		found := globalVariable().FindStringSubmatch(line)
 		name := strings.Trim(found[1], `"`)
 		if strings.HasPrefix(name, "_Q") {
-			return line
+			return strings.Replace(line, " = common ", " = weak ", 1) // OpenMP's cache for a variable, whose size is fixed
 		}
 		kind, _ := cutType(found[3])
 		initialized := 1

@@ -110,7 +110,8 @@ func declareAsCalled(ir string) string {
 	var callees []string
 	for i, line := range lines {
 		s := parseSignature(line)
-		if s == nil || !strings.HasPrefix(s.name, "@") {
+		// OpenMP's runtime is declared rightly.
+		if s == nil || !strings.HasPrefix(s.name, "@") || strings.HasPrefix(s.name, "@__kmpc_") {
 			continue
 		}
 		signatures[i] = s

@@ -95,7 +95,8 @@ func withBarrier(lines []string) []string {
 }
 
 func isCounted(blocks []block, head, latch int) bool {
-	return countExits(blocks, head, latch) == 1 && isCountedFor(blocks, head, latch)
+	isWorksharing := strings.HasPrefix(blocks[latch].name, "omp.inner.for.inc")
+	return countExits(blocks, head, latch) == 1 && (isWorksharing || isCountedFor(blocks, head, latch))
 }
 
 func (b block) text() string { return strings.Join(b.lines, "\n") }

@@ -20,7 +20,7 @@ func (r *rank) cause(e engine.Ending) *job.Failure {
 	if e.Failure != nil {
 		return e.Failure
 	}
-	who, at := fmt.Sprintf("rank %d", r.report.Rank), ""
+	who, at := e.Thread.Name(r.id), ""
 	if e.Place != "" {
 		at = " at " + e.Place
 	}

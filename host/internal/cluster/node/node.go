@@ -230,12 +230,11 @@ func (n *Node) Waits() []job.Wait {
 	var waits []job.Wait
 	n.scheduler.WhileIdle(func() {
 		for _, r := range n.ranks {
-			w := job.Wait{Ended: true}
-			if !r.ended.Load() {
-				w, _ = r.mpi.Waiting()
+			if r.ended.Load() {
+				waits = append(waits, job.Wait{Rank: r.id, Ended: true})
+			} else {
+				waits = append(waits, r.guest.Waits()...)
 			}
-			w.Rank = r.report.Rank
-			waits = append(waits, w)
 		}
 	})
 	return append(waits, n.mpi.RemoteWaits()...)

@@ -61,10 +61,21 @@ func (r *rank) prepare() error {
 		world.Stdin = wasi.NewStdin(n.cfg.Stdin, n.stopped)
 	}
 	r.guest = module.NewGuest(engine.GuestConfig{
-		Scheduler: n.scheduler, Memory: r.memory, Sandbox: world, Limits: n.spec.Limits, Grew: n.grew,
+		Scheduler: n.scheduler, Memory: r.memory, Sandbox: world, Limits: n.spec.Limits, Grew: n.grew, Processors: n.processors(),
 	})
 	r.mpi = n.mpi.NewRank(id, n.scheduler.Go(r.run), r.guest)
 	return nil
+}
+
+// repeatableProcessors is how many processors a rank sees in a run that must not depend on the machine.
+const repeatableProcessors = 4
+
+// processors shares the node's cores among its ranks. The checker needs several threads to find their races.
+func (n *Node) processors() int {
+	if n.spec.Seed != nil || n.spec.Check {
+		return repeatableProcessors
+	}
+	return max(n.cfg.Cores/len(n.ranks), 1)
 }
 
 // reservation is how much address space each rank gets.
@@ -87,15 +98,14 @@ func (n *Node) longestLine() int {
 }
 
 func (r *rank) run(t *sched.Task) {
-	ended := r.mpi.Running()
+	defer t.Unlock()
 	e := r.guest.Run(t, r.mpi)
-	ended()
 	unfinalized := e.Verdict == job.OK && r.mpi.Unfinalized()
 	if unfinalized {
 		e.Verdict = job.Exit
 	}
 	r.report = job.RankReport{
-		Rank: r.id, Outcome: e.Verdict, Code: e.Code, Place: e.Place, Call: e.Call, Stack: e.Stack,
+		Rank: r.id, Outcome: e.Verdict, Code: e.Code, Position: e.Position, Others: e.Others,
 		Steps: r.guest.Steps(), PeakMemory: r.guest.PeakMemory(), Calls: r.mpi.Calls(),
 	}
 	r.guest.Close(&e)

@@ -14,8 +14,11 @@ const (
 	maxRanges = 6
 )
 
-// position is where a rank is and what it does there.
-type position struct{ place, doing string }
+// position is where a thread is and what it does there.
+type position struct {
+	thread       job.Thread
+	place, doing string
+}
 
 // roster collects ranks, in order, by position.
 type roster struct {
@@ -48,7 +51,7 @@ func (r *roster) table() string {
 			left += len(r.ranks[p])
 			continue
 		}
-		rows = append(rows, []string{NameRanks(r.ranks[p]), p.place, p.doing})
+		rows = append(rows, []string{NameRanks(r.ranks[p]) + p.thread.Suffix(), p.place, p.doing})
 	}
 	if left > 0 {
 		return fmt.Sprintf("%s\n  and %d more; --summary lists every rank", job.Table(rows), left)
@@ -83,16 +86,16 @@ func NameRanks(ranks []job.Rank) string {
 
 // DeadlockMessage says where each rank waits and for whom, given the Waits of all nodes.
 func DeadlockMessage(waits []job.Wait) string {
-	// A Wait with no call comes from the node that has the lock a rank waits for, and knows who holds it.
+	// The node that has the lock which a rank waits for knows who holds it.
 	elsewhere := map[job.Rank]string{}
 	waits = slices.DeleteFunc(slices.Clone(waits), func(w job.Wait) bool {
-		remote := w.Call == "" && w.For != ""
+		remote := w.IsRemote
 		if remote {
 			elsewhere[w.Rank] = w.For
 		}
 		return remote
 	})
-	slices.SortFunc(waits, func(a, b job.Wait) int { return cmp.Compare(a.Rank, b.Rank) })
+	slices.SortStableFunc(waits, func(a, b job.Wait) int { return cmp.Compare(a.Rank, b.Rank) })
 	missing := missingFromGroups(waits)
 	isOver := map[job.Rank]bool{}
 	for _, w := range waits {
@@ -110,27 +113,34 @@ func DeadlockMessage(waits []job.Wait) string {
 				}
 			}
 		}
-		doing := strings.TrimSpace(w.Call + " " + cmp.Or(elsewhere[w.Rank], w.For, missing[w.Group]))
+		if strings.HasPrefix(w.Call, "MPI_Win_lock") {
+			w.For = cmp.Or(elsewhere[w.Rank], w.For)
+		}
+		doing := strings.TrimSpace(w.Call + " " + cmp.Or(w.For, missing[w.Group]))
 		if w.Ended {
 			doing = "ended"
 		}
-		r.add(w.Rank, position{w.Place, doing})
+		r.add(w.Rank, position{w.Thread, w.Place, doing})
 	}
 	return "deadlock: no rank can go on" + r.table() + notes
 }
 
 // missingFromGroups says, for each collective operation, which members have not joined it.
 func missingFromGroups(waits []job.Wait) map[string]string {
-	groupOf := make(map[job.Rank]string, len(waits))
+	type membership struct {
+		rank  job.Rank
+		group string
+	}
+	hasJoined := make(map[membership]bool, len(waits))
 	for _, w := range waits {
-		groupOf[w.Rank] = w.Group
+		hasJoined[membership{w.Rank, w.Group}] = true
 	}
 	missing := map[string]string{}
 	for _, w := range waits {
 		if w.Group == "" || missing[w.Group] != "" {
 			continue
 		}
-		absent := slices.DeleteFunc(slices.Clone(w.Members), func(m job.Rank) bool { return groupOf[m] == w.Group })
+		absent := slices.DeleteFunc(slices.Clone(w.Members), func(m job.Rank) bool { return hasJoined[membership{m, w.Group}] })
 		slices.Sort(absent)
 		if len(absent) > 0 {
 			missing[w.Group] = "waits for " + NameRanks(absent)
@@ -143,16 +153,21 @@ func missingFromGroups(waits []job.Wait) map[string]string {
 func WhereRanksWere(ranks []job.RankReport) string {
 	var r roster
 	for _, rank := range ranks {
-		p := position{rank.Place, "computing"}
-		switch {
-		case rank.Outcome != job.Stopped:
-			p = position{doing: "ended"}
-		case rank.Call != "":
-			p.doing = "in " + rank.Call
-		case rank.Steps == 0:
-			p.doing = "not yet started"
+		for _, at := range rank.Positions() {
+			p := position{at.Thread, at.Place, "computing"}
+			switch {
+			case rank.Outcome != job.Stopped:
+				p = position{doing: "ended"}
+			case at.Call != "":
+				p.doing = "in " + at.Call
+			case rank.Steps == 0:
+				p.doing = "not yet started"
+			}
+			r.add(rank.Rank, p)
+			if rank.Outcome != job.Stopped {
+				break
+			}
 		}
-		r.add(rank.Rank, p)
 	}
 	return r.table()
 }

@@ -12,6 +12,7 @@ import (
 	"wrun/host/internal/job"
 	"wrun/host/internal/module/rewrite"
 	"wrun/host/internal/sched"
+	"wrun/host/internal/tools/events"
 	"wrun/host/internal/tools/memcheck"
 	"wrun/host/internal/tools/record"
 )
@@ -23,12 +24,10 @@ const turnsAReport = 64
 // checked is what a guest has besides if its module has a shadow.
 type checked struct {
 	*record.Recorder
-	memory *memcheck.Checker
-	spare  *memory.Linear // the recorder's
-	turns  int
-
-	caller, ticks api.Global
-	result        api.MutableGlobal
+	memory   *memcheck.Checker
+	spare    *memory.Linear // the recorder's
+	turns    int
+	releases uint64 // by all its threads so far
 }
 
 // Reserve sets aside the address space for a guest whose memory may grow to limit bytes.
@@ -58,46 +57,59 @@ func (g *Guest) Checker() *memcheck.Checker {
 }
 
 // SetResultOrigin gives the result of the current call an origin.
-func (g *Guest) SetResultOrigin(origin memcheck.Origin) { g.checked.result.Set(uint64(origin)) }
+func (g *Guest) SetResultOrigin(origin memcheck.Origin) { g.result.Set(uint64(origin)) }
 
 // inspected is the guest as the checker of its memory sees it.
 type inspected struct{ *Guest }
 
 func (g inspected) Memory() []byte   { return g.memory.Bytes() }
-func (g inspected) Caller() job.Site { return job.Site(g.checked.caller.Get()) }
-func (g inspected) Link() int        { return g.link() }
+func (g inspected) Caller() job.Site { return job.Site(g.caller.Get()) }
 
-func (g inspected) Stack() (pointer, top int) {
-	if g.stack == nil || g.module.layout == abi.Wasm32 {
-		return 0, 0
+func (g inspected) Thread() memcheck.Thread { return g.describeStack(g.instance) }
+
+func (g inspected) ThreadAt(addr int) (memcheck.Thread, bool) {
+	for _, in := range g.live {
+		if addr >= int(in.stackEnd) && addr < int(in.stackTop) && g.module.layout == abi.Wasm64 {
+			return g.describeStack(in), true
+		}
 	}
-	return int(g.stack.Get()), int(g.stackTop)
+	return memcheck.Thread{}, false
+}
+
+func (g inspected) describeStack(in *instance) memcheck.Thread {
+	t := memcheck.Thread{Number: in.number, Link: in.link()}
+	if in.stack != nil && g.module.layout == abi.Wasm64 {
+		t.End = int(in.stackEnd)
+		t.Pointer = int(in.stack.Get())
+		t.Top = int(in.stackTop)
+	}
+	return t
 }
 
 // startRecorder is for once the guest has an instance.
 func (g *Guest) startRecorder() (err error) {
 	c := g.checked
-	c.caller = g.instance.ExportedGlobal(rewrite.CallerExport)
-	c.ticks = g.instance.ExportedGlobal(rewrite.TicksExport)
-	c.result = g.instance.ExportedGlobal(rewrite.ResultExport).(api.MutableGlobal)
 	if c.spare, err = memory.Reserve(record.SpareSize); err != nil {
 		return err
 	}
-	ticks := func() uint32 { return uint32(c.ticks.Get()) }
-	c.Recorder = record.New(g.module.program, g.memory.Whole(), c.spare.Whole(), ticks, g.rank.ReportAccesses)
+	ticks := func() uint32 { return uint32(g.ticks.Get()) }
+	c.Recorder = record.New(g.module.program, g.memory.Whole(), c.spare.Whole(), ticks, g.report)
+	c.Switch(&g.loop)
 	g.rank.Record(c.Recorder)
 	return nil
 }
 
 // serveCheck is the import rewrite.CheckName.
 func serveCheck(ctx context.Context, stack []uint64) {
-	g, request := ctx.(*caller).guest, rewrite.Request(stack[0])
+	g, request := ctx.(*instance).guest, rewrite.Request(stack[0])
 	// It costs no steps, so a loop of large requests would be slow to use up its turn.
-	if g.scheduler.Stopped() && !g.flushing {
+	if g.task.IsStopped() && !g.flushing {
 		panic(sched.ErrStopped)
 	}
 	if request == rewrite.LogFull {
 		g.checked.Digest()
+	} else if len(g.live) > 1 || g.endedSteps > 0 {
+		g.serveThreads(request, stack[1], stack[2], stack[3], rewrite.Probe(stack[4]))
 	}
 	stack[0] = g.checked.memory.Serve(request, stack[1], stack[2], stack[3], rewrite.Probe(stack[4]))
 }
@@ -106,12 +118,15 @@ func serveCheck(ctx context.Context, stack []uint64) {
 func (g *Guest) reportSometimes() {
 	g.checked.turns++
 	if g.checked.turns%turnsAReport == 0 {
-		g.rank.ReportAccesses()
+		g.report()
 	}
 }
 
-// reportLast passes on what an ended rank did after its last MPI call.
-func (g *Guest) reportLast() {
+// report passes the accesses on, and waits if the checker's node is behind.
+func (g *Guest) report() { g.rank.ObserveThreads(events.Event{Kind: events.Progress}) }
+
+// ignoringStop is for passing on what a thread did last.
+func (g *Guest) ignoringStop(report func()) {
 	defer func() {
 		// The checker may be on another node, to which a stopped one cannot wait to send.
 		if cause := recover(); cause != nil {
@@ -120,7 +135,7 @@ func (g *Guest) reportLast() {
 			}
 		}
 	}()
-	g.rank.ReportLastAccesses()
+	report()
 }
 
 // transfers lists WASI's calls that move bytes between a file and the buffers at their second and third parameter,
@@ -142,11 +157,11 @@ func recordBuffers(name string, params int, call api.GoFunction) api.GoFunction 
 		if stack[0] != 0 {
 			return
 		}
-		g := ctx.(*caller).guest
+		g := ctx.(*instance).guest
 		r := g.checked
 		mem := g.memory.Bytes()
 		le := binary.LittleEndian
-		site := job.Site(r.caller.Get())
+		site := job.Site(g.caller.Get())
 		if !isTransfer {
 			r.Note(site, true, int(first), int(second))
 			return

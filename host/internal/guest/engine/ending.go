@@ -23,18 +23,17 @@ type Ending struct {
 
 	Note string // what else may explain the ending
 
-	Stack []job.Frame // nil if the rank returned from main or called exit
-	Place string      // "" if the rank returned from main or never started
-	Call  string      // the host call that it was in
+	job.Position // of the thread that it happened to
+	Others       []job.Position
 }
 
-// ending explains the error that the guest's main function returned.
+// ending explains the error that the current thread has ended with.
 func (g *Guest) ending(err error) Ending {
 	exit, exited := errors.AsType[wasi.Exit](err)
 	if err == nil || exited && exit.Code == 0 {
 		return Ending{Verdict: job.OK}
 	}
-	e := Ending{Verdict: job.Trap, Call: hostCall(err)}
+	e := Ending{Verdict: job.Trap, Position: job.Position{Thread: g.number, Call: hostCall(err)}}
 	sites := g.module.debug.Trace(err)
 	if failure, ok := errors.AsType[*job.Failure](err); ok {
 		e.Verdict = failure.Verdict
@@ -91,10 +90,10 @@ func (g *Guest) describe(sites []job.Site, withLibrary bool) []job.Frame {
 func isUsers(f debuginfo.Frame) bool { return !f.Library && f.Place != "" }
 
 // hostFrame matches the first frame of wazero's trace, if it is one of our host functions.
-var hostFrame = regexp.MustCompile(`\nwasm stack trace:\n\t(?:(?:wrun_mpi_\d+|wasi_snapshot_preview1)\.(\w+))?`)
+var hostFrame = regexp.MustCompile(`\nwasm stack trace:\n\t(?:(?:wrun_mpi_\d+|wasi_snapshot_preview1|wrun_threads_\d+)\.(\w+))?`)
 
 // wasiCalls gives the calls that a rank can wait in their everyday names.
-var wasiCalls = map[string]string{"poll_oneoff": "sleep", "fd_read": "read", "fd_write": "write"}
+var wasiCalls = map[string]string{"poll_oneoff": "sleep", "fd_read": "read", "fd_write": "write", "wait": "a wait for another thread"}
 
 func hostCall(err error) string {
 	match := hostFrame.FindStringSubmatch(err.Error())

@@ -36,7 +36,14 @@ func (g *Guest) enter(name string, args ...uint64) (uint64, error) {
 	copy(e.values[:], args)
 	e.busy = true
 	g.depth++
-	err := e.function.CallWithStack(&g.context, e.values[:])
+	in := g.instance
+	if g.module.hasThreads {
+		in.enterGuest()
+	}
+	err := e.function.CallWithStack(in, e.values[:])
+	if g.module.hasThreads {
+		in.leaveGuest()
+	}
 	g.depth--
 	e.busy = false
 	if g.thrown.Get() != 0 {
@@ -51,7 +58,7 @@ func (g *Guest) entry(name string) *entry {
 			return e
 		}
 	}
-	e := &entry{name: name, function: g.instance.ExportedFunction(name)}
+	e := &entry{name: name, function: g.wasm.ExportedFunction(name)}
 	g.entries = append(g.entries, e)
 	return e
 }
@@ -116,7 +123,7 @@ func (g *Guest) RetireOutbox() { g.process.RetireOutbox() }
 
 // Outbox asks the guest for a buffer in which to leave its output. A checked rank has none, as the buffers of its
 // writes must be recorded.
-func (t thread) Outbox() []byte {
+func (t sandboxed) Outbox() []byte {
 	if t.flushing || t.checked != nil || !t.module.exports(outboxExport) {
 		return nil
 	}

@@ -3,12 +3,8 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"time"
-
-	"github.com/tetratelabs/wazero/api"
-	"github.com/tetratelabs/wazero/experimental"
 
 	"wrun/abi"
 	"wrun/host/internal/guest/memory"
@@ -28,110 +24,94 @@ type GuestConfig struct {
 	Limits    job.Limits
 	// Grew is told of each growth of the memory, and of each turn with 0. If it says no, the rank is stopped.
 	Grew func(by int) bool
+	// Processors is how many the rank is told that it has.
+	Processors int
 }
 
-// Guest is one rank's instance of a module. It implements binding.Guest, and belongs to the rank's task.
+// Guest is one rank's program. It implements binding.Guest, and belongs to the thread that holds the rank's lock.
 type Guest struct {
 	// Every MPI call reads these.
-	context   caller
+	*instance // of that thread
 	rank      *binding.Rank
-	scheduler *sched.Scheduler
+	task      *sched.Task   // the first
 	seeded    *sched.Seeded // nil in an ordinary run
 	flushing  bool
 	process   *wasi.Process
 	memory    *memory.Linear
 
-	module   *Module
-	limits   job.Limits
-	grew     func(by int) bool
-	task     *sched.Task
-	instance api.Module
-	checked  *checked // nil unless the module is
-
-	budget, site, stack api.MutableGlobal // stack may be nil
-	thrown              api.MutableGlobal
-	frame               api.Global // nil unless some function keeps a link
-	stackTop            uint32
-	granted             uint64 // steps, so far
-	timed               uint64 // steps that a seeded clock has counted
-
-	entries []*entry
-	depth   int    // of calls into the guest
-	peak    uint64 // bytes
+	module  *Module
+	limits  job.Limits
+	grew    func(by int) bool
+	checked *checked // nil unless the module is
+	peak    uint64   // bytes
+	threads
 }
 
 var _ binding.Guest = (*Guest)(nil)
 
 // NewGuest returns a guest that has no instance until it runs.
 func (m *Module) NewGuest(cfg GuestConfig) *Guest {
-	g := &Guest{module: m, scheduler: cfg.Scheduler, memory: cfg.Memory, limits: cfg.Limits, grew: cfg.Grew}
-	g.context = caller{context.Background(), g}
+	g := &Guest{module: m, memory: cfg.Memory, limits: cfg.Limits, grew: cfg.Grew}
+	g.instance = &instance{Context: context.Background(), guest: g}
+	g.live = []*instance{g.instance}
+	g.processors = max(cfg.Processors, 1)
 	g.seeded = cfg.Scheduler.Seeded()
 	if m.isChecked {
 		g.checked = g.newChecked(cfg.Sandbox.Rank)
 		cfg.Sandbox.Touched = g.checked.memory.Set
 	}
-	g.process = wasi.NewProcess(cfg.Sandbox, thread{g})
+	g.process = wasi.NewProcess(cfg.Sandbox, sandboxed{g})
 	return g
 }
 
-// Run runs the program on its task, and says how it ended. Call Close afterwards.
+// Run runs the program on its task, and says how it ended. Call Close afterwards, and then the task's Unlock.
 func (g *Guest) Run(t *sched.Task, r *binding.Rank) Ending {
 	g.task = t
+	g.own = t
 	g.rank = r
-	err := g.instantiate()
-	if err == nil && g.module.exports(rewrite.StartExport) {
-		_, err = g.enter(rewrite.StartExport)
-	}
-	if err == nil {
-		_, err = g.enter(mainExport)
-	}
-	if exception, ok := errors.AsType[uncaught](err); ok {
-		err = g.terminate(exception)
-	}
-	if g.checked != nil && g.checked.Recorder != nil {
-		g.reportLast()
-	}
+	t.OnLock(g.becomeCurrent)
+	ended := r.Running()
+	err := g.runMain()
+	ended()
 	g.peak = max(g.peak, g.used())
-	return g.ending(err)
+	g.endRank(err)
+	t.AwaitThreads()
+	if g.checked != nil && g.checked.Recorder != nil {
+		g.ignoringStop(r.ReportLastAccesses)
+	}
+	return g.conclude()
 }
 
-func (g *Guest) instantiate() (err error) {
-	if g.scheduler.Stopped() {
-		return sched.ErrStopped
+func (g *Guest) runMain() error {
+	err := g.instantiate()
+	if err == nil && g.module.hasThreads {
+		err = g.fillMemory()
 	}
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case error: // the initial memory is too large
-			err = cause
-		default:
-			panic(cause)
-		}
-	}()
-	ctx := experimental.WithMemoryAllocator(context.Background(), allocator{g})
-	if g.instance, err = g.module.runtime.InstantiateModule(ctx, g.module.compiled, instanceConfig); err != nil {
-		g.instance = nil
-		return fmt.Errorf("cannot start: %w", err)
+	if err == nil && g.checked != nil {
+		err = g.startRecorder()
 	}
-	g.budget = g.instance.ExportedGlobal(rewrite.BudgetExport).(api.MutableGlobal)
-	g.site = g.instance.ExportedGlobal(rewrite.SiteExport).(api.MutableGlobal)
-	g.thrown = g.instance.ExportedGlobal(rewrite.ThrownExport).(api.MutableGlobal)
-	g.stack, _ = g.instance.ExportedGlobal(rewrite.StackExport).(api.MutableGlobal)
-	if g.stack != nil {
-		g.stackTop = uint32(g.stack.Get())
+	if err == nil && g.module.exports(rewrite.StartExport) {
+		err = g.runExport(rewrite.StartExport)
 	}
-	g.frame = g.instance.ExportedGlobal(rewrite.FrameExport)
-	if g.checked != nil {
-		return g.startRecorder()
+	if err != nil {
+		return err
 	}
-	return nil
+	return g.runExport(mainExport)
+}
+
+// runExport calls a function in which a thread's life begins.
+func (g *Guest) runExport(name string, args ...uint64) error {
+	_, err := g.enter(name, args...)
+	if exception, ok := errors.AsType[uncaught](err); ok {
+		return g.terminate(exception)
+	}
+	return err
 }
 
 // Close passes on what the rank printed but had not yet written, and closes its files. Its memory stays.
 // It adds to a failure's ending what the guest can tell about it.
 func (g *Guest) Close(e *Ending) {
-	if g.instance != nil && e.Verdict != job.OK {
+	if g.wasm != nil && e.Verdict != job.OK {
 		g.flushing = true
 		g.depth = 0
 		if g.stackOverflowed() {
@@ -152,12 +132,7 @@ func (g *Guest) Close(e *Ending) {
 }
 
 // Discard frees the guest's instance, for a module that outlives it. The whole node must have stopped.
-func (g *Guest) Discard() {
-	// Closing can fail only for files, and wazero holds none of ours.
-	if g.instance != nil {
-		_ = g.instance.Close(context.Background())
-	}
-}
+func (g *Guest) Discard() { g.discard() }
 
 // Layout returns the version of the ABI that the rank's module has.
 func (g *Guest) Layout() abi.Layout { return g.module.layout }
@@ -176,14 +151,6 @@ func (g *Guest) Site() job.Site {
 // Place names a site in the source. Any goroutine may call it.
 func (g *Guest) Place(site job.Site) string { return g.module.debug.Place(site) }
 
-// link returns the value of rewrite.FrameExport.
-func (g *Guest) link() int {
-	if g.frame == nil {
-		return 0
-	}
-	return int(uint32(g.frame.Get()))
-}
-
 // OpenFile opens a file in a grant.
 func (g *Guest) OpenFile(name string, flag int) (*os.File, error) {
 	return g.process.OpenFile(name, flag)
@@ -195,33 +162,38 @@ func (g *Guest) RemoveFile(name string) error { return g.process.RemoveFile(name
 // CountWrite counts bytes that MPI is about to write to a file.
 func (g *Guest) CountWrite(bytes int64) { g.process.CountWrite(bytes) }
 
-// thread is the guest as its sandbox sees it.
-type thread struct{ *Guest }
+// sandboxed is the guest as its sandbox sees it.
+type sandboxed struct{ *Guest }
 
-func (t thread) Memory() []byte { return t.memory.Bytes() }
-func (t thread) Place() string  { return t.Guest.Place(t.Site()) }
-func (t thread) LeftLineOpen()  { t.rank.CloseShortcut() }
-func (t thread) Yield()         { t.rank.Pause(trace.ForCore, t.waiter().Yield) }
-func (t thread) Sleep(d time.Duration) {
+func (t sandboxed) Memory() []byte { return t.memory.Bytes() }
+func (t sandboxed) Place() string  { return t.Guest.Place(t.Site()) }
+func (t sandboxed) LeftLineOpen()  { t.rank.CloseShortcut() }
+func (t sandboxed) Yield()         { t.rank.Pause(trace.ForCore, t.waiter().Yield) }
+func (t sandboxed) Sleep(d time.Duration) {
 	task := t.waiter()
 	t.rank.Pause(trace.ForWorld, func() { task.Sleep(d) })
 }
 
-func (t thread) Block(wait func()) {
+func (t sandboxed) Block(wait func()) {
 	task := t.waiter()
 	t.rank.Pause(trace.ForWorld, func() { task.Block(wait) })
 }
 
-// RunningTime is how long the rank has held a core. In a seeded run it is the rank's steps, at a nanosecond each.
-func (t thread) RunningTime() time.Duration {
+// RunningTime is how long the rank's threads have held a core. In a seeded run it is their steps, at a nanosecond each.
+func (t sandboxed) RunningTime() time.Duration {
 	if t.seeded != nil {
 		return time.Duration(t.Steps())
 	}
-	return t.task.RunningTime()
+	t.ran = t.own.RunningTime()
+	total := t.endedTime
+	for _, in := range t.live {
+		total += in.ran
+	}
+	return total
 }
 
 // waiter returns the task, unless the rank has ended and is only being flushed.
-func (t thread) waiter() *sched.Task {
+func (t sandboxed) waiter() *sched.Task {
 	if t.flushing {
 		panic(sched.ErrStopped)
 	}

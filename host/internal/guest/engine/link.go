@@ -39,19 +39,13 @@ func (s signature) String() string {
 		strings.TrimSpace(names.Replace(s.params)), strings.TrimSpace(names.Replace(s.results)))
 }
 
-// caller is the context of every call into a guest, so a host function finds its guest by one type assertion.
-type caller struct {
-	context.Context
-	guest *Guest
-}
-
 // mpiFunction is a type and not a closure, which spares every call a frame.
 type mpiFunction struct{ binding.Import }
 
 func (f *mpiFunction) Call(ctx context.Context, stack []uint64) {
-	g := ctx.(*caller).guest
+	g := ctx.(*instance).guest
 	// A loop of long calls that never wait could take minutes to use up its turn.
-	if g.flushing || g.scheduler.Stopped() {
+	if g.flushing || g.task.IsStopped() {
 		panic(sched.ErrStopped)
 	}
 	if g.process.HasOutput() {
@@ -76,11 +70,15 @@ func (m *Module) resolve(module, name string) (api.GoFunction, signature, error)
 	case module == rewrite.YieldModule && name == rewrite.CheckName:
 		return api.GoFunc(serveCheck), signature{"iIIII", "I"}, nil
 	case module == rewrite.YieldModule:
-		return api.GoFunc(func(ctx context.Context, _ []uint64) { ctx.(*caller).guest.nextTurn() }), signature{}, nil
+		return api.GoFunc(func(ctx context.Context, _ []uint64) { ctx.(*instance).guest.nextTurn() }), signature{}, nil
+	case module == abi.ThreadsModule && m.layout == abi.Wasm64:
+		if f, ok := threadImports[name]; ok {
+			return api.GoFunc(func(ctx context.Context, stack []uint64) { f.call(ctx.(*instance).guest, stack) }), f.signature, nil
+		}
 	case module == wasi.ImportModule, module == wasi.ExtraModule:
 		if f, ok := wasi.Lookup(module, name); ok {
 			return api.GoFunc(func(ctx context.Context, stack []uint64) {
-				f.Call(ctx.(*caller).guest.process, stack)
+				f.Call(ctx.(*instance).guest.process, stack)
 			}), signature{f.Params, f.Results}, nil
 		}
 	case module == m.layout.ImportModule:
@@ -114,6 +112,9 @@ func (m *Module) link(ctx context.Context) error {
 		}
 		if m.isChecked && module == wasi.ImportModule {
 			f = recordBuffers(name, len(want.params), f)
+		}
+		if m.hasThreads {
+			f = withLock(f)
 		}
 		if builders[module] == nil {
 			builders[module] = m.runtime.NewHostModuleBuilder(module)

@@ -33,6 +33,9 @@ type Module struct {
 	layout   abi.Layout
 	readsPWD bool
 
+	hasThreads bool
+	segments   []rewrite.Segment // if it has
+
 	isChecked bool
 	build     rewrite.Build
 	program   record.Program
@@ -79,6 +82,8 @@ func Compile(binary []byte, cacheDir string, checked bool) (_ *Module, err error
 	if rewritten.Wide {
 		m.layout = abi.Wasm64
 	}
+	m.hasThreads = rewritten.HasThreads
+	m.segments = rewritten.Segments
 	if err := m.link(ctx); err != nil {
 		return nil, err
 	}
@@ -144,6 +149,7 @@ const (
 	uncaughtExport = "wrun_uncaught"
 	refusedExport  = "wrun_refused"
 	outboxExport   = "wrun_outbox"
+	threadExport   = "wrun_thread"
 )
 
 // exportTypes has a p for each value that is as wide as a pointer.
@@ -159,6 +165,7 @@ var exportTypes = []struct {
 	{uncaughtExport, signature{"p", ""}},
 	{refusedExport, signature{"", "I"}},
 	{shortcutExport, signature{"", "p"}},
+	{threadExport, signature{"p", ""}},
 	{outboxExport, signature{"", "p"}},
 }
 

@@ -15,7 +15,7 @@ func (g *Guest) passTime(extra time.Duration) {
 	if g.seeded == nil || g.flushing {
 		return
 	}
-	steps := max(g.Steps(), g.timed)
+	steps := max(g.steps(), g.timed)
 	g.seeded.Pass(time.Duration(steps-g.timed) + extra)
 	g.timed = steps
 }
@@ -29,11 +29,23 @@ func (g *Guest) Now() time.Duration {
 // chargeCall takes the steps for an MPI call of a seeded run, with one more for each byte of its buffers.
 // Steps then measure a rank's work even where the host does it, and their limit soon ends a loop of calls.
 func (g *Guest) chargeCall() {
-	thread{g}.Spend(int(callTime/time.Nanosecond) + g.rank.TakeBytes())
+	sandboxed{g}.Spend(int(callTime/time.Nanosecond) + g.rank.TakeBytes())
 }
 
-// offerTurn comes before and after each MPI call of a seeded run.
+// offerTurn comes before and after each MPI call of a seeded run, and wherever a thread lets another go on.
 func (g *Guest) offerTurn() {
+	if g.seeded == nil {
+		return
+	}
 	g.passTime(0)
 	g.rank.Pause(trace.ForCore, func() { g.seeded.Offer(g.task) })
+}
+
+// turnLength returns the steps of the next turn. A seed cuts those of threads short at random, as they share memory.
+func (g *Guest) turnLength() uint64 {
+	const shortest, scales = 1 << 8, 13
+	if g.seeded == nil || len(g.live) == 1 {
+		return turnSteps
+	}
+	return uint64(shortest + g.seeded.IntN(shortest<<g.seeded.IntN(scales)))
 }

@@ -26,12 +26,13 @@ type exceeded struct {
 
 func (e *exceeded) Error() string { return e.reason }
 
-// Steps returns how many steps the rank has taken. Call it before Close.
+// Steps returns how many steps the rank's threads have taken. Call it before Close.
 func (g *Guest) Steps() uint64 {
-	if g.budget == nil {
-		return 0
+	total := g.endedSteps
+	for _, in := range g.live {
+		total += in.steps()
 	}
-	return g.granted - g.budget.Get()
+	return total
 }
 
 // nextTurn is called when the budget has run out.
@@ -40,22 +41,27 @@ func (g *Guest) nextTurn() {
 		panic(sched.ErrStopped)
 	}
 	g.collectOutput()
-	taken, turn := g.Steps(), uint64(turnSteps)
+	turn := g.turnLength()
 	if limit := g.limits.Steps; limit > 0 {
+		taken := g.Steps()
 		if taken >= limit {
 			panic(&exceeded{job.Steps, fmt.Sprintf("used up its limit of %d steps (--max-steps)", limit)})
 		}
 		turn = min(turn, limit-taken)
 	}
-	first := g.granted == 0
-	g.granted = taken + turn
+	last := g.turn
+	g.turn = turn
+	g.granted = g.steps() + turn
 	g.budget.Set(turn)
-	if !first {
+	if last > 0 {
 		g.Need(0)
 		if g.checked != nil {
 			g.reportSometimes()
 		}
-		g.process.Linger(turnSteps * time.Nanosecond)
+		if len(g.live) > 1 {
+			g.ran = g.own.RunningTime()
+		}
+		g.process.Linger(time.Duration(last))
 		g.passTime(0)
 		g.rank.Pause(trace.ForCore, g.task.Yield)
 	}
@@ -67,7 +73,7 @@ func (g *Guest) collectOutput() {
 }
 
 // Spend takes steps from the budget for work that the host does.
-func (t thread) Spend(steps int) {
+func (t sandboxed) Spend(steps int) {
 	if t.flushing {
 		steps = steps/flushDiscount + 1
 	}

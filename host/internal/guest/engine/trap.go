@@ -16,8 +16,11 @@ import (
 // redZone is more than a function may use below the stack pointer without moving it.
 const redZone = 1024
 
-// stackOverflowed reports whether a stack that lies first in memory has run off its start.
+// stackOverflowed reports whether a thread's stack has passed its end, or one that lies first in memory has run off its start.
 func (g *Guest) stackOverflowed() bool {
+	if g.stackEnd != 0 {
+		return int64(g.stack.Get()) < int64(g.stackEnd+redZone)
+	}
 	end := int64(g.module.layout.NullGuard + redZone)
 	if g.stack == nil || int64(int32(g.stackTop)) <= end {
 		return false
@@ -30,10 +33,10 @@ func (g *Guest) stackOverflowed() bool {
 
 // refusedAddress returns the address for which a 64-bit guest's own check has made it trap, if one has.
 func (g *Guest) refusedAddress() (int64, bool) {
-	if g.instance == nil || g.module.layout == abi.Wasm32 {
+	if g.wasm == nil || g.module.layout == abi.Wasm32 {
 		return 0, false
 	}
-	address := int64(g.instance.ExportedGlobal(rewrite.FaultExport).Get())
+	address := int64(g.wasm.ExportedGlobal(rewrite.FaultExport).Get())
 	return address, address != rewrite.NoFault
 }
 
@@ -42,6 +45,9 @@ func (g *Guest) trapReason(err error, stack []debuginfo.Frame) string {
 	reason := trapOf(err)
 	address, refused := g.refusedAddress()
 	switch {
+	case g.stackEnd != 0 && g.stackOverflowed():
+		size := g.stackTop - g.stackEnd
+		return "stack overflow: recursion or local arrays need more than the thread's stack of " + job.Size(size).String()
 	case (refused || reason == outOfBounds) && g.stackOverflowed():
 		// The rewriter takes a little of the stack's top.
 		size := (int(g.stackTop) - g.module.layout.NullGuard + memory.PageSize - 1) &^ (memory.PageSize - 1)
@@ -88,7 +94,7 @@ func (uncaught) Error() string { return "an exception was thrown, and nothing ca
 func (g *Guest) escaped() error {
 	thrown := g.thrown.Get()
 	g.thrown.Set(0)
-	g.site.Set(g.instance.ExportedGlobal(rewrite.ThrownAtExport).Get())
+	g.site.Set(g.wasm.ExportedGlobal(rewrite.ThrownAtExport).Get())
 	if rewrite.IsLongjmp(thrown) {
 		return errDeadJump
 	}

@@ -19,9 +19,14 @@ func (g *Guest) usable(size int) int { return max(size-g.module.layout.NullGuard
 // used is the rank's linear memory and what the host holds for it.
 func (g *Guest) used() uint64 {
 	held := g.usable(len(g.memory.Bytes())) + g.process.Held() + g.rank.Held()
+	held += (len(g.live) - 1) * instanceBytes
+	g.machineStacks -= g.machineStack
+	g.machineStack = 0
 	for _, e := range g.entries {
-		held += nativeStack(e.function)
+		g.machineStack += nativeStack(e.function)
 	}
+	g.machineStacks += g.machineStack
+	held += g.machineStacks
 	return uint64(held)
 }
 
@@ -48,34 +53,47 @@ func (g *Guest) tellWatch(more int) {
 	}
 }
 
-// allocator gives wazero the guest's reserved memory.
-type allocator struct{ *Guest }
+// allocator gives wazero the guest's reserved memory, for one thread's instance.
+type allocator struct {
+	g  *Guest
+	in *instance
+}
 
 func (a allocator) Allocate(_, _ uint64) experimental.LinearMemory { return a }
 
 func (a allocator) Reallocate(size uint64) []byte {
-	if a.checked == nil {
-		return a.resize(size)
+	g, own := a.g, size
+	if g.checked != nil {
+		own -= min(size, rewrite.ShadowAt)
 	}
-	if size < rewrite.ShadowAt || a.resize(size-rewrite.ShadowAt) == nil {
+	isByGuest := a.in.isInGuest
+	if isByGuest {
+		a.in.leaveGuest()
+		defer a.in.resume()
+	}
+	if own > uint64(len(g.memory.Bytes())) && !g.grow(own) {
 		return nil
 	}
-	return a.memory.Whole()[:size:size]
+	a.in.memorySize = int(own)
+	if isByGuest {
+		g.awaitGrowth()
+	}
+	return g.memory.Whole()[:size:size]
 }
 
-// resize sets the size of the rank's own memory.
-func (a allocator) resize(size uint64) []byte {
-	more := a.usable(int(size)) - a.usable(len(a.memory.Bytes()))
-	used := a.checkLimit(more)
-	grown := a.memory.Reallocate(size)
-	switch {
-	case grown != nil:
-		a.peak = max(a.peak, used)
-		a.tellWatch(more)
-	case a.instance == nil && size > 0:
+// grow sets the size of the rank's own memory, and reports whether there was room.
+func (g *Guest) grow(size uint64) bool {
+	more := g.usable(int(size)) - g.usable(len(g.memory.Bytes()))
+	used := g.checkLimit(more)
+	if g.memory.Reallocate(size) != nil {
+		g.peak = max(g.peak, used)
+		g.tellWatch(more)
+		return true
+	}
+	if g.wasm == nil {
 		panic(&exceeded{job.Memory, fmt.Sprintf("needs %s of memory to start, more than there is room for", job.Size(size))})
 	}
-	return grown
+	return false
 }
 
 // Free does nothing: other ranks may copy from the memory until the whole node has stopped.

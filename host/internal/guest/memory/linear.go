@@ -89,6 +89,13 @@ func (l *Linear) UseHugePages(from Ptr) {
 	}
 }
 
+// UseSmallPages undoes that for a range of which little will be touched, such as a stack.
+func (l *Linear) UseSmallPages(from, to Ptr) {
+	if start := roundUp(int(from)); start < int(to) {
+		adviseSmallPages(l.bytes[start:to])
+	}
+}
+
 // Map lays a segment over the memory, from at for the segment's size rounded up to whole pages.
 func (l *Linear) Map(at Ptr, s *Segment) error {
 	if err := l.replace(at, len(s.whole), s.fd, unix.MAP_SHARED); err != nil {

@@ -45,7 +45,7 @@ func (p *Process) notify(kind job.NoticeKind, subject, deed string) {
 	if !n.sent.IsNew(kind, subject) {
 		return
 	}
-	who := job.RankReport{Rank: p.Rank, Place: p.thread.Place()}
+	who := job.RankReport{Rank: p.Rank, Position: job.Position{Place: p.thread.Place()}}
 	notice := job.Notice{Kind: kind, Subject: subject, Rank: p.Rank, Place: who.Place, Message: who.Who() + " " + deed}
 	n.sent.Add(notice)
 	n.Send(notice)

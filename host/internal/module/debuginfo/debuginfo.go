@@ -16,6 +16,7 @@ import (
 	"wrun/host/internal/job"
 	"wrun/host/internal/module/rewrite"
 	"wrun/host/internal/module/wasm"
+	"wrun/internal/pattern"
 )
 
 // Frame is one function of a stack.
@@ -208,10 +209,16 @@ func (in *Info) lookUp(function int, offset uint32) (positions []position) {
 // otherNamesOfMain are those that the toolchain gives it, by its type.
 var otherNamesOfMain = []string{"__original_main", "__main_argc_argv", "main.body"}
 
+// outlined matches the functions that compilers make of OpenMP's regions and tasks. The group is the user's function.
+var outlined = pattern.New(`^(?:_Q\w*[PQ])?(\w*)(?:\(.*\) \()?\.+omp_(?:outlined|par|task)`)
+
 func (p position) frame() Frame {
 	f := Frame{Function: printable(p.function), Library: p.library, line: p.line}
 	if slices.Contains(otherNamesOfMain, f.Function) {
 		f.Function = "main"
+	}
+	if found := outlined().FindStringSubmatch(f.Function); found != nil {
+		f.Function = strings.TrimPrefix(found[1]+"'s OpenMP region", "'s ")
 	}
 	if p.file != "" && p.line > 0 {
 		f.Place = fmt.Sprintf("%s:%d", printable(path.Base(p.file)), p.line)

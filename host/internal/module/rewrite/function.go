@@ -21,8 +21,9 @@ type function struct {
 	bounds   map[wasm.Label]bound    // of the unroller's loops
 	inputs   map[wasm.Label][]uint32 // the locals that their rounds read, by the label of the slow form
 
-	probe    Probe // the flags that its probes share, in a checked module
-	declares bool  // it gives some of its locals guard zones
+	probe        Probe // the flags that its probes share, in a checked module
+	synchronises bool  // its atomics order threads
+	declares     bool  // it gives some of its locals guard zones
 }
 
 // load starts on the i'th defined function.

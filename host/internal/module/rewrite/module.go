@@ -10,11 +10,13 @@ import (
 
 // Module is a rewritten module.
 type Module struct {
-	Binary  []byte
-	Wide    bool   // the original has 64-bit addresses
-	Build   Build  // as in Options
-	Walks   []Walk // of a checked module
-	origins []byte // each origin, in order, as two varints that say how it differs from the one before
+	Binary     []byte
+	Wide       bool // the original has 64-bit addresses
+	HasThreads bool
+	Segments   []Segment // if it has: the data that the host is to put in the memory
+	Build      Build     // as in Options
+	Walks      []Walk    // of a checked module
+	origins    []byte    // each origin, in order, as two varints that say how it differs from the one before
 }
 
 // Build says how far a module was built for the checker.
@@ -70,14 +72,15 @@ func (m *Module) OriginalOffset(rewritten uint32) uint32 {
 
 // summary is the part of a Module that is encoded as JSON.
 type summary struct {
-	Wide  *bool
-	Build *Build
-	Walks *[]Walk
+	Wide, HasThreads *bool
+	Segments         *[]Segment
+	Build            *Build
+	Walks            *[]Walk
 }
 
 // MarshalBinary encodes the module for a cache.
 func (m *Module) MarshalBinary() ([]byte, error) {
-	known, err := json.Marshal(summary{&m.Wide, &m.Build, &m.Walks})
+	known, err := json.Marshal(summary{&m.Wide, &m.HasThreads, &m.Segments, &m.Build, &m.Walks})
 	var data []byte
 	for _, part := range [][]byte{m.Binary, known} {
 		data = append(binary.AppendUvarint(data, uint64(len(part))), part...)
@@ -99,5 +102,5 @@ func (m *Module) UnmarshalBinary(data []byte) error {
 	}
 	m.Binary = parts[0]
 	m.origins = data
-	return json.Unmarshal(parts[1], &summary{&m.Wide, &m.Build, &m.Walks})
+	return json.Unmarshal(parts[1], &summary{&m.Wide, &m.HasThreads, &m.Segments, &m.Build, &m.Walks})
 }

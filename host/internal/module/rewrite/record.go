@@ -100,12 +100,19 @@ var homeStores = map[string]wasm.Op{
 func (f *function) replaceMarkers() {
 	c := f.checking
 	_, isFramed := f.frames[f.index]
+	isRelaxed := false
 	for _, in := range f.begin() {
 		marker, isMarker := c.markers[in.Index]
 		f.at = in.At
 		switch {
+		case in.Op.IsAtomic() && isRelaxed:
+			in.High |= relaxedMark
+			isRelaxed = false
+			f.keep(in)
 		case in.Op != wasm.Call || !isMarker:
 			f.keep(in)
+		case marker == "_relaxed":
+			isRelaxed = true
 		case marker == "":
 			f.emit(i64(0), indexed(wasm.Call, c.host))
 		case marker == "_local" && isFramed: // only such a function takes its guard zones away again
@@ -164,6 +171,10 @@ func (f *function) flagProbes() {
 	}
 	if readsStack && !movesStack {
 		f.probe |= leafProbe
+	}
+	f.synchronises = false
+	if f.hasThreads {
+		f.flagThreadProbes()
 	}
 }
 

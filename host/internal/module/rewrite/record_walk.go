@@ -51,7 +51,7 @@ func (r *recorder) enterLoop(code []wasm.Instr, head int) (tickBefore map[int]bo
 	for _, acc := range it.accesses {
 		in, address := body[acc.place], acc.address.value
 		stride, ok := it.stride(address, r.addresses)
-		if !ok || acc.conditional || in.High&uncheckedMark != 0 {
+		if !ok || acc.conditional || in.High&(uncheckedMark|walkedMark) != 0 {
 			continue
 		}
 		if exits[acc.place] != lastExits {

@@ -74,8 +74,11 @@ type rewriter struct {
 	budget, site     uint32 // globals
 	thrown, thrownAt uint32 // globals: the exception in flight, and the site when it was first thrown
 	fault, frame     uint32 // globals
-	growth           int    // how many more instructions unrolling may add
-	inlining         int    // and inlining
+	stackEnd         uint32 // a global, if it has threads
+	hasThreads       bool
+	segments         []Segment // that have been left out for that
+	growth           int       // how many more instructions unrolling may add
+	inlining         int       // and inlining
 
 	takesCondition uint32 // the type of a block whose parameter is an i32
 }
@@ -121,6 +124,12 @@ func Rewrite(module []byte, opt Options) (*Module, error) {
 	}
 	r.extend()
 	r.capTables()
+	r.hasThreads = startsThreads(m)
+	if r.hasThreads {
+		if err := r.prepareThreads(); err != nil {
+			return nil, err
+		}
+	}
 
 	r.out.Functions = make([]wasm.Function, len(m.Functions))
 	origins := make([][]origin, len(m.Functions))
@@ -142,7 +151,7 @@ func Rewrite(module []byte, opt Options) (*Module, error) {
 		origins = append(origins, []origin{{}}) // they stand for no place
 	}
 	binary := r.out.Encode()
-	out := &Module{Binary: binary, Wide: m.Wide(), Build: opt.Build, origins: packOrigins(r.out.Functions, origins)}
+	out := &Module{Binary: binary, Wide: m.Wide(), HasThreads: r.hasThreads, Segments: r.segments, Build: opt.Build, origins: packOrigins(r.out.Functions, origins)}
 	if opt.Check {
 		out.Walks = r.checking.walks
 	}
@@ -164,6 +173,9 @@ func (f *function) rewrite() error {
 		f.replaceMarkers()
 	}
 	f.unroll()
+	if f.hasThreads {
+		f.checkStack()
+	}
 	f.hideHighConstants()
 	f.meter()
 	if f.checking != nil && f.isChecked(f.moved(f.index)) {

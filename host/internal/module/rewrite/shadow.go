@@ -90,6 +90,13 @@ func (s *shadower) look(in wasm.Instr, a wasm.Access, probe Probe, stored origin
 	s.setAside(a.Above)
 	s.emit(set(address))
 	loaded := s.taint.newResult(!a.Writes && len(a.Above) == 0, stored)
+	if in.Op.IsAtomic() && s.synchronises {
+		s.announceAtomic(in, address, a.Width, probe)
+		probe |= unloggedProbe
+	} else if probe&(sharedProbe|unloggedProbe) == sharedProbe {
+		s.emit(get(address), i32(int32(in.Index)), op(wasm.I32Add), i32(int32(a.Width)), i32(int32(probe)), indexed(wasm.Call, s.helpers.log()))
+		probe |= unloggedProbe
+	}
 	s.rarely(func() {
 		s.isRemarkable(address, in.Index, a.Width, probe&unloggedProbe == 0)
 		s.taint.orAny(stored)

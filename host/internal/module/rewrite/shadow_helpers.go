@@ -102,6 +102,9 @@ func (h helper) isBelowStack(address uint32) {
 		return
 	}
 	h.emit(get(address), op(wasm.I64ExtendI32U), indexed(wasm.GlobalGet, stackPointer), op(wasm.I64LtU))
+	if h.hasThreads { // further down lie the stacks of others
+		h.emit(get(address), op(wasm.I64ExtendI32U), indexed(wasm.GlobalGet, h.stackEnd), op(wasm.I64GeU), op(wasm.I32And))
+	}
 }
 
 // writeLog: (address, size, probe) adds an Entry, unless the probe is one that is not logged.
@@ -225,6 +228,11 @@ func (h helper) writeCopy() {
 	h.when(func() {
 		h.emit(get(to), get(length), indexed(wasm.Call, h.helpers.scan()), set(destination))
 		whenCopying(func() { h.emit(get(from), get(length), indexed(wasm.Call, h.helpers.scan()), set(source)) })
+	})
+	h.emit(get(probe), i32(sharedProbeBit), op(wasm.I32And))
+	h.when(func() {
+		h.emit(get(destination), i64(Watched), op(wasm.I64Or), set(destination))
+		whenCopying(func() { h.emit(get(source), i64(Watched), op(wasm.I64Or), set(source)) })
 	})
 	h.logIfWatched(source, from, get(length), get(probe))
 	h.logIfWatched(destination, to, get(length), get(probe), i32(int32(writeProbe)), op(wasm.I32Or))

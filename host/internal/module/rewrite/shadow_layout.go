@@ -1,6 +1,10 @@
 package rewrite
 
-import "wrun/host/internal/module/wasm"
+import (
+	"math"
+
+	"wrun/host/internal/module/wasm"
+)
 
 // A checked module has a shadow: a byte for each byte of its memory, which is 0 if any access to that is unremarkable.
 // The shadow lies in the same linear memory, ShadowAt bytes further on, and that memory ends where the shadow does:
@@ -67,6 +71,11 @@ const (
 	BlockSize
 	Forbid
 	CountAsSet
+	Release
+	Acquire
+	Rest
+	Rouse
+	NewStack
 
 	LogFull
 	Load    // address, width; returns an Origin
@@ -76,6 +85,13 @@ const (
 	Address // Origin: it forms an address
 	Declare // address, size of a local variable
 	Retire  // the lowest address, and the size, of a part of the stack that is given up
+	Atomic  // address, width, and AtomicAcquires and AtomicReleases unless it is relaxed
+)
+
+// What an atomic access does to the order of threads.
+const (
+	AtomicAcquires = 1 << iota
+	AtomicReleases
 )
 
 // NoSource is the source of a Copy that fills.
@@ -106,7 +122,14 @@ const (
 	libraryProbe
 	writeProbe
 	walkProbe
+	sharedProbe // it is logged whether or not its bytes are watched
 )
+
+// sharedProbeBit is sharedProbe as an i32.
+const sharedProbeBit = math.MinInt32
+
+// IsShared reports whether the instruction may race with those of other threads.
+func (p Probe) IsShared() bool { return p&sharedProbe != 0 }
 
 // Walk returns an index of Module.Walks, if the probe is one.
 func (p Probe) Walk() (int, bool) { return int(p.Offset()), p&walkProbe != 0 }
@@ -125,8 +148,9 @@ func (p Probe) InLeaf() bool { return p&leafProbe != 0 }
 
 // Marks that a pass leaves in an instruction's High for a later one.
 const (
-	walkedMark    = 1 << iota // on an access: a Walk stands for it in the log
+	walkedMark    = 1 << iota // on an access: it is not logged, as a Walk or an atomic access stands for it
 	clearedMark               // on an access: its loop has looked at its shadow, and found nothing but Watched
+	relaxedMark               // on an atomic access: it orders nothing
 	uncheckedMark             // on an access: it is no business of the checker's
 	addressMark               // on a br_if: its condition is made from an address
 	roundMark                 // on a br_if: it guards a round of an unrolled loop

@@ -28,8 +28,7 @@ const goSDK = "wrun_guest_sdk_go_"
 //
 // wrun compiles the user's code with debug data and its own without, so no name that a user chooses can mislead.
 // Only a module with no such data is judged by its names.
-func findSDK(m *wasm.Module, g *callGraph, isGo bool) []bool {
-	described := m.Described()
+func findSDK(m *wasm.Module, g *callGraph, described []bool, isGo bool) []bool {
 	var found []uint32
 	for i, name := range m.FunctionNames() {
 		var isSDK bool
@@ -69,10 +68,11 @@ func findAskers(m *wasm.Module, g *callGraph) []bool {
 // siteRules says which calls record their site. Its slices go by the call graph's nodes.
 type siteRules struct {
 	*callGraph
-	sdk    []bool   // calling it may enter the SDK
-	asks   []bool   // calling it may ask the sandbox for a file or a variable
-	silent []bool   // it records no site
-	cycle  []uint32 // the same for nodes that can reach each other
+	described []bool   // by defined function: it has debug data. Nil if none has.
+	sdk       []bool   // calling it may enter the SDK
+	asks      []bool   // calling it may ask the sandbox for a file or a variable
+	silent    []bool   // it records no site
+	cycle     []uint32 // the same for nodes that can reach each other
 }
 
 func newSiteRules(m *wasm.Module) (*siteRules, error) {
@@ -81,7 +81,8 @@ func newSiteRules(m *wasm.Module) (*siteRules, error) {
 		return nil, err
 	}
 	isGo := m.Custom("go:buildid") != nil
-	s := &siteRules{g, findSDK(m, g, isGo), findAskers(m, g), make([]bool, len(g.edges)), components(g.edges)}
+	described := m.Described()
+	s := &siteRules{g, described, findSDK(m, g, described, isGo), findAskers(m, g), make([]bool, len(g.edges)), components(g.edges)}
 	for i, name := range m.FunctionNames() {
 		s.silent[i] = s.sdk[i] || isGo && slices.ContainsFunc(goRuntimePrefixes, func(p string) bool {
 			return strings.HasPrefix(name, p)

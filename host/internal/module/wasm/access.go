@@ -41,3 +41,6 @@ var accesses = func() map[Op]Access {
 	}
 	return table
 }()
+
+// IsAtomic reports whether an access is an atomic one.
+func (op Op) IsAtomic() bool { return op >= AtomicNotify }

@@ -50,6 +50,7 @@ func (c *call) invoke(r *Rank, stack []uint64) {
 	}
 	r.call = c
 	r.owner = nil
+	r.depth++
 	r.hook.entering()
 	done := false
 	defer func() {
@@ -57,6 +58,7 @@ func (c *call) invoke(r *Rank, stack []uint64) {
 			stack[0] = uint64(uint32(r.endCall(c, stack, recover())))
 		}
 		r.hook.leaving()
+		r.depth--
 	}()
 	c.run(r, stack)
 	done = true
@@ -96,7 +98,7 @@ func (r *Rank) fatal(err *mpierr.Error) {
 	}
 	panic(&job.Failure{
 		Verdict: job.MPIError,
-		Message: fmt.Sprintf("rank %d at %s: %s: %s: %s", r.id, r.place(), r.call.Name, class, err.Cause),
+		Message: fmt.Sprintf("%s at %s: %s: %s: %s", r.number.Name(r.id), r.place(), r.call.Name, class, err.Cause),
 	})
 }
 

@@ -13,5 +13,5 @@
 //	anything else                          memory.Ptr
 //
 // A method reports an error with r.fail or r.must, which panic as far as the call's entry. It checks
-// everything before it changes anything. Only a rank's own task touches its Rank.
+// everything before it changes anything. Other threads of the rank may change its objects whenever it waits.
 package binding

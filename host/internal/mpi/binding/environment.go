@@ -17,12 +17,14 @@ func (r *Rank) mpiInit(_, _ memory.Ptr) {
 		r.fail(abi.ErrOther, "this rank has already called MPI_Init")
 	}
 	r.initialized = true
+	r.mainThread = r.number
 }
 
 func (r *Rank) mpiInitThread(argc, argv memory.Ptr, required int, provided out) {
 	r.mpiInit(argc, argv)
-	if required > abi.ThreadSingle {
-		r.threadLevel = abi.ThreadFunneled
+	r.threadLevel = required
+	if threadLevels[required] == "" { // as in MPICH, a number that is no level is not an error
+		r.threadLevel = abi.ThreadMultiple
 	}
 	provided.set(r.threadLevel)
 }
@@ -66,7 +68,7 @@ func (r *Rank) mpiAbort(_ handle, code int) {
 	panic(&job.Failure{
 		Verdict: job.Abort,
 		Code:    code,
-		Message: fmt.Sprintf("rank %d at %s: MPI_Abort with code %d", r.id, r.place(), code),
+		Message: fmt.Sprintf("%s at %s: MPI_Abort with code %d", r.number.Name(r.id), r.place(), code),
 	})
 }
 
@@ -76,7 +78,7 @@ func (r *Rank) mpiFinalized(flag out) { flag.setBool(r.finalized) }
 
 func (r *Rank) mpiQueryThread(provided out) { provided.set(r.threadLevel) }
 
-func (r *Rank) mpiIsThreadMain(flag out) { flag.setBool(true) }
+func (r *Rank) mpiIsThreadMain(flag out) { flag.setBool(r.number == r.mainThread) }
 
 func (r *Rank) mpiGetVersion(version, subversion out) {
 	version.set(abi.Version)

@@ -171,6 +171,7 @@ func (r *Rank) mpiFileClose(variable out) {
 	r.checkNoSplit(f)
 	err := fileError(f.path, f.disk.Close())
 	r.barrier(f.comm)
+	r.checkUnused(&f.object)
 	f.shared.Close()
 	r.releaseView(f)
 	defer r.leave(f.comm)

@@ -113,7 +113,6 @@ func (r *Rank) installHooks() {
 	r.hook = new(noHook)
 	var sinks events.Sinks
 	if n.tracer != nil {
-		r.track = n.tracer.NewTrack(r.id, r.guest.Place)
 		sinks = append(sinks, r.track)
 	}
 	if n.relay != nil {

@@ -26,8 +26,7 @@ type observer struct {
 	loans    int // while there are any, the buffers that were lent stay watched
 
 	// These spare allocations.
-	event   events.Event
-	scratch []datatype.Run
+	touches events.Event
 	touch   func(site job.Site, write bool, runs []datatype.Run)
 }
 
@@ -45,17 +44,16 @@ func (r *Rank) ReportAccesses() {
 }
 
 func (o *observer) touched(site job.Site, write bool, runs []datatype.Run) {
-	e := &o.event
-	*e = (events.Event{})
+	e := &o.touches
+	*e = events.Event{}
 	if write {
 		e.Writes = runs
 	} else {
 		e.Reads = runs
 	}
 	e.Kind = events.Touch
-	e.Rank = o.r.id
 	e.Site = site
-	o.sinks.Observe(e)
+	o.send(e)
 }
 
 // begin returns an event of the current call, to be filled in and passed to the sinks before the next.
@@ -63,10 +61,9 @@ func (o *observer) begin(kind events.Kind) *events.Event {
 	if kind != events.Enter && kind != events.Leave { // these order nothing, so accesses may go on merging
 		o.r.ReportAccesses()
 	}
-	e := &o.event
+	e := &o.r.event
 	*e = events.Event{}
 	e.Kind = kind
-	e.Rank = o.r.id
 	e.Site = o.r.guest.Site()
 	e.Call = o.r.call.Name
 	return e
@@ -81,33 +78,43 @@ func (o *observer) callSite() job.Site { return o.r.guest.Site() }
 // mark reports that a call begins or ends, which matters only to a trace.
 func (o *observer) mark(kind events.Kind) {
 	if o.r.track != nil {
-		o.sinks.Observe(o.begin(kind))
+		o.send(o.begin(kind))
 	}
+}
+
+// send passes an event of the current thread to the sinks.
+func (o *observer) send(e *events.Event) {
+	e.Rank = o.r.id
+	e.Thread = o.r.number
+	o.sinks.Observe(e)
 }
 
 // ReportLastAccesses is ReportAccesses for a rank that has ended. It returns once the checker has them.
 func (r *Rank) ReportLastAccesses() {
-	r.ReportAccesses()
-	r.observer.sinks.Observe(&events.Event{Kind: events.End, Rank: r.id})
+	r.observer.emitAs(events.Event{Kind: events.End})
 	r.observer.recorder = nil
 }
 
 // stamp makes an event one of the current call.
 func (o *observer) stamp(e events.Event) events.Event {
-	e.Rank, e.Site, e.Call = o.r.id, o.r.guest.Site(), o.r.call.Name
+	e.Site = o.r.guest.Site()
+	e.Call = o.r.call.Name
 	return e
 }
 
 // emit reports an event: of the current call, unless an earlier one has stamped it.
 func (o *observer) emit(e events.Event) {
-	o.r.ReportAccesses() // even within a call, the guest's allocator and callbacks make some
-	o.event = e
 	if e.Call == "" {
-		o.event.Rank = o.r.id
-		o.event.Site = o.r.guest.Site()
-		o.event.Call = o.r.call.Name
+		e = o.stamp(e)
 	}
-	o.sinks.Observe(&o.event)
+	o.emitAs(e)
+}
+
+// emitAs reports an event as it is.
+func (o *observer) emitAs(e events.Event) {
+	o.r.ReportAccesses() // even within a call, the guest's allocator and callbacks make some
+	o.r.event = e
+	o.send(&o.r.event)
 }
 
 // appendRuns adds where the first size bytes of a buffer lie.
@@ -191,7 +198,7 @@ func regionAt(p memory.Ptr, size int) events.Region { return events.Region{Addr:
 func (o *observer) finalizing() {
 	r := o.r
 	leak := func(name string, site job.Site) {
-		o.emit(events.Event{Kind: events.Leak, Rank: r.id, Site: site, Call: r.call.Name, Name: name})
+		o.emit(events.Event{Kind: events.Leak, Site: site, Call: r.call.Name, Name: name})
 	}
 	for _, site := range r.wins.made {
 		leak("window", site)

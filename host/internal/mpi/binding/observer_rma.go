@@ -86,12 +86,12 @@ func (o *observer) accessing(w *win, a *rma.Access) (request ending, heldBack bo
 	e.Peer = w.worldRank(a.Target)
 	e.Epoch = events.Fenced
 	e.Effect = events.Effect{Writes: a.Data.Type != nil, Fetches: a.Result.Type != nil, Atomic: a.Action >= wire.Accumulate}
-	target := appendRuns(o.scratch[:0], &a.There, a.Size)
+	target := appendRuns(o.r.eventRuns[:0], &a.There, a.Size)
 	reads := o.appendOwn(o.appendOwn(target, &a.Data), &a.Compare)
-	o.scratch = o.appendOwn(reads, &a.Result)
+	o.r.eventRuns = o.appendOwn(reads, &a.Result)
 	e.Target = target
 	e.Reads = reads[len(target):]
-	e.Writes = o.scratch[len(reads):]
+	e.Writes = o.r.eventRuns[len(reads):]
 	if e.Effect.Atomic {
 		e.Effect.Op, e.Effect.Element = a.Op, a.There.Type.Element().ID()
 	}
@@ -104,7 +104,7 @@ func (o *observer) accessing(w *win, a *rma.Access) (request ending, heldBack bo
 		o.tokens++
 		e.Token = o.tokens
 	}
-	o.sinks.Observe(e)
+	o.send(e)
 	if w.lentTo == nil {
 		w.lentTo = map[job.Rank]struct{}{}
 	}

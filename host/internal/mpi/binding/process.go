@@ -3,6 +3,7 @@ package binding
 import (
 	"wrun/abi"
 	"wrun/host/internal/guest/memory"
+	"wrun/host/internal/job"
 	"wrun/host/internal/mpi/info"
 	"wrun/host/internal/mpi/mpierr"
 	"wrun/host/internal/mpi/rma"
@@ -13,6 +14,7 @@ type process struct {
 	initialized, finalized bool
 	finishing              bool // in MPI_Finalize
 	threadLevel            int
+	mainThread             job.Thread // that called MPI_Init
 	world, self            *comm
 	contexts               contexts // of communicators that have no parent
 	sent                   uint64   // messages
@@ -41,6 +43,7 @@ type process struct {
 	mapped   int    // bytes of them that only the short cut needs
 	mirrors  []*win // shared across hosts
 	shortcut shortcut
+	scratch  rma.Scratch
 
 	// Other ranks write this, so it keeps to cache lines of its own.
 	_           [64]byte

@@ -12,7 +12,6 @@ import (
 	"wrun/host/internal/mpi/p2p"
 	"wrun/host/internal/sched"
 	"wrun/host/internal/tools/memcheck"
-	"wrun/host/internal/tools/trace"
 )
 
 // Guest is a rank's instance of its module.
@@ -42,27 +41,29 @@ type Guest interface {
 	CountWrite(bytes int64)
 }
 
-// Rank is the MPI state of one rank. Only its own task touches it.
+// Rank is the MPI state of one rank. Only the thread that holds the rank's lock touches it.
 type Rank struct {
 	node *Node
 	id   job.Rank
+	task *sched.Task // the first, which stands for whichever thread is calling
 
+	*thread           // that is calling
+	threads []*thread // by number
 	guestView
 	process
-	thread
 	holdings
 
 	hook      hook
-	observer  *observer    // nil unless the rank is checked or traced
-	inspector *inspector   // nil unless its memory is checked
-	track     *trace.Track // nil unless it is traced
-	lister    *callLister  // nil unless the job lists calls
+	observer  *observer   // nil unless the rank is checked or traced
+	inspector *inspector  // nil unless its memory is checked
+	lister    *callLister // nil unless the job lists calls
 }
 
 // NewRank returns the state of a rank of this node, which runs in task t.
 func (n *Node) NewRank(id job.Rank, t *sched.Task, g Guest) *Rank {
 	r := &Rank{node: n, id: id, guestView: newGuestView(g)}
 	r.task = t
+	r.Switch(0)
 	r.initProcess()
 	n.router.Attach(id, t)
 	r.world = r.join(worldContext, n.world, nil)
@@ -76,13 +77,12 @@ func (n *Node) NewRank(id job.Rank, t *sched.Task, g Guest) *Rank {
 	return r
 }
 
-// Waiting describes the call that the rank is parked in. Call it only while the scheduler is idle.
-func (r *Rank) Waiting() (job.Wait, bool) {
-	condition := r.task.Awaiting()
+// Waiting describes the call in which the current thread waits for a condition. Call it only while the scheduler is idle.
+func (r *Rank) Waiting(condition sched.Condition) job.Wait {
+	w := job.Wait{Rank: r.id, Thread: r.number, Place: r.place(), Finishing: r.finishing}
 	if condition == nil || r.call == nil {
-		return job.Wait{}, false
+		return w
 	}
-	w := job.Wait{Rank: r.id, Place: r.place(), Finishing: r.finishing}
 	if e, ok := condition.(job.Explainer); ok {
 		e.Explain(&w)
 	}
@@ -104,7 +104,7 @@ func (r *Rank) Waiting() (job.Wait, bool) {
 	if len(details) > 0 {
 		w.Call += "(" + strings.Join(details, ", ") + ")"
 	}
-	return w, true
+	return w
 }
 
 // advise adds what may help with a wait for a message.

@@ -203,6 +203,7 @@ func (r *Rank) mpiGrequestComplete(h handle) {
 		r.fail(abi.ErrRequest, "the request does not come from MPI_Grequest_start")
 	}
 	g.complete = true
+	r.task.Wake() // another thread may be waiting for it
 	if g.abandoned {
 		r.requests.remove(h)
 		r.must(g.free(r))

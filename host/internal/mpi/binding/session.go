@@ -1,6 +1,9 @@
 package binding
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,11 +32,8 @@ func (r *Rank) mpiSessionInit(infoHandle, handler handle, result out) {
 	s := &session{object: object{handle: abi.SessionNull, errhandler: r.errhandlerFor(sessionKind, handler)}}
 	r.own(&s.object)
 	level, _ := r.hints(infoHandle).Get("thread_level")
-	switch level {
-	case "MPI_THREAD_SINGLE":
-	case "", "MPI_THREAD_FUNNELED", "MPI_THREAD_SERIALIZED", "MPI_THREAD_MULTIPLE":
-		level = "MPI_THREAD_FUNNELED"
-	default:
+	level = cmp.Or(level, threadLevels[abi.ThreadMultiple])
+	if !slices.Contains(slices.Collect(maps.Values(threadLevels)), level) {
 		r.fail(abi.ErrInfoValue, "the thread_level %q is not the name of a level", level)
 	}
 	s.info = info.Of("thread_level", level)

@@ -5,7 +5,7 @@ import (
 	"wrun/host/internal/mpi/coll"
 )
 
-// Running marks the start of a traced rank's program, and returns the function that marks its end.
+// Running marks the start of a traced thread, and returns the function that marks its end.
 func (r *Rank) Running() (ended func()) {
 	if r.track == nil {
 		return func() {}

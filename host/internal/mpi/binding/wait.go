@@ -100,8 +100,12 @@ func (r *Rank) one(h handle, variable out, m manner, s status) bool {
 		return true
 	}
 	r.owner = q.owner
-	if !r.reach(q.op, m) {
+	op := q.op
+	if !r.reach(op, m) {
 		return false
+	}
+	if q.op != op || !op.Ready() {
+		r.fail(abi.ErrRequest, "another thread of this rank has completed the request meanwhile")
 	}
 	r.must(r.complete(q, variable, m, s))
 	return true

@@ -179,6 +179,7 @@ func (r *Rank) mpiWinFree(variable out) {
 	r.deleteAttributes(&w.attributes, w.handle)
 	r.win(w.handle) // an attribute's function may have freed it
 	r.barrier(w.comm)
+	r.checkUnused(&w.object)
 	r.shortcut.forget(w)
 	r.mirrors = slices.DeleteFunc(r.mirrors, func(other *win) bool { return other == w })
 	r.closeWindow(w, true)

@@ -1,6 +1,8 @@
 package coll
 
 import (
+	"wrun/abi"
+	"wrun/host/internal/mpi/mpierr"
 	"wrun/host/internal/sched"
 )
 
@@ -65,7 +67,19 @@ func (m *Member) awaitEnds(count uint64) {
 
 // Settle waits until the other ranks have come to each collective that the member has left early.
 // So one that they never call is reported, as a deadlock.
-func (m *Member) Settle() { m.awaitEnds(m.begun) }
+func (m *Member) Settle() {
+	m.checkFree()
+	m.isBusy = true
+	m.awaitEnds(m.begun)
+	m.isBusy = false
+}
+
+// checkFree panics with an MPI error if another of the rank's threads is in a blocking collective.
+func (m *Member) checkFree() {
+	if m.isBusy {
+		panic(mpierr.New(abi.ErrOther, "another thread of this rank is in a collective call on this communicator, window or file"))
+	}
+}
 
 // Held estimates the member's share of the rounds that its blocking collectives have made so far.
 func (m *Member) Held() int {
@@ -78,6 +92,7 @@ func (m *Member) Held() int {
 
 // Prepare returns the member's next call, cleared, to be filled in and then given to Run or Start.
 func (m *Member) Prepare(kind Kind, label Label) *Call {
+	m.checkFree()
 	c := &m.call
 	*c = Call{}
 	c.Kind = kind
@@ -88,6 +103,13 @@ func (m *Member) Prepare(kind Kind, label Label) *Call {
 
 // Run takes part in the blocking collective that Prepare returned.
 func (m *Member) Run() error {
+	m.isBusy = true
+	err := m.run()
+	m.isBusy = false
+	return err
+}
+
+func (m *Member) run() error {
 	t := m.comm
 	// A round is free again once the one after it has ended, as every rank has then left it.
 	if size := uint64(len(t.ring)); m.begun+2 > m.ended+size {

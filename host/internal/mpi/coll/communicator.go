@@ -116,6 +116,7 @@ type Member struct {
 	begun      uint64 // blocking ones
 	ended      uint64 // how many of those are known to have ended
 	stagesWide bool   // it has staged more than tinyBytes
+	isBusy     bool   // a thread is in a blocking call
 	wait       blockingWait
 	call       Call
 	kept       []*Call // see keepCall

@@ -1,6 +1,7 @@
 package p2p
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -21,9 +22,9 @@ type matcher struct {
 	_      [32]byte
 
 	mu         sync.Mutex
-	posted     queue // receives that no message has matched
-	unexpected queue // messages that no receive has matched
-	prober     *Transfer
+	posted     queue       // receives that no message has matched
+	unexpected queue       // messages that no receive has matched
+	probers    []*Transfer // that wait: one for each of the rank's threads at most
 	spare      []*Transfer // copies that have been received, for reuse
 	spareRoom  int         // how many more bytes they may take
 	_          [80]byte
@@ -116,10 +117,16 @@ func (m *matcher) takeReceive(e Envelope) *Transfer {
 func (m *matcher) keep(message *Transfer) {
 	m.unexpected.add(message)
 	m.endQuiet()
-	if p := m.prober; p != nil && p.matches(message.Envelope) {
-		m.prober = nil
-		p.complete()
+	if len(m.probers) == 0 {
+		return
 	}
+	m.probers = slices.DeleteFunc(m.probers, func(p *Transfer) bool {
+		matches := p.matches(message.Envelope)
+		if matches {
+			p.complete()
+		}
+		return matches
+	})
 }
 
 // keepCopy is keep for a message whose send does not wait. The copy counts against its sender's allowance.

@@ -166,7 +166,7 @@ func (r *Router) Probe(at job.Rank, probe *Transfer, claim, wait bool) *Transfer
 			}
 		case wait:
 			probe.Flag = sched.Flag{}
-			m.prober = probe
+			m.probers = append(m.probers, probe)
 		}
 		m.mu.Unlock()
 		if message != nil || !wait {

@@ -45,7 +45,6 @@ func (h *Handle) batch(a *Access) {
 		kind.element = a.There.Type.Element().ID()
 	}
 	if b.handle != h || b.kind != kind || len(b.data) >= batchBytes || len(b.runs) == wire.MaxRuns {
-		b.send()
 		b.begin(h, kind)
 	}
 	at := a.There.Addr + a.There.Type.TrueLB()
@@ -60,6 +59,7 @@ func (h *Handle) batch(a *Access) {
 
 func (b *batch) begin(h *Handle, kind batchKind) {
 	h.table.net.WaitRoom(h.task, h.targets[kind.target].node)
+	b.send()
 	b.handle = h
 	b.kind = kind
 	if b.whenDue == nil {

@@ -12,6 +12,7 @@ import (
 
 // claim is a request for a lock, and then the hold on it.
 type claim struct {
+	isChanging bool // its rank waits to take it or to release it; only that rank looks at this
 	sched.Flag
 	window    *Window
 	origin    int
@@ -237,7 +238,7 @@ func (t *Table) RemoteWaits() []job.Wait {
 		w.locks.mu.Lock()
 		for _, c := range w.locks.remote {
 			if slices.Contains(w.lockOf(c).waiting, c) {
-				waits = append(waits, job.Wait{Rank: w.worldRank(c.origin), For: w.waitsFor(c)})
+				waits = append(waits, job.Wait{Rank: w.worldRank(c.origin), For: w.waitsFor(c), IsRemote: true})
 			}
 		}
 		w.locks.mu.Unlock()

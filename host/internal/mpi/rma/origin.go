@@ -107,20 +107,21 @@ func (h *Handle) verify(a *Access) error {
 
 // send passes an access to the target's node, in as many records as it takes.
 func (h *Handle) send(a *Access) {
-	h.scratch.batch.send()
-	net, l := h.table.net, h.link(h.targets[a.Target].node)
-	r := &h.scratch.record
-	*r = wire.Access{Window: h.id, Origin: h.rank, Target: a.Target, Action: a.Action, Op: a.Op}
-	unit := 1
+	net, node := h.table.net, h.targets[a.Target].node
+	unit, element := 1, int32(0)
 	if a.Action >= wire.Accumulate {
-		r.Element = a.There.Type.Element().ID()
+		element = a.There.Type.Element().ID()
 		unit = a.There.Type.Element().Size()
 	}
 	for offset := 0; offset < a.Size; {
-		net.WaitRoom(h.task, l.node)
+		net.WaitRoom(h.task, node)
 		if h.fetching.Load() > maxFetching {
 			h.task.Wait(sched.Func(func() bool { return h.fetching.Load() <= maxFetching/2 }))
 		}
+		// Only now, since other threads may have used the scratch and the link during those waits.
+		h.scratch.batch.send()
+		l, r := h.link(node), &h.scratch.record
+		*r = wire.Access{Window: h.id, Origin: h.rank, Target: a.Target, Action: a.Action, Op: a.Op, Element: element}
 		n := h.cut(&a.There, offset, a.Size, unit)
 		if a.Result.Type != nil {
 			h.fetching.Add(int64(n + fetchOverhead))
@@ -134,9 +135,9 @@ func (h *Handle) send(a *Access) {
 		r.Runs = h.scratch.runs
 		net.Send(l.node, r, body)
 		offset += n
+		// A change to a mirrored window is complete only once it has reached the other copies.
+		l.unconfirmed = a.Result.Type == nil || h.mirror != nil && (l.unconfirmed || a.Data.Type != nil)
 	}
-	// A change to a mirrored window is complete only once it has reached the other copies.
-	l.unconfirmed = a.Result.Type == nil || h.mirror != nil && (l.unconfirmed || a.Data.Type != nil)
 }
 
 // anyNode makes settle wait for every node.
@@ -165,12 +166,15 @@ func (h *Handle) finish(node job.NodeID, atTarget bool) {
 			h.table.net.Send(l.node, &wire.Flush{Window: h.id, Publish: h.mirror != nil, Ticket: h.ask(l)}, nil)
 		}
 	}
-	h.unsettled = slices.DeleteFunc(h.unsettled, func(l *link) bool {
-		if node != anyNode && node != l.node {
-			return false
+	// Other threads may change the list during a wait.
+	var room [8]*link
+	for _, l := range append(room[:0], h.unsettled...) {
+		if node == anyNode || node == l.node {
+			h.task.Wait(l)
 		}
-		h.task.Wait(l)
-		l.listed = l.unconfirmed
+	}
+	h.unsettled = slices.DeleteFunc(h.unsettled, func(l *link) bool {
+		l.listed = l.unconfirmed || !l.Ready()
 		return !l.listed
 	})
 }

@@ -62,6 +62,9 @@ func (h *Handle) Unlock(target int) error {
 	if c == nil {
 		return syncError("this rank has not locked target %d with MPI_Win_lock", target)
 	}
+	if c.isChanging {
+		return errChanging
+	}
 	node := h.targets[target].node
 	h.give(c, node)
 	h.held--
@@ -90,12 +93,17 @@ func (h *Handle) unlockAll() error {
 	if h.all == nil {
 		return syncError("no epoch has been opened with MPI_Win_lock_all")
 	}
+	if h.all.isChanging {
+		return errChanging
+	}
 	for _, node := range h.nodes {
 		h.give(h.all, node)
 	}
 	h.all = nil
 	return h.settle(anyNode, true)
 }
+
+var errChanging = syncError("another thread of this rank is still taking or releasing that lock")
 
 // remoteClaim is a wait for another node to grant a claim.
 type remoteClaim struct {
@@ -110,6 +118,7 @@ func (c *claim) record(ticket wire.Ticket, release bool) *wire.Lock {
 }
 
 func (h *Handle) take(c *claim, node job.NodeID) {
+	c.isChanging = true
 	switch table := h.table; {
 	case c.unchecked:
 	case node == table.net.Self:
@@ -125,13 +134,16 @@ func (h *Handle) take(c *claim, node job.NodeID) {
 		table.net.Send(node, c.record(ticket, false), nil)
 		h.task.Wait(wait)
 	}
+	c.isChanging = false
 }
 
 // give releases a claim. On another node the release follows the operations, and its Reply confirms them.
 func (h *Handle) give(c *claim, node job.NodeID) {
 	h.scratch.batch.send()
 	if h.mirror != nil {
+		c.isChanging = true
 		h.finish(anyNode, true)
+		c.isChanging = false
 	}
 	switch {
 	case c.unchecked:

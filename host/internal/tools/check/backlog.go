@@ -72,6 +72,7 @@ func (b batch) each(e *events.Event, visit func(*events.Event)) {
 		s := &b.events[i]
 		e.Kind = s.kind
 		e.Rank = s.rank
+		e.Thread = s.thread
 		e.Site = s.site
 		e.Call = s.call
 		e.Context = s.context

@@ -1,7 +1,7 @@
 // Package check finds races and other faults of an MPI program in the events of its ranks.
 //
 // One Checker, on node 0, sees every rank's events with each cause before its effect. It keeps a vector clock
-// for each rank, so it finds a race that this run's timing hid. An access is ordered before another if its
+// for each thread of each rank, so it finds a race that this run's timing hid. An access is ordered before another if its
 // completion is: for a load or a store that is at once, and for a one-sided operation the call that completes it.
 package check
 
@@ -24,6 +24,7 @@ type Checker struct {
 	batch    batch // the latest from the backlog
 	event    events.Event
 	ranks    []*rank
+	width    int // of a clock that has every thread so far
 	messages map[messageKey]*sent
 	rounds   map[roundKey]*round
 	windows  map[wire.Context]*window
@@ -33,10 +34,10 @@ type Checker struct {
 
 // rank is what is known of one rank.
 type rank struct {
-	id         job.Rank
-	clock      clock
-	now        *timestamp // the present one, shared by all that happens in it
-	listening  clock      // at its last receive
+	id      job.Rank
+	*thread // that has made the event at hand
+	threads
+	listening  clock // at its last receive
 	regions    index[region]
 	memory     space
 	operations [37]*operation // see intern
@@ -50,8 +51,8 @@ func New(ranks int, place func(job.Rank, job.Site) string) *Checker {
 	c.findings.place = place
 	c.history.limit = maxWeight
 	for id := range ranks {
-		r := &rank{id: job.Rank(id), clock: make(clock, ranks), loans: map[uint64]*loan{}}
-		r.tick()
+		r := &rank{id: job.Rank(id), loans: map[uint64]*loan{}}
+		r.thread = c.threadOf(r, 0)
 		c.ranks = append(c.ranks, r)
 	}
 	return c
@@ -83,6 +84,14 @@ var handlers = [1 << 8]func(*Checker, *rank, *events.Event){
 	events.Leak:      (*Checker).leak,
 	events.End:       func(*Checker, *rank, *events.Event) {}, // its node waits until all before it has come
 	events.Finalize:  func(_ *Checker, r *rank, _ *events.Event) { r.finalized = true },
+
+	events.Spawn:      (*Checker).spawn,
+	events.Rest:       (*Checker).rest,
+	events.Release:    (*Checker).releaseObject,
+	events.Acquire:    (*Checker).acquireObject,
+	events.Renew:      (*Checker).renew,
+	events.SerialCall: (*Checker).serialCall,
+	events.Progress:   func(*Checker, *rank, *events.Event) {},
 }
 
 // Observe takes the next event.
@@ -112,7 +121,9 @@ func (c *Checker) catchUp() {
 }
 
 func (c *Checker) handle(e *events.Event) {
-	handlers[e.Kind](c, c.ranks[e.Rank], e)
+	r := c.ranks[e.Rank]
+	r.thread = c.threadOf(r, e.Thread)
+	handlers[e.Kind](c, r, e)
 	c.forgetOld()
 }
 

@@ -1,44 +1,52 @@
 package check
 
-import (
-	"slices"
-
-	"wrun/host/internal/job"
-)
-
-// clock holds, for each rank, the last of its timestamps that is known to have happened. Nil knows of none.
+// clock holds, for each thread of the job, the last of its timestamps that is known to have happened.
+// The ranks' main threads come first. It knows of none past its end.
 type clock []uint64
 
-// timestamp is a stretch of a rank's life between two of its releases. Its time is 0 while it lies ahead,
+// timestamp is a stretch of a thread's life between two of its releases. Its time is 0 while it lies ahead,
 // as the completion of an operation does when that starts.
 type timestamp struct {
-	rank job.Rank
-	time uint64
+	thread int // its place in a clock
+	time   uint64
 }
 
 func (m *timestamp) past() bool { return m.time != 0 }
 
-func (c clock) knows(m *timestamp) bool { return c != nil && m.past() && m.time <= c[m.rank] }
+func (c clock) knows(m *timestamp) bool {
+	if uint(m.thread) >= uint(len(c)) {
+		return m == always
+	}
+	return m.past() && m.time <= c[m.thread]
+}
 
 func (c *clock) join(other clock) {
-	if *c == nil {
-		*c = slices.Clone(other)
-		return
+	known := *c
+	for i, time := range other[:min(len(other), len(known))] {
+		known[i] = max(known[i], time)
 	}
-	for i, time := range other {
-		(*c)[i] = max((*c)[i], time)
+	if len(other) > len(known) {
+		*c = append(known, other[len(known):]...)
 	}
 }
 
-func (r *rank) tick() {
-	r.clock[r.id]++
-	r.now = &timestamp{r.id, r.clock[r.id]}
+// meet leaves only what another clock knows too.
+func (c *clock) meet(other clock) {
+	*c = (*c)[:min(len(*c), len(other))]
+	for i, time := range *c {
+		(*c)[i] = min(time, other[i])
+	}
 }
 
-// release adds all that the rank has done so far to some clocks, from which other ranks will learn of it.
-func (r *rank) release(into ...*clock) {
+func (t *thread) tick() {
+	t.clock[t.index]++
+	t.now = &timestamp{t.index, t.clock[t.index]}
+}
+
+// release adds all that the thread has done so far to some clocks, from which others will learn of it.
+func (t *thread) release(into ...*clock) {
 	for _, c := range into {
-		c.join(r.clock)
+		c.join(t.clock)
 	}
-	r.tick()
+	t.tick()
 }

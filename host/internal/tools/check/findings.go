@@ -10,14 +10,15 @@ import (
 	"wrun/host/internal/tools/events"
 )
 
-// party is a rank at a place in its program.
+// party is a thread at a place in its program.
 type party struct {
-	rank job.Rank
-	site job.Site
-	call string
+	rank   job.Rank
+	thread job.Thread
+	site   job.Site
+	call   string
 }
 
-func partyOf(e *events.Event) party { return party{e.Rank, e.Site, e.Call} }
+func partyOf(e *events.Event) party { return party{e.Rank, e.Thread, e.Site, e.Call} }
 
 // line is what one party did, as a row of a finding.
 type line struct {
@@ -90,7 +91,7 @@ func (f *findings) report(kind, title, fix string, a, b line) {
 	}
 	f.places[key] = true
 	row := func(l line, place string) job.Row {
-		return job.Row{Rank: l.rank, Place: place, Text: strings.TrimSpace(l.call + " " + l.text)}
+		return job.Row{Rank: l.rank, Thread: l.thread, Place: place, Text: strings.TrimSpace(l.call + " " + l.text)}
 	}
 	f.faults = append(f.faults, job.NewFinding(kind, title, fix, row(a, places[0]), row(b, places[1])))
 }

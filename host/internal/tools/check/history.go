@@ -22,37 +22,32 @@ func (c *Checker) weight(a *access) int {
 	if a.signal.clock == nil {
 		return 1
 	}
-	return 2 + len(c.ranks)/8
+	return 2 + c.width/8
 }
 
 // forgetOld drops, each time that the records have multiplied, those that every rank knows to be over.
 func (c *Checker) forgetOld() {
 	const fewest = 1 << 12
 	h := &c.history
-	if h.weight < max(h.sweepAt, fewest, len(c.ranks)*len(c.ranks)/64) {
+	if h.weight < max(h.sweepAt, fewest, c.width*c.width/64) {
 		return
 	}
-	known := c.commonKnowledge()
-	c.sweep(func(a *access) bool { return known.knows(a.done) || a.role == incoming && a.done.past() })
+	var everyone knowledge
+	for _, r := range c.ranks {
+		var own knowledge
+		own.add(r)
+		r.private.sweep(func(old *record) bool { return own.knows(old.value.done) })
+		if !r.finalized || r.active > 1 {
+			everyone.add(r)
+		}
+	}
+	c.sweep(func(a *access) bool { return everyone.knows(a.done) || a.role == incoming && a.done.past() })
 	if h.weight > h.limit/2 {
 		oldest := c.serialOfNewest(h.limit / 2)
 		c.findings.forgot = true
 		c.sweep(func(a *access) bool { return a.serial < oldest })
 	}
 	h.sweepAt = min(4*h.weight, h.limit)
-}
-
-// commonKnowledge returns what all ranks that may still access anything know.
-func (c *Checker) commonKnowledge() (known clock) {
-	for _, r := range c.ranks {
-		if known == nil && !r.finalized {
-			known = slices.Clone(r.clock)
-		}
-		for i := 0; i < len(known) && !r.finalized; i++ {
-			known[i] = min(known[i], r.clock[i])
-		}
-	}
-	return known
 }
 
 // serialOfNewest returns the serial from which on the records weigh so much.
@@ -92,6 +87,7 @@ func (c *Checker) sweep(gone func(*access) bool) {
 	}
 	for _, r := range c.ranks {
 		sweepSpace(&r.memory)
+		r.private.sweep(weigh)
 	}
 	for _, w := range c.windows {
 		sweepSpace(&w.memory)

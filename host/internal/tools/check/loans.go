@@ -18,13 +18,13 @@ type fetch struct {
 	extent
 }
 
-func newLoan(r *rank) *loan { return &loan{done: &timestamp{rank: r.id}} }
+func newLoan() *loan { return &loan{done: new(timestamp)} }
 
 func (c *Checker) lend(r *rank, e *events.Event) {
-	l := newLoan(r)
+	l := newLoan()
 	r.loans[e.Token] = l
 	if len(e.Writes) > 0 {
-		l.written = &events.Event{Site: e.Site, Call: e.Call, Writes: e.Writes}
+		l.written = &events.Event{Thread: e.Thread, Site: e.Site, Call: e.Call, Writes: e.Writes}
 	}
 	c.use(r, e, l.done, nil, lent, incoming)
 }
@@ -62,7 +62,7 @@ func (c *Checker) endLoan(r *rank, l *loan) {
 // signal is what an atomic write tells those who fetch its value.
 type signal struct {
 	clock *clock     // all that its origin knew; nil for any other access
-	time  uint64     // the origin's own entry in that
+	made  *timestamp // the origin's own, at that time
 	seen  *timestamp // when another rank fetched it: that shows that it is complete, before its origin knows
 }
 
@@ -71,17 +71,17 @@ func (s *signal) seenBefore(a actor) bool { return s.seen != nil && a.knows(s.se
 func (r *rank) learnFrom(s *space, fetched extent, target *rank) {
 	s.remote.near(fetched, func(old *record) {
 		a := &old.value
-		if a.signal.clock == nil || a.rank == r.id {
+		if a.signal.clock == nil || a.signal.made.thread == r.index {
 			return
 		}
 		if _, _, ok := overlap(old.extent, fetched); !ok {
 			return
 		}
-		if a.signal.time > r.clock[a.rank] {
+		if !r.clock.knows(a.signal.made) {
 			r.clock.join(*a.signal.clock)
 		}
 		// Of several who see it, the target is the one that may go on to load or store.
-		if seen := a.signal.seen; fetched.lo <= old.lo && old.hi <= fetched.hi && (seen == nil || r == target && seen.rank != r.id) {
+		if seen := a.signal.seen; fetched.lo <= old.lo && old.hi <= fetched.hi && (seen == nil || r == target && seen.thread != r.index) {
 			a.signal.seen = r.now
 		}
 	})

@@ -36,7 +36,7 @@ func (w *window) lock(target job.Rank) *lock {
 func (c *Checker) lock(r *rank, e *events.Event) {
 	w := c.windows[e.Context]
 	l, all := w.lock(e.Peer), w.lock(events.Everyone)
-	h := &hold{partyOf(e), e.Exclusive, e.Assertions&abi.ModeNocheck != 0, &timestamp{rank: r.id}}
+	h := &hold{partyOf(e), e.Exclusive, e.Assertions&abi.ModeNocheck != 0, new(timestamp)}
 	if !h.unchecked {
 		r.clock.join(l.exclusive)
 		if h.exclusive {

@@ -38,7 +38,7 @@ type record = entry[access]
 
 // intern returns a lasting copy of an operation, which a loop's accesses share.
 func (r *rank) intern(d *operation) *operation {
-	hash := uint(d.site)*3 + uint(d.role)*2
+	hash := uint(d.site)*3 + uint(d.thread)*11 + uint(d.role)*2
 	if d.Writes {
 		hash++
 	}
@@ -147,16 +147,23 @@ func (c *Checker) recordIn(at where, by actor, r *record, inWindow bool) {
 	if inWindow {
 		s.remote.near(r.extent, compare)
 	}
-	// In a rank's own memory all direct accesses are its own, so one that it lends cannot race with them.
-	if inWindow && (now.role == direct || now.role == remote || at.owner == nil) {
+	// In a rank's own memory all direct accesses are its own, so what it lends can race only with another thread's.
+	isThreaded := at.owner != nil && at.owner.hasThreads()
+	if inWindow && (now.role == direct || now.role == remote || at.owner == nil || isThreaded) {
 		s.direct.near(r.extent, compare)
 	}
+	if isThreaded {
+		at.owner.private.near(r.extent, compare)
+	}
+	isPrivate := now.role == direct && !inWindow
 	switch {
-	case now.role == direct && !inWindow:
+	case isPrivate && (!isThreaded || at.owner.active == 1): // any thread that comes later will know of it
 		return
 	case needless != nil:
 		needless.value = *now
 		return
+	case isPrivate:
+		home = &at.owner.private
 	case now.role == direct:
 		home = &s.direct
 	case now.role == remote:
@@ -174,6 +181,9 @@ func (d *operation) atomicWith(other *operation) bool {
 
 // lineUp reports whether two accesses to one type of element, which meet at an address, agree on where elements start.
 func lineUp(x, y *record, at int) bool {
+	if x.value.role == direct { // the processor's own atomics
+		return true
+	}
 	element := datatype.Predefined(x.value.Element)
 	// An element with gaps has no simple boundaries.
 	return element.Size() != element.Extent() || (x.blockAfter(at)-y.blockAfter(at))%element.Size() == 0
@@ -184,7 +194,8 @@ func (d *operation) swaps() bool { return d.Op == abi.OpReplace || d.Op == 0 }
 
 // use records the buffers of an event, in the rank's own memory.
 func (c *Checker) use(r *rank, e *events.Event, done *timestamp, w *window, readRole, writeRole role) {
-	d := operation{party: party{r.id, e.Site, e.Call}, role: readRole, epoch: e.Epoch, window: w}
+	d := operation{party: party{r.id, e.Thread, e.Site, e.Call}, role: readRole, epoch: e.Epoch, window: w}
+	d.Atomic = e.Kind == events.Touch && e.Effect.Atomic
 	for _, runs := range [...][]datatype.Run{e.Reads, e.Writes} {
 		for _, run := range runs {
 			c.record(actor{rank: r}, r, &record{extentOf(run), access{operation: r.intern(&d), done: done}})

@@ -23,6 +23,7 @@ type pairing struct {
 type posted struct {
 	party
 	clock      clock
+	made       *timestamp
 	assertions int
 }
 
@@ -45,7 +46,7 @@ func (p *pairing) prepare() *pairing {
 func (c *Checker) post(r *rank, e *events.Event) {
 	w := c.windows[e.Context]
 	m := w.member(r.id)
-	p := &posted{party: partyOf(e), assertions: e.Assertions}
+	p := &posted{party: partyOf(e), made: r.now, assertions: e.Assertions}
 	c.checkNoStore(m, e)
 	m.origins = e.Peers
 	r.release(&p.clock)
@@ -66,7 +67,7 @@ func (c *Checker) start(r *rank, e *events.Event) {
 	m.unchecked = e.Assertions&abi.ModeNocheck != 0
 	for i := 0; m.unchecked && i < len(e.Peers); i++ {
 		target := e.Peers[i]
-		if p := c.postOf(w, r, target); p.clock == nil || r.clock[target] < p.clock[target] {
+		if p := c.postOf(w, r, target); p.clock == nil || !r.clock.knows(p.made) {
 			c.falseAssertion("MPI_MODE_NOCHECK", m.started.says(""), party{rank: target}.says("is not known to have called MPI_Win_post by then"))
 		}
 	}

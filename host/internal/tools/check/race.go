@@ -14,6 +14,8 @@ import (
 // verb says what an operation does, to go after the name of its call if it has one.
 func (d *operation) verb() string {
 	switch verb := map[bool]string{true: "writes", false: "reads"}[d.Writes]; {
+	case d.call == "" && d.Atomic:
+		return "an atomic operation " + verb
 	case d.call == "":
 		return d.name() + " " + verb
 	case d.Atomic && d.Op != 0:
@@ -48,6 +50,9 @@ func (c *Checker) describe(at where, first *record, lo, hi int) string {
 		return fmt.Sprintf("%s of the shared window%s", byteRange(lo, hi), c.findings.from(at.window.made))
 	}
 	text := byteRange(lo-first.lo, hi-first.lo) + " of its buffer"
+	if first.value.call == "" {
+		text = fmt.Sprintf("%s at %#x", job.Size(hi-lo), lo)
+	}
 	at.owner.regions.near(solid(lo, lo+1), func(region *entry[region]) {
 		if w := region.value.window; region.value.kind == part && (first.value.role != remote || w == first.value.window) {
 			text = fmt.Sprintf("%s of rank %d's window%s", byteRange(lo-region.lo, min(hi, region.hi)-region.lo), at.owner.id, c.findings.from(w.made))
@@ -69,6 +74,9 @@ func (c *Checker) race(earlier, later *record, at where, lo, hi int) {
 	}
 	title := fmt.Sprintf("race: %s and %s use the same bytes, and nothing orders them", first.name(), second.name())
 	fix := remedy(first.operation, second.operation)
+	if first.rank != second.rank && (c.ranks[first.rank].hasThreads() || c.ranks[second.rank].hasThreads()) {
+		fix += ";\nan MPI call orders only the thread that makes it, so the others need a barrier too"
+	}
 	if kind == job.OverlapKind {
 		title = fmt.Sprintf("the buffers of one %s overlap", first.call)
 		fix = "give it buffers that do not overlap, or use MPI_IN_PLACE or MPI_Sendrecv_replace"
@@ -90,6 +98,8 @@ func remedy(first, second *operation) string {
 		rma = second
 	}
 	switch {
+	case first.rank == second.rank && first.thread != second.thread && rma.role != remote:
+		return "give each thread a variable of its own, or put a barrier between the two, or a lock or a critical section around each"
 	case first.Atomic && second.Atomic:
 		return "use the same elements of one predefined type in both, and one operation or MPI_NO_OP: only then are they atomic"
 	case first.role != remote && first.rank == second.rank:

@@ -74,14 +74,17 @@ func (s sender) Observe(e *events.Event) {
 	if handlers[e.Kind] == nil {
 		return
 	}
-	s.net.WaitRoom(s.task, home)
-	if !e.Releases() {
+	switch {
+	case e.Releases():
+		taken := new(sched.Flag)
+		s.send(e, s.waiting.Issue(func() { taken.Raise(s.task) }))
+		s.task.Wait(taken)
+	case e.Kind == events.Touch || e.Kind == events.Acquire || e.Kind == events.Release || e.Kind == events.Spawn:
 		s.send(e, 0)
-		return
+	default:
+		s.send(e, 0)
+		s.net.WaitRoom(s.task, home)
 	}
-	taken := new(sched.Flag)
-	s.send(e, s.waiting.Issue(func() { taken.Raise(s.task) }))
-	s.task.Wait(taken)
 }
 
 func (r *Relay) send(e *events.Event, ticket wire.Ticket) {
@@ -117,6 +120,9 @@ func (r *Relay) OnObservation(from job.NodeID, o *wire.Observation, body []byte)
 	}
 	if !r.net.IsOn(e.Rank, from) {
 		return errors.New("an event of a rank that is not on that node")
+	}
+	if e.Thread < 0 || e.Thread >= job.MaxThreads || (e.Kind == events.Spawn || e.Kind == events.Rest) && e.Number >= job.MaxThreads {
+		return errors.New("an event of a thread that no rank can have")
 	}
 	r.checker.Observe(&e)
 	if o.Ticket != 0 {

@@ -119,11 +119,11 @@ func (c *Checker) access(r *rank, e *events.Event) {
 	there := record{value: access{operation: r.intern(&operation{partyOf(e), e.Effect, remote, e.Epoch, w}), done: l.done}}
 	if e.Effect.Writes {
 		if s.atTarget == nil {
-			s.atTarget = &timestamp{rank: r.id}
+			s.atTarget = new(timestamp)
 		}
 		there.value.done = s.atTarget
 		if e.Effect.Atomic {
-			there.value.signal = signal{clock: new(clock), time: r.now.time}
+			there.value.signal = signal{clock: new(clock), made: r.now}
 			r.release(there.value.signal.clock)
 		}
 	}
@@ -143,13 +143,13 @@ func (s *stream) loanFor(r *rank, token uint64) *loan {
 			s.requests = slices.DeleteFunc(s.requests, func(l *loan) bool { return l.done == nil })
 			s.requests = slices.Grow(s.requests, len(s.requests))
 		}
-		l := newLoan(r)
+		l := newLoan()
 		r.loans[token] = l
 		s.requests = append(s.requests, l)
 		return l
 	}
 	if s.local.done == nil {
-		s.local.done = &timestamp{rank: r.id}
+		s.local.done = new(timestamp)
 	}
 	return &s.local
 }

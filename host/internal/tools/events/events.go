@@ -12,18 +12,19 @@ import (
 )
 
 // Sink takes the events of one rank, in that rank's task. It may keep an event's slices, but for those of a
-// Touch or an Access, and not the event.
+// Touch or an Access, and not the event. It must not wait on a Touch, a Spawn,
+// an Acquire or a Release, nor look at an event after a wait.
 type Sink interface{ Observe(*Event) }
 
 // Kind says what happened, and so which of an Event's fields are set.
 type Kind uint8
 
-// The kinds of event. Rank, Site and Call are always set.
+// The kinds of event. Rank and Thread are always set, and in an MPI call so are Site and Call.
 const (
 	Enter Kind = iota // an MPI call begins
 	Leave             // and ends
 
-	Touch  // Reads, Writes: at once; by loads and stores if Call is empty
+	Touch  // Reads, Writes: at once; by loads and stores if Call is empty. Effect, if those are atomic
 	Lend   // Reads, Writes: by the operation Token, from now on
 	Return // Token is over
 
@@ -49,6 +50,14 @@ const (
 	Leak      // Name: what was made at Site and never freed
 	Finalize
 	End // the rank has ended, however it did
+
+	Spawn      // Number: the thread that is about to start, or to get work
+	Rest       // Number: the thread that will touch nothing more until its next Spawn
+	Release    // Token: the address of an object through which the rank's threads synchronise
+	Acquire    // Token: likewise
+	Renew      // Region: is used afresh, as a block or a stack
+	SerialCall // an MPI call begins, under MPI_THREAD_SERIALIZED
+	Progress   // nothing but a chance for a sink to wait, after a run of Touch
 )
 
 // Everyone is the Peer of a call on all of a window's targets.
@@ -56,10 +65,11 @@ const Everyone job.Rank = -1
 
 // Event is one thing that a rank did. Ranks are those of MPI_COMM_WORLD.
 type Event struct {
-	Kind Kind
-	Rank job.Rank
-	Site job.Site
-	Call string
+	Kind   Kind
+	Rank   job.Rank
+	Thread job.Thread
+	Site   job.Site
+	Call   string
 
 	Reads, Writes []datatype.Run // in the rank's own memory
 	Token         uint64

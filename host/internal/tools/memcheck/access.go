@@ -53,8 +53,8 @@ func (c *Checker) permits(bytes span, writes bool, probe rewrite.Probe) bool {
 // firstBad returns the first byte that is forbidden or in a frame that has returned, or else the end.
 func (c *Checker) firstBad(bytes span, inLeaf bool) int {
 	bad := c.shadow.first(bytes, rewrite.Forbidden)
-	if pointer, _ := c.Guest.Stack(); bytes.lo < pointer && !inLeaf {
-		below := span{bytes.lo, min(bad, pointer)}
+	if t := c.Guest.Thread(); bytes.lo < t.Pointer && bytes.lo >= t.End && !inLeaf {
+		below := span{bytes.lo, min(bad, t.Pointer)}
 		if dead := c.shadow.first(below, rewrite.Dead); dead < below.hi {
 			return dead
 		}

@@ -14,11 +14,18 @@ import (
 // Guest is the running instance of a checked module.
 type Guest interface {
 	Memory() []byte
-	// Stack returns the stack pointer, and where the stack starts. Both are 0 if the module has none.
-	Stack() (pointer, top int)
-	// Caller and Link read rewrite.CallerExport and rewrite.FrameExport.
+	// Thread returns the one that is running, and ThreadAt the one whose stack holds an address, if one does.
+	Thread() Thread
+	ThreadAt(addr int) (Thread, bool)
+	// Caller reads rewrite.CallerExport.
 	Caller() job.Site
-	Link() int
+}
+
+// Thread describes a thread's stack. All is 0 if the module has none.
+type Thread struct {
+	Number            job.Thread
+	End, Pointer, Top int
+	Link              int // the value of rewrite.FrameExport
 }
 
 // Config describes a rank to its checker.
@@ -78,6 +85,8 @@ func (c *Checker) Serve(request rewrite.Request, a, b, third uint64, probe rewri
 		c.shadow.mark(bytes, rewrite.Forbidden)
 	case rewrite.CountAsSet:
 		c.shadow.set(bytes)
+	case rewrite.NewStack:
+		c.newStack(bytes)
 	case rewrite.Load:
 		return uint64(c.load(bytes, probe))
 	case rewrite.Store:
@@ -90,7 +99,7 @@ func (c *Checker) Serve(request rewrite.Request, a, b, third uint64, probe rewri
 		c.declare(bytes)
 	case rewrite.Retire:
 		c.retire(bytes)
-	case rewrite.LogFull: // the recorder's business
+	default: // the business of the recorder, or of the checker of races
 	}
 	return 0
 }
@@ -112,10 +121,10 @@ func (c *Checker) View() debuginfo.Memory {
 	}}
 }
 
-// calls returns the user's functions that have not returned. The innermost is at a site, if that is in it.
-func (c *Checker) calls(site job.Site) []debuginfo.Call {
-	calls := debuginfo.Calls(c.View(), c.Guest.Link())
-	if len(calls) > 0 && c.Debug.InOneFunction(site, calls[0].Site) {
+// calls returns a thread's functions of the user's that have not returned. The innermost is at a site, if that is in it.
+func (c *Checker) calls(t Thread, site job.Site) []debuginfo.Call {
+	calls := debuginfo.Calls(c.View(), t.Link)
+	if len(calls) > 0 && t.Number == c.Guest.Thread().Number && c.Debug.InOneFunction(site, calls[0].Site) {
 		calls[0].Site = site
 	}
 	return calls

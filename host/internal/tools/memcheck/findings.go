@@ -82,8 +82,10 @@ func (c *Checker) reportAs(key, kind, title, fix string, site job.Site, rows ...
 		f.keys = map[string]bool{}
 	}
 	f.keys[key] = true
+	rows[0].Thread = c.Guest.Thread().Number
 	finding := job.NewFinding(kind, title, fix, rows...)
 	finding.Key = key
+	finding.Thread = c.Guest.Thread().Number
 	if job.IsFault(kind) {
 		finding.Frames = c.framesAt(site)
 	}
@@ -92,7 +94,7 @@ func (c *Checker) reportAs(key, kind, title, fix string, site job.Site, rows ...
 
 // framesAt returns the user's functions with their variables, as far as they keep links.
 func (c *Checker) framesAt(site job.Site) []job.Frame {
-	calls := c.calls(site)
+	calls := c.calls(c.Guest.Thread(), site)
 	if len(calls) == 0 {
 		return nil
 	}

@@ -181,3 +181,14 @@ func (c *Checker) Freeing(addr, guard int) {
 		c.shadow.mark(span{b.hi, b.hi + guard}, 0)
 	}
 }
+
+// IsUsedAgain reports whether a new block lies where an earlier one may have.
+func (c *Checker) IsUsedAgain(addr int) bool { return addr < c.heap.top }
+
+// newStack takes a part of the heap that is no block, and that a new thread gets for its stack and its own variables.
+func (c *Checker) newStack(bytes span) {
+	h := &c.heap
+	h.forget(bytes)
+	c.shadow.mark(span{bytes.lo, max(bytes.lo, min(bytes.hi, h.top+beyondHeap))}, 0)
+	h.top = max(h.top, bytes.hi)
+}

@@ -40,14 +40,14 @@ func (c *Checker) variableObject(v *debuginfo.Object) *object {
 }
 
 func (c *Checker) isOnStack(addr int) bool {
-	_, top := c.Guest.Stack()
-	return addr < top
+	_, found := c.Guest.ThreadAt(addr)
+	return found
 }
 
 // variablesNear returns the variables that could hold an address or lie next to it, while the rank is at a site.
 func (c *Checker) variablesNear(addr int, site job.Site) []debuginfo.Object {
-	if c.isOnStack(addr) {
-		return c.Debug.Locals(c.View(), c.calls(site))
+	if t, found := c.Guest.ThreadAt(addr); found {
+		return c.Debug.Locals(c.View(), c.calls(t, site))
 	}
 	globals := c.Debug.Globals()
 	after := sort.Search(len(globals), func(i int) bool { return globals[i].Addr > addr })
@@ -79,7 +79,7 @@ func variableAt(variables []debuginfo.Object, addr int) (found *debuginfo.Object
 // objectNear returns the object that a forbidden address most likely belongs to, or nil.
 func (c *Checker) objectNear(addr int, site job.Site) *object {
 	b := c.heap.around(addr)
-	if b == nil {
+	if b == nil && !c.isOnStack(addr) {
 		b = c.heap.nearest(addr)
 	}
 	if b != nil {
@@ -104,7 +104,7 @@ func (c *Checker) objectNear(addr int, site job.Site) *object {
 // deadVariable looks for the variable that was at an address, by way of a link that its frame has left behind.
 func (c *Checker) deadVariable(addr int) *object {
 	const farthest = 1 << 16
-	pointer, _ := c.Guest.Stack()
+	pointer := c.Guest.Thread().Pointer
 	for link := addr &^ (rewrite.LinkSize - 1); link < min(pointer, addr+farthest); link += rewrite.LinkSize {
 		call := debuginfo.CallAt(c.View(), link)
 		if call.Base == 0 || call.Base > addr || addr-call.Base > farthest {

@@ -27,7 +27,7 @@ const maxSteps, maxPointers, maxElements = 20_000, 3, 1024
 // If some start closer to the address than others, the block has parts, and only they count.
 func (c *Checker) viewsOf(b *block, addr int, site job.Site) []view {
 	s := &search{Checker: c, memory: c.View(), block: b, visited: map[int]bool{}}
-	for _, root := range slices.Concat(c.Debug.Locals(s.memory, c.calls(site)), c.Debug.Globals()) {
+	for _, root := range slices.Concat(c.Debug.Locals(s.memory, c.calls(c.Guest.Thread(), site)), c.Debug.Globals()) {
 		s.root = &root
 		s.value(root.Addr, root.Type, 0)
 	}

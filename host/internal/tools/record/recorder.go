@@ -38,12 +38,32 @@ type Recorder struct {
 	ticks   func() uint32
 	full    func()
 
-	sources [256]knownSource
-	shapes  map[origin]*shape
-	recent  [64]*shape // spares most looks at the map
-	loop    []walking  // the walks of the latest loop
-	settled uint32     // the ticks that are accounted for
-	touched touched
+	sources    [256]knownSource
+	shapes     map[origin]*shape
+	recent     [64]*shape // spares most looks at the map
+	*Loop                 // of the current thread
+	touched    touched
+	hasThreads bool
+}
+
+// Loop is a thread's latest loop, which may go on after other threads have run.
+type Loop struct {
+	walks   []walking
+	settled uint32 // the ticks that are accounted for
+}
+
+// Switch follows a Drain, and gives the recorder the Loop of the thread that runs next.
+func (r *Recorder) Switch(next *Loop) { r.Loop = next }
+
+// WatchAll is for a rank that has started a thread. From then on every access in the user's code matters.
+func (r *Recorder) WatchAll() { r.hasThreads = true }
+
+// mayRace reports whether an instruction's accesses matter wherever they are.
+func (r *Recorder) mayRace(probe rewrite.Probe) bool { return r.hasThreads && probe.IsShared() }
+
+// SiteOf returns the user's site that an instruction belongs to.
+func (r *Recorder) SiteOf(probe rewrite.Probe, caller job.Site) job.Site {
+	return r.sourceOf(origin{probe, uint32(caller)}).site()
 }
 
 // origin is where an entry of the log comes from.
@@ -65,7 +85,7 @@ const SpareSize = 2 * bitmapSize
 func New(p Program, memory, spare []byte, ticks func() uint32, full func()) *Recorder {
 	return &Recorder{
 		watched: watched{now: spare[:bitmapSize], lasting: spare[bitmapSize:], shadow: memory[rewrite.ShadowAt:]},
-		program: p, log: memory[rewrite.LogLengthAt:], ticks: ticks, full: full, shapes: map[origin]*shape{},
+		program: p, log: memory[rewrite.LogLengthAt:], ticks: ticks, full: full, shapes: map[origin]*shape{}, Loop: new(Loop),
 	}
 }
 
@@ -104,7 +124,7 @@ func (r *Recorder) digest() {
 		o := origin{rewrite.Probe(le.Uint32(log[8:])), le.Uint32(log[12:])}
 		if i, isWalk := o.probe.Walk(); isWalk && i < len(r.program.Walks) {
 			r.enter(o, addr, size)
-		} else if r.any(int(addr), int(addr)+int(size)) {
+		} else if r.mayRace(o.probe) && size <= addressSpace-min(addr, addressSpace) || r.any(int(addr), int(addr)+int(size)) {
 			r.touched.addBlock(r.sourceOf(o), int(addr), int(size))
 		}
 	}
@@ -121,7 +141,7 @@ func (r *Recorder) Note(site job.Site, write bool, addr, size int) {
 // Drain passes on the accesses since the last call, those of each site together. yield must not keep the runs.
 func (r *Recorder) Drain(yield func(site job.Site, write bool, runs []datatype.Run)) {
 	r.digest()
-	if len(r.loop) > 0 {
+	if len(r.walks) > 0 {
 		r.settle(r.ticks())
 	}
 	r.touched.drain(yield)

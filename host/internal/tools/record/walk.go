@@ -48,9 +48,9 @@ func (r *Recorder) enter(o origin, addr, ticks uint32) {
 	s := r.shapeOf(o)
 	if s.First {
 		r.settle(ticks)
-		r.loop = r.loop[:0]
+		r.walks = r.walks[:0]
 	}
-	r.loop = append(r.loop, walking{s, addr, ticks})
+	r.walks = append(r.walks, walking{s, addr, ticks})
 }
 
 // settle accounts for the latest loop. If that is still running, its first iterations will be counted again,
@@ -60,10 +60,10 @@ func (r *Recorder) settle(ticks uint32) {
 		return
 	}
 	r.settled = ticks
-	for _, w := range r.loop {
+	for _, w := range r.walks {
 		n := int(ticks - w.ticks)
 		whole, rest := n/w.Phases, n%w.Phases
-		if n == 0 || !r.anyOf(w.run(w.bounds.lo, w.bounds.hi-w.bounds.lo, whole+min(rest, 1))) {
+		if n == 0 || !r.mayRace(w.origin.probe) && !r.anyOf(w.run(w.bounds.lo, w.bounds.hi-w.bounds.lo, whole+min(rest, 1))) {
 			continue
 		}
 		if w.blocks == nil {

@@ -49,7 +49,15 @@ func pack(t *trace.Timeline, lineOf [][]int) []byte {
 		put(int64(start-before), int64(end-start))
 		before = start
 	}
-	for rank, r := range t.Ranks {
+	type name struct {
+		job.Rank
+		job.Thread
+	}
+	rows, rowOf := t.Rows(), map[name]int64{}
+	put(int64(len(rows)))
+	for row, r := range rows {
+		rowOf[name{r.Rank, r.Thread}] = int64(row)
+		put(int64(r.Rank), int64(r.Thread))
 		stuck := int64(0)
 		if r.Stuck {
 			stuck = 1
@@ -58,7 +66,7 @@ func pack(t *trace.Timeline, lineOf [][]int) []byte {
 		put(stuck, int64(len(r.Calls)))
 		for _, c := range r.Calls {
 			span(c.Start, c.End)
-			put(int64(lineOf[rank][c.Line]), int64(c.Count))
+			put(int64(lineOf[row][c.Line]), int64(c.Count))
 		}
 		put(int64(len(r.Epochs)))
 		for _, e := range r.Epochs {
@@ -69,7 +77,7 @@ func pack(t *trace.Timeline, lineOf [][]int) []byte {
 	put(int64(len(t.Arrows)))
 	for _, a := range t.Arrows {
 		span(a.Start, a.End)
-		put(int64(a.Kind), int64(a.From), int64(a.To))
+		put(int64(a.Kind), rowOf[name{a.From, a.FromThread}], rowOf[name{a.To, a.ToThread}])
 	}
 	put(int64(len(t.Traffic)))
 	for _, c := range t.Traffic {

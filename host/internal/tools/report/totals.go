@@ -18,8 +18,8 @@ type totals struct {
 	Costliest    []*line
 
 	lines  []*line
-	lineOf [][]int           // by rank: where each of its own lines is in lines
-	spent  [][]time.Duration // by rank: in each category, and last computing
+	lineOf [][]int           // by row: where each of its own lines is in lines
+	spent  [][]time.Duration // by rank, for its main thread: in each category, and last computing
 }
 
 // line is one function's calls from one place, on all ranks.
@@ -39,7 +39,7 @@ func addUp(timeline *trace.Timeline, source *sources) *totals {
 	t := new(totals)
 	known := map[[2]string]*line{}
 	var lived, inMPI time.Duration
-	for _, r := range timeline.Ranks {
+	for _, r := range timeline.Rows() {
 		lineOf := make([]int, len(r.Lines))
 		spent := make([]time.Duration, len(trace.CategoryNames)+1)
 		outside := r.End - r.Start
@@ -63,7 +63,9 @@ func addUp(timeline *trace.Timeline, source *sources) *totals {
 		}
 		spent[len(spent)-1] = max(outside, 0)
 		t.lineOf = append(t.lineOf, lineOf)
-		t.spent = append(t.spent, spent)
+		if r.Thread == 0 {
+			t.spent = append(t.spent, spent)
+		}
 	}
 	percent := func(d time.Duration) float64 { return 100 * float64(d) / float64(max(lived, 1)) }
 	t.InMPI = percent(inMPI)

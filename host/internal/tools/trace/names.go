@@ -25,8 +25,9 @@ const (
 
 // The reasons for a pause.
 const (
-	ForCore  = "waiting for a core"
-	ForWorld = "sleep or input"
+	ForCore   = "waiting for a core"
+	ForWorld  = "sleep or input"
+	ForThread = "waiting for a thread"
 )
 
 // CategoryNames has the name of each category.
@@ -49,7 +50,7 @@ var categoryPatterns = sync.OnceValue(func() (patterns [Other]*regexp.Regexp) {
 
 // CategoryOf returns the category of a call such as MPI_Put.
 func CategoryOf(name string) Category {
-	if name == ForCore || name == ForWorld {
+	if name == ForCore || name == ForWorld || name == ForThread {
 		return Paused
 	}
 	for category, pattern := range categoryPatterns() {

@@ -13,7 +13,7 @@ import (
 )
 
 // perfetto writes the Trace Event Format. A node is a process there and a rank a thread, which more threads follow:
-// one for what other ranks do to its windows, and some for its epochs, since a thread's slices must nest.
+// the rank's own others, one for what other ranks do to its windows, and some for its epochs, since a thread's slices must nest.
 type perfetto struct {
 	*Timeline
 	out     *bufio.Writer
@@ -27,11 +27,10 @@ type lane struct {
 }
 
 const (
-	callsRow = iota
-	windowRow
+	windowRow = job.MaxThreads + iota // each thread's calls have the row of its number
 	firstEpochRow
 	// maxRows leaves out the epochs of a rank that has very many open at once.
-	maxRows = 64
+	maxRows = firstEpochRow + 62
 )
 
 // micros prints as the format's microseconds, with no rounding.
@@ -52,14 +51,17 @@ func (t *Timeline) WritePerfetto(w io.Writer) error {
 		p.event(`"ph":"M","pid":%d,"name":"process_name","args":{"name":%s}`, node+1, quote(host))
 	}
 	for rank := range t.Ranks {
-		p.calls(job.Rank(rank))
+		p.calls(job.Rank(rank), &t.Ranks[rank])
+		for i := range t.Threads[rank] {
+			p.calls(job.Rank(rank), &t.Threads[rank][i])
+		}
 		p.epochs(job.Rank(rank))
 	}
 	for id, a := range t.Arrows {
 		p.arrow(id+1, a)
 	}
 	if t.FullAt != 0 {
-		p.event(`"ph":"i","s":"g",%s,"ts":%v,"name":"the trace is full"`, p.thread(0, callsRow), micros(t.FullAt))
+		p.event(`"ph":"i","s":"g",%s,"ts":%v,"name":"the trace is full"`, p.thread(0, 0), micros(t.FullAt))
 	}
 	fmt.Fprint(p.out, "\n]}\n")
 	return p.out.Flush()
@@ -80,14 +82,19 @@ func (p *perfetto) thread(rank job.Rank, row int) string {
 	}
 	ids = fmt.Sprintf(`"pid":%d,"tid":%d`, p.Placement[rank]+1, len(p.Hosts)+1+int(rank)*maxRows+row)
 	p.threads[lane{rank, row}] = ids
-	suffix := [...]string{"", " as target", " epochs"}[min(row, firstEpochRow)]
+	suffix := " epochs"
+	if row < windowRow {
+		suffix = job.Thread(row).Suffix()
+	} else if row == windowRow {
+		suffix = " as target"
+	}
 	p.event(`"ph":"M",%s,"name":"thread_name","args":{"name":"rank %d%s"}`, ids, rank, suffix)
 	p.event(`"ph":"M",%s,"name":"thread_sort_index","args":{"sort_index":%d}`, ids, int(rank)*maxRows+row)
 	return ids
 }
 
-func (p *perfetto) calls(rank job.Rank) {
-	r, ids := &p.Ranks[rank], p.thread(rank, callsRow)
+func (p *perfetto) calls(rank job.Rank, r *job.RankTrace) {
+	ids := p.thread(rank, int(r.Thread))
 	described := make([]string, len(r.Lines))
 	for i, l := range r.Lines {
 		described[i] = fmt.Sprintf(`"name":%s,"cat":"%s","args":{"place":%s`, quote(l.Name), CategoryNames[CategoryOf(l.Name)], quote(l.Place))
@@ -125,15 +132,15 @@ func (p *perfetto) epochs(rank job.Rank) {
 // at the moment of completion. That lies within the receiver's call or, as a target makes none, on the next row.
 func (p *perfetto) arrow(id int, a Arrow) {
 	name := ArrowNames[a.Kind]
-	row := callsRow
+	row := int(a.ToThread)
 	category := "arrival"
-	if a.Kind != job.Sent || !isInCall(p.Ranks[a.To].Calls, a.End) {
+	if a.Kind != job.Sent || !isInCall(p.Row(a.To, a.ToThread).Calls, a.End) {
 		row = windowRow
 		category = "target"
 	}
 	to := p.thread(a.To, row)
 	p.event(`"ph":"X",%s,"ts":%v,"dur":0.001,"name":"%s","cat":"%s","args":{"origin":%d,"bytes":%d}`, to, micros(a.End), name, category, a.From, a.Bytes)
-	p.event(`"ph":"s",%s,"ts":%v,"id":%d,"name":"%s","cat":"flow","args":{"bytes":%d}`, p.thread(a.From, callsRow), micros(a.Start), id, name, a.Bytes)
+	p.event(`"ph":"s",%s,"ts":%v,"id":%d,"name":"%s","cat":"flow","args":{"bytes":%d}`, p.thread(a.From, int(a.FromThread)), micros(a.Start), id, name, a.Bytes)
 	p.event(`"ph":"f","bp":"e",%s,"ts":%v,"id":%d,"name":"%s","cat":"flow"`, to, micros(a.End), id, name)
 }
 

@@ -3,6 +3,8 @@
 package trace
 
 import (
+	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -70,6 +72,9 @@ func (r *Recorder) Trace() *job.Trace {
 	t := &job.Trace{Offsets: r.offsets(), FullAt: time.Duration(r.fullAt.Load())}
 	for _, track := range r.tracks {
 		t.Ranks = append(t.Ranks, track.finish())
+		for _, number := range slices.Sorted(maps.Keys(track.threads)) {
+			t.Ranks = append(t.Ranks, track.threads[number].finish())
+		}
 	}
 	for i := range r.traffic {
 		for way := range job.Ways {

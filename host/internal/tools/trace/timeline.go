@@ -11,9 +11,10 @@ import (
 
 // Timeline is a job's trace on one clock, which starts when its first rank does.
 type Timeline struct {
-	Ranks     []job.RankTrace // by rank; empty for those of a node that was lost
-	Arrows    []Arrow         // by the rank that they start from, then by time
-	Traffic   []job.Traffic   // a cell may have an entry from each node
+	Ranks     []job.RankTrace   // by rank; empty for those of a node that was lost
+	Threads   [][]job.RankTrace // by rank: those of its other threads
+	Arrows    []Arrow           // by the rank that they start from, then by time
+	Traffic   []job.Traffic     // a cell may have an entry from each node
 	Placement []job.NodeID
 	Hosts     []string
 	End       time.Duration
@@ -23,15 +24,17 @@ type Timeline struct {
 // Arrow is a message from its send to the end of its receive, or a one-sided operation from its call to the call
 // that completed it.
 type Arrow struct {
-	Start, End time.Duration
-	Bytes      int64
-	From, To   job.Rank
-	Kind       job.TransferKind
+	Start, End           time.Duration
+	Bytes                int64
+	From, To             job.Rank
+	FromThread, ToThread job.Thread
+	Kind                 job.TransferKind
 }
 
 // Join makes one timeline of the nodes' traces, and uses them up.
 func Join(spec *job.Spec, reports []job.Report) *Timeline {
 	t := &Timeline{Ranks: make([]job.RankTrace, len(spec.Placement)), Placement: spec.Placement, Hosts: spec.Hosts}
+	t.Threads = make([][]job.RankTrace, len(t.Ranks))
 	var traces []*job.Trace
 	zero := time.Duration(math.MaxInt64)
 	for _, report := range reports {
@@ -47,7 +50,11 @@ func Join(spec *job.Spec, reports []job.Report) *Timeline {
 		for _, r := range node.Ranks {
 			eachTime(&r, shift)
 			slices.SortStableFunc(r.Epochs, func(a, b job.Epoch) int { return cmp.Compare(a.Start, b.Start) })
-			t.Ranks[r.Rank] = r
+			if r.Thread == 0 {
+				t.Ranks[r.Rank] = r
+			} else {
+				t.Threads[r.Rank] = append(t.Threads[r.Rank], r)
+			}
 			t.End = max(t.End, r.End)
 		}
 		if node.FullAt != 0 {
@@ -58,6 +65,24 @@ func Join(spec *job.Spec, reports []job.Report) *Timeline {
 	}
 	t.drawArrows()
 	return t
+}
+
+// Rows returns the trace of each thread, rank by rank.
+func (t *Timeline) Rows() (rows []job.RankTrace) {
+	for rank, r := range t.Ranks {
+		r.Rank = job.Rank(rank)
+		rows = append(append(rows, r), t.Threads[rank]...)
+	}
+	return rows
+}
+
+// Row returns the trace of one thread.
+func (t *Timeline) Row(rank job.Rank, thread job.Thread) *job.RankTrace {
+	others := t.Threads[rank]
+	if i := slices.IndexFunc(others, func(r job.RankTrace) bool { return r.Thread == thread }); i >= 0 {
+		return &others[i]
+	}
+	return &t.Ranks[rank]
 }
 
 func eachTime(r *job.RankTrace, visit func(*time.Duration)) {
@@ -94,6 +119,7 @@ func (t *Timeline) drawArrows() {
 		for _, x := range r.Transfers {
 			if x.Kind == job.Received && x.Number-1 < uint64(len(sends[x.Peer])) {
 				sends[x.Peer][x.Number-1].Done = x.At
+				sends[x.Peer][x.Number-1].PeerThread = x.Thread
 			}
 		}
 	}
@@ -102,7 +128,7 @@ func (t *Timeline) drawArrows() {
 		for _, x := range r.Transfers {
 			if x.Done != 0 {
 				// Two nodes' clocks may still differ by part of a round trip.
-				t.Arrows = append(t.Arrows, Arrow{x.At, max(x.Done, x.At+1), x.Bytes, r.Rank, x.Peer, x.Kind})
+				t.Arrows = append(t.Arrows, Arrow{x.At, max(x.Done, x.At+1), x.Bytes, r.Rank, x.Peer, x.Thread, x.PeerThread, x.Kind})
 			}
 		}
 		r.Transfers = nil

@@ -17,9 +17,11 @@ const (
 	leastPause = 2 * time.Microsecond
 )
 
-// Track is the events.Sink of one rank.
+// Track is the record of one thread. That of a rank's main thread is the rank's events.Sink.
 type Track struct {
 	job.RankTrace
+	threads  map[job.Thread]*Track // of the main thread's: the others
+	acting   *Track                // of the main thread's: that of the event at hand
 	recorder *Recorder
 	place    func(job.Site) string
 	last     time.Duration
@@ -41,8 +43,18 @@ type lineKey struct {
 func (r *Recorder) NewTrack(rank job.Rank, place func(job.Site) string) *Track {
 	t := &Track{recorder: r, place: place, lines: map[lineKey]uint32{}, windows: map[wire.Context]*window{}}
 	t.Rank = rank
+	t.threads = map[job.Thread]*Track{}
 	r.tracks = append(r.tracks, t)
 	return t
+}
+
+// NewThread returns the track of another thread of the rank.
+func (t *Track) NewThread(number job.Thread) *Track {
+	other := &Track{recorder: t.recorder, place: t.place, lines: map[lineKey]uint32{}}
+	other.Rank = t.Rank
+	other.Thread = number
+	t.threads[number] = other
+	return other
 }
 
 // now never gives the same time twice, so a viewer has no doubt about what lies within what.
@@ -51,8 +63,12 @@ func (t *Track) now() time.Duration {
 	return t.last
 }
 
-// Began marks the start of the rank's program.
-func (t *Track) Began() { t.Start = t.now() }
+// Began marks the start of the thread. Those that have its number in turn share a track.
+func (t *Track) Began() {
+	if t.Start == 0 {
+		t.Start = t.now()
+	}
+}
 
 // Ended marks its end.
 func (t *Track) Ended() { t.End = t.now() }
@@ -72,16 +88,20 @@ func (t *Track) Pause(reason string, wait func()) {
 
 // Observe records an event.
 func (t *Track) Observe(e *events.Event) {
-	switch e.Kind {
+	t.acting = t
+	if e.Thread != 0 {
+		t.acting = t.threads[e.Thread]
+	}
+	switch own := t.acting; e.Kind {
 	case events.Enter:
-		t.depth++
-		if t.depth == 1 {
-			t.current = job.Call{Line: t.line(lineKey{e.Call, e.Site}), Count: 1, Start: t.now()}
+		own.depth++
+		if own.depth == 1 {
+			own.current = job.Call{Line: own.line(lineKey{e.Call, e.Site}), Count: 1, Start: own.now()}
 		}
 	case events.Leave:
-		t.depth--
-		if t.depth == 0 {
-			t.leave(t.now())
+		own.depth--
+		if own.depth == 0 {
+			own.leave(own.now())
 		}
 	case events.Send:
 		t.recorder.count(t.Rank, e.Peer, job.ByMessage, e.Out.Bytes)
@@ -130,8 +150,9 @@ func (t *Track) leave(now time.Duration) {
 
 // transfer reports whether there was room.
 func (t *Track) transfer(x job.Transfer) bool {
-	x.At = t.now()
-	t.eventful = true
+	x.At = t.acting.now()
+	x.Thread = t.acting.Thread
+	t.acting.eventful = true
 	kept := t.recorder.admit(x.At)
 	if kept {
 		t.Transfers = append(t.Transfers, x)

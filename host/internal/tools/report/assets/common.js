@@ -39,12 +39,12 @@ async function unpack() {
     }
     return {length, start, end, ...Object.fromEntries(fields.map((field, i) => [field, columns[i]]))};
   };
-  const ranks = data.placement.map(() => ({
-    start: before += next(), end: before + next(), stuck: next(),
+  const rows = Array.from({length: next()}, () => ({
+    rank: next(), thread: next(), start: before += next(), end: before + next(), stuck: next(),
     calls: list(Uint32Array, ['line', 'count']), epochs: list(Int32Array, ['kind', 'target', 'window']),
   }));
   const arrows = list(Int32Array, ['kind', 'from', 'to']);
-  return {ranks, arrows, traffic: list(Float64Array, ['from', 'to', 'way', 'count', 'bytes'], false)};
+  return {rows, arrows, traffic: list(Float64Array, ['from', 'to', 'way', 'count', 'bytes'], false)};
 }
 
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);

@@ -10,8 +10,8 @@ function addLegend(run) {
   };
   add(colors[COMPUTING], categoryNames[COMPUTING]);
   data.categories.forEach((name, c) => data.lines.some(line => line.category === c) && add(colors[c], name));
-  if (run.ranks.some(rank => rank.stuck)) add(STUCK_COLOR, 'never returned');
-  if (run.ranks.some(rank => rank.epochs.length)) add(EPOCH_COLOR, 'epoch', true);
+  if (run.rows.some(row => row.stuck)) add(STUCK_COLOR, 'never returned');
+  if (run.rows.some(row => row.epochs.length)) add(EPOCH_COLOR, 'epoch', true);
   data.arrowNames.forEach((name, kind) => run.arrows.kind.includes(kind) && add(arrowColors[kind], name + ' →', true));
 }
 

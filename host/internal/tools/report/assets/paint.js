@@ -1,4 +1,4 @@
-// Painting the timeline. A view has the times t0 to t1 and the ranks r0 to r1, in an area of width by height.
+// Painting the timeline. A view has the times t0 to t1 and the rows r0 to r1, one a thread, in an area of width by height.
 
 const MAX_ARROWS = 2500;
 const DETAILED_ROW = 10;  // pixels, from which a row has gaps, epochs and names
@@ -64,7 +64,7 @@ class Strip {
 
 function paintCalls(g, run, view) {
   const pixels = Math.max(Math.round(view.width * devicePixelRatio), 1);
-  const first = Math.floor(view.r0), count = Math.min(Math.ceil(view.r1), rankCount) - first;
+  const first = Math.floor(view.r0), count = Math.min(Math.ceil(view.r1), run.rows.length) - first;
   const rows = Math.min(count, Math.round(view.height * devicePixelRatio));
   const image = new ImageData(pixels, rows), strip = new Strip(view, pixels);
   const palette = data.lines.map(line => ({
@@ -72,7 +72,7 @@ function paintCalls(g, run, view) {
     leastWeight: view.marked && line.place === view.marked ? 1 : 0,
   }));
   for (let row = 0, i = 0; row < rows; row++) {
-    for (; i < (row + 1) * count / rows; i++) strip.addRank(run.ranks[first + i], view, palette);
+    for (; i < (row + 1) * count / rows; i++) strip.addRank(run.rows[first + i], view, palette);
     strip.moveTo(image.data, 4 * pixels * row);
   }
   const sheet = new OffscreenCanvas(pixels, rows);
@@ -131,8 +131,8 @@ function paintArrows(g, arrows, view) {
 
 function paintRows(g, run, view) {
   paintCalls(g, run, view);
-  for (let r = Math.floor(view.r0); r < Math.min(view.r1, rankCount); r++) {
-    const rank = run.ranks[r], detailed = view.row >= DETAILED_ROW;
+  for (let r = Math.floor(view.r0); r < Math.min(view.r1, run.rows.length); r++) {
+    const rank = run.rows[r], detailed = view.row >= DETAILED_ROW;
     if (detailed) paintDetails(g, rank, view.y(r), view);
     if (rank.stuck) box(g, STUCK_COLOR, view.x(rank.end) - 4, view.y(r), 4, view.row - (detailed ? 5 : 0));
   }
@@ -147,6 +147,8 @@ function paintAxes(g, view) {
   }
   const every = roundStep(view.row < 14 ? 28 / view.row : 1);
   for (let r = Math.ceil((view.r0 - 0.5) / every) * every; r + 0.5 < view.r1; r += every) {
-    label(g, rankCount < 1000 ? `rank ${r}` : r, -8, view.y(r + 0.5) - (view.row >= DETAILED_ROW ? 2 : 0), 'right');
+    const {rank, thread} = view.run.rows[r];
+    const name = thread && every === 1 ? `thread ${thread}` : `rank ${rank}`;
+    label(g, rankCount < 1000 ? name : rank, -8, view.y(r + 0.5) - (view.row >= DETAILED_ROW ? 2 : 0), 'right');
   }
 }

@@ -5,7 +5,7 @@ const GUTTER = 62, AXIS = 22;
 class Timeline {
   constructor(run) {
     Object.assign(this, {run, canvas: $('timeline'), marked: '', last: Math.max(data.fullAt || data.end, 1)});
-    this.height = Math.min(rankCount * (rankCount <= 8 ? 32 : 24), 512);
+    this.height = Math.min(this.run.rows.length * (this.run.rows.length <= 8 ? 32 : 24), 512);
     this.reset();
     this.listen();
     explain(this.canvas, (x, y) => this.describe(x, y));
@@ -15,11 +15,11 @@ class Timeline {
   x(time) { return (time - this.t0) / (this.t1 - this.t0) * this.width; }
   y(rank) { return (rank - this.r0) * this.row; }
 
-  reset() { this.show(0, this.last, 0, rankCount); }
+  reset() { this.show(0, this.last, 0, this.run.rows.length); }
 
   show(t0, span, r0, ranks) {
     this.t0 = clamp(t0, 0, this.last - span);
-    this.r0 = clamp(r0, 0, rankCount - ranks);
+    this.r0 = clamp(r0, 0, this.run.rows.length - ranks);
     this.t1 = this.t0 + span;
     this.r1 = this.r0 + ranks;
     this.frame ??= requestAnimationFrame(() => this.paint());
@@ -34,7 +34,7 @@ class Timeline {
   // zoom keeps still the point at such parts of the view's width and height.
   zoom(inTime, inRanks, x = 0.5, y = 0.5) {
     const span = clamp((this.t1 - this.t0) / inTime, 100, this.last);
-    const ranks = clamp((this.r1 - this.r0) / inRanks, this.height / 32, rankCount);
+    const ranks = clamp((this.r1 - this.r0) / inRanks, this.height / 32, this.run.rows.length);
     this.show(this.t0 + (this.t1 - this.t0 - span) * x, span, this.r0 + (this.r1 - this.r0 - ranks) * y, ranks);
   }
 
@@ -59,7 +59,7 @@ class Timeline {
     paintRows(g, this.run, this);
     const arrows = $('arrows').checked ? paintArrows(g, this.run.arrows, this) : 0;
     $('status').textContent = [
-      `${duration(this.t1 - this.t0)} of ranks ${Math.floor(this.r0)} to ${Math.ceil(this.r1 - 1e-9) - 1}`,
+      `${duration(this.t1 - this.t0)} of ranks ${this.run.rows[Math.floor(this.r0)].rank} to ${this.run.rows[Math.ceil(this.r1 - 1e-9) - 1].rank}`,
       arrows > MAX_ARROWS ? `${plural(arrows, 'arrow')}: zoom in to see them` : arrows && plural(arrows, 'arrow'),
       this.marked && `marked: ${this.marked}`,
     ].filter(Boolean).join(' · ');
@@ -67,20 +67,20 @@ class Timeline {
 
   // at finds the rank and the time at a point of the canvas, and the call that is within two pixels, or -1.
   at(x, y) {
-    const number = Math.floor(this.r0 + (y - AXIS) / this.row), rank = this.run.ranks[number];
+    const rank = this.run.rows[Math.floor(this.r0 + (y - AXIS) / this.row)];
     if (!rank || x < GUTTER || y < AXIS) return {};
     const pixel = (this.t1 - this.t0) / this.width, time = this.t0 + (x - GUTTER) * pixel;
     const after = firstAfter(rank.calls.end, time);
     const distance = i => Math.max(rank.calls.start[i] - time, time - rank.calls.end[i]);
     const call = [after, after - 1].find(i => distance(i) <= 2 * pixel) ?? -1;
-    return {number, rank, time, call, line: data.lines[rank.calls.line[call]]};
+    return {rank, time, call, line: data.lines[rank.calls.line[call]]};
   }
 
   describe(x, y) {
-    const {number, rank, time, call, line} = this.at(x, y);
+    const {rank, time, call, line} = this.at(x, y);
     if (!rank || !line && (time < rank.start || time > rank.end)) return '';
     const {calls, epochs} = rank, lines = [line ? `${line.name}  ${line.place}` : 'computing'];
-    lines.push(`rank ${number} on ${data.hosts[data.placement[number]]}`);
+    lines.push(`rank ${rank.rank}${rank.thread ? ` thread ${rank.thread}` : ''} on ${data.hosts[data.placement[rank.rank]]}`);
     if (line) lines.push(`${duration(calls.end[call] - calls.start[call])}, from ${duration(calls.start[call])}`);
     if (calls.count[call] > 1) lines.push(`${plural(calls.count[call], 'call')} in a row`);
     if (rank.stuck && call === calls.length - 1) lines.push('never returned');
