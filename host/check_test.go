@@ -91,7 +91,7 @@ func TestCheck(t *testing.T) {
 	for source, verdict := range map[string]host.Verdict{
 		"races.c": host.Check, "ordered.c": host.OK, "faults.c": host.Check, "leaks.c": host.OK,
 		"race.cpp": host.Check, "race.f90": host.Check, "gorace/main.go": host.Check,
-		"memory.c": host.Check, "unset.c": host.Check, "buffers.c": host.Check, "memory.cpp": host.Check, "memory.f90": host.Check,
+		"memory.c": host.Check, "unset.c": host.Check, "buffers.c": host.Check, "memory.cpp": host.Check, "memory.f90": host.Check, "threads.c": host.Check,
 	} {
 		t.Run(source, func(t *testing.T) {
 			t.Parallel()

@@ -139,6 +139,9 @@ func (f *fortranUnit) build(ctx context.Context) error {
 		return err
 	}
 	ir = llvmir.WidenVariadics(llvmir.PassRegionCallers(llvmir.StandardMain(llvmir.FromFlang(ir))))
+	if f.inv.exact && f.inv.openMP {
+		ir = llvmir.DropIdleAccesses(ir)
+	}
 	if !f.inv.optimized {
 		ir = llvmir.KeepPolls(ir)
 	}

@@ -40,6 +40,8 @@ var suites = []suite{
 	{"crowded", "µs", strings.Fields("ticket-create fence barrier allreduce8 pscw halo2k sendrecv8 bcast8 reduce8 alltoall1k start"), communication("comm.c", 40)},
 	{"network", "µs", strings.Fields(`put8 put8x64 get8 fetch-add acc8 pingpong8 halo2k put1m bcast1m allreduce1m
 		busy-target-create`), communication("comm.c", 2)},
+	{"threads", "µs", strings.Fields("region barrier reduction dynamic critical task stencil stencil-one-thread"), hybrid(1, 2)},
+	{"crowded-threads", "µs", strings.Fields("region barrier stencil"), hybrid(40, 8)},
 	{"compute", "ms", strings.Fields("jacobi matmul mandelbrot histogram spmv recursion geomean"), serial("compute.c")},
 	{"ordinary", "ms", strings.Fields("qsort map monte-carlo primes integral nbody life textbook-matmul text geomean"), serial("ordinary.cpp")},
 	{"text", "ms", strings.Fields(`printf printf-int fprintf cout cout-int ofstream ofstream-int
@@ -187,4 +189,12 @@ func (b *bench) growth(w io.Writer) error {
 		fmt.Fprintln(w)
 	}
 	return nil
+}
+
+// hybrid measures threads.c on so many ranks, of so many threads each.
+func hybrid(ranks, threads int) func(*bench, system, suite) (figures, error) {
+	return func(b *bench, sys system, _ suite) (figures, error) {
+		o, err := b.job(sys, "benchmarks/programs/threads.c", ranks, strconv.Itoa(threads))
+		return parse(o.stdout), err
+	}
 }

@@ -49,6 +49,11 @@ func (b *bench) systems(s suite) []system {
 		all[2].compiler = []string{"mpif90.mpich"}
 	case "crowded":
 		return all[:2] // MPICH does not finish
+	case "threads", "crowded-threads":
+		all[0].compiler = append(all[0].compiler, "-fopenmp")
+		all[1].compiler = append(all[1].compiler, "-fopenmp")
+		all[1].launcher = append(all[1].launcher, "--bind-to", "none")
+		return all[:2]
 	case "compute":
 		return b.serialSystems("cc", "clang-19")
 	case "ordinary", "text":

@@ -41,18 +41,29 @@ void __kmpc_flush(UNUSED void *place) {
 
 #define REDUCTION UNUSED int count, UNUSED size_t size, UNUSED void *values, UNUSED void (*combine)(void *, void *), UNUSED void *name
 
-/* Returning 1 has the thread add its values to the shared ones by itself. */
+/* The start of a place in the source. */
+struct place {
+  int reserved, flags;
+};
+
+enum { CAN_REDUCE_ATOMICALLY = 0x10 };
+
+/* The thread adds its values to the shared ones by itself, in one of these ways. */
+enum { PLAINLY = 1, ATOMICALLY };
+
 int __kmpc_reduce_nowait(CALLER, REDUCTION) {
   struct team *team = me()->team;
-  if (team->size == 1) return 1;
+  if (team->size == 1) return PLAINLY;
+  /* The lock would order the threads, which a reduction does not promise. */
+  if (wrun_omp.is_checked && ((struct place *)place)->flags & CAN_REDUCE_ATOMICALLY) return ATOMICALLY;
   wrun_lock(&team->reduction_lock);
   acquire(&team->reduction_lock);
-  return 1;
+  return PLAINLY;
 }
 
 void __kmpc_end_reduce_nowait(CALLER, UNUSED void *name) {
   struct team *team = me()->team;
-  if (team->size == 1) return;
+  if (!wrun_holds(&team->reduction_lock)) return;
   release(&team->reduction_lock);
   wrun_unlock(&team->reduction_lock);
 }

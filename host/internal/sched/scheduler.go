@@ -224,18 +224,33 @@ func (s *Scheduler) worker() {
 // It takes the time and returns it, so that one reading ends a turn and starts the next.
 func (s *Scheduler) runTurn(t *Task, now ticks) ticks {
 	s.mu.Unlock()
-	t.usage.since = now
-	if t.resume == nil {
-		t.resume, _ = iter.Pull(t.main)
+	var live bool
+	for followed := 0; ; followed++ {
+		t.usage.since = now
+		if t.resume == nil {
+			t.resume, _ = iter.Pull(t.main)
+		}
+		_, live = t.resume()
+		now = readTicks()
+		t.usage.count(now)
+		if !live || followed == maxFollowers {
+			break
+		}
+		next := t.passCore()
+		if next == nil {
+			break
+		}
+		t = next
 	}
-	_, live := t.resume()
-	now = readTicks()
-	t.usage.count(now)
 	if s.attend() {
 		now = readTicks()
 	}
 	s.mu.Lock()
 	s.running--
+	for _, follower := range t.followers {
+		s.enqueue(follower)
+	}
+	t.followers = t.followers[:0]
 	if !live {
 		delete(s.tasks, t)
 	} else if s.stopped.Load() || !t.state.CompareAndSwap(parking, parked) {

@@ -61,18 +61,19 @@ type Task struct {
 	signal    Flag                        // see threadGroup.wait
 	_         [28]byte
 
-	body     func(*Task)
-	resume   func() (struct{}, bool)
-	suspend  func(struct{}) bool
-	next     *Task
-	number   int // in the order in which the tasks were added
-	awaiting Condition
-	misses   uint // spins in a row that came to nothing
-	deferred []func()
-	usage    usage
-	work     int    // see Worked
-	inbox    Inbox  // may be nil
-	locked   func() // see OnLock
+	body      func(*Task)
+	resume    func() (struct{}, bool)
+	suspend   func(struct{}) bool
+	next      *Task
+	number    int     // in the order in which the tasks were added
+	followers []*Task // see WakeThreads
+	awaiting  Condition
+	misses    uint // spins in a row that came to nothing
+	deferred  []func()
+	usage     usage
+	work      int    // see Worked
+	inbox     Inbox  // may be nil
+	locked    func() // see OnLock
 }
 
 type errand struct {
@@ -119,6 +120,9 @@ func (t *Task) HasCore() bool {
 	return !t.IsParked() && t.scheduler.demand.Load() == noneReady
 }
 
+// IsCrowded reports whether a task is ready that has no core.
+func (t *Task) IsCrowded() bool { return t.scheduler.demand.Load() == crowded }
+
 // IsParked reports whether the task may have taken its last look at its inbox until it is woken.
 func (t *Task) IsParked() bool { return t.state.Load() != awake || t.group.Load() != nil }
 
@@ -143,8 +147,8 @@ func (t *Task) Yield() {
 	t.DrainInbox()
 	t.scheduler.attend()
 	thread := t.running()
-	thread.Unlock()
-	if t.scheduler.demand.Load() == crowded {
+	thread.handOver()
+	if t.IsCrowded() || len(thread.followers) > 0 {
 		thread.suspend(struct{}{})
 	}
 	thread.Lock()
@@ -234,22 +238,23 @@ func (t *Task) WakeThread() {
 
 // WakeAll wakes many tasks of one scheduler, taking its lock at most once.
 func WakeAll(tasks []*Task) {
-	var locked *Scheduler
-	for _, t := range tasks {
-		if t.group.Load() == nil && t.state.Load() != awake {
-			if locked == nil {
-				locked = t.scheduler
-				locked.mu.Lock()
-			}
-			t.unpark()
-		}
-	}
-	if locked != nil {
-		locked.mu.Unlock()
-	}
+	unparkAll(tasks)
 	for _, t := range tasks {
 		if g := t.group.Load(); g != nil {
 			g.wake()
+		}
+	}
+}
+
+func unparkAll(tasks []*Task) {
+	for i, t := range tasks {
+		if t.state.Load() != awake {
+			t.scheduler.mu.Lock()
+			for _, rest := range tasks[i:] {
+				rest.unpark()
+			}
+			t.scheduler.mu.Unlock()
+			return
 		}
 	}
 }

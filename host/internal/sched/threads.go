@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -16,9 +17,10 @@ type threadGroup struct {
 	first   *Task
 	stopped atomic.Bool
 
-	lock    sync.Mutex
-	holder  *Task
-	members []*Task // that have not ended; guarded by lock
+	lock                  sync.Mutex
+	contenders, handovers atomic.Int32 // threads that wait for it, and how often one has got it
+	holder                *Task
+	members               []*Task // that have not ended; guarded by lock
 
 	mu      sync.Mutex
 	waiting []*Task // in Wait
@@ -63,7 +65,12 @@ func (t *Task) Lock() {
 	if g == nil {
 		return
 	}
-	g.lock.Lock()
+	if !g.lock.TryLock() {
+		g.contenders.Add(1)
+		g.lock.Lock()
+		g.contenders.Add(-1)
+		g.handovers.Add(1)
+	}
 	g.holder = t
 	t.locked()
 }
@@ -72,6 +79,19 @@ func (t *Task) Lock() {
 func (t *Task) Unlock() {
 	if g := t.group.Load(); g != nil {
 		g.lock.Unlock()
+	}
+}
+
+// handOver is Unlock for a thread that is about to take the lock again. A thread that waits for it goes first.
+func (t *Task) handOver() {
+	g := t.group.Load()
+	if g == nil {
+		return
+	}
+	before := g.handovers.Load()
+	g.lock.Unlock()
+	for g.contenders.Load() > 0 && g.handovers.Load() == before {
+		runtime.Gosched()
 	}
 }
 
@@ -135,8 +155,8 @@ func (g *threadGroup) wait(c Condition) {
 func (g *threadGroup) list(thread *Task) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	thread.signal = Flag{}
 	if !slices.Contains(g.waiting, thread) {
-		thread.signal = Flag{}
 		g.waiting = append(g.waiting, thread)
 	}
 }
@@ -161,7 +181,7 @@ func (g *threadGroup) wake() {
 func (t *Task) park(c, reason Condition) (hasSlept bool) {
 	t.awaiting = reason
 	t.Unlock()
-	for !t.spin(c, false) && !t.IsStopped() {
+	for (len(t.followers) > 0 || !t.spin(c, false)) && !t.IsStopped() {
 		t.state.Store(parking)
 		if !c.Ready() && !t.IsStopped() {
 			hasSlept = true
@@ -199,4 +219,43 @@ func (t *Task) Park(c Condition, limit time.Duration) (hasSlept bool) {
 	t.scheduler.countOutside(1)
 	defer t.scheduler.countOutside(-1)
 	return thread.park(Func(func() bool { return over.Ready() || c.Ready() }), nil)
+}
+
+// WakeThreads is WakeThread for several of the rank's threads. If no core is free for them, they follow the caller on its
+// own, where their rank's data is in the cache. That spares them the scheduler's queue too.
+func (t *Task) WakeThreads(threads []*Task) {
+	if !t.IsCrowded() || t.scheduler.seeded != nil {
+		unparkAll(threads)
+		return
+	}
+	waker := t.running()
+	for _, thread := range threads {
+		if thread.state.Swap(awake) == parked {
+			waker.followers = append(waker.followers, thread)
+		}
+	}
+}
+
+// maxFollowers is how many threads may follow each other on a core before other ranks get it.
+const maxFollowers = 256
+
+// passCore returns the thread that follows a task which has just suspended itself, or nil if that is to go through the queue.
+func (t *Task) passCore() *Task {
+	if len(t.followers) == 0 {
+		return nil
+	}
+	// Once the task is parked, another worker may run it.
+	next, rest := t.followers[0], t.followers[1:]
+	next.followers = append(next.followers[:0], rest...)
+	all := t.followers
+	t.followers = all[:0]
+	if !t.state.CompareAndSwap(parking, parked) {
+		t.followers = all
+		next.followers = next.followers[:0]
+		return nil
+	}
+	if t.scheduler.Stopped() { // Stop may have looked at it too early
+		t.WakeThread()
+	}
+	return next
 }

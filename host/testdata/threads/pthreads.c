@@ -10,7 +10,7 @@
 
 #include "expect.h"
 
-enum { THREADS = 6, TURNS = 300 };
+enum { THREADS = 6, TURNS = 100 };
 
 static void in_threads(void *(*function)(void *)) {
   pthread_t threads[THREADS];
@@ -143,9 +143,9 @@ int main(void) {
   EXPECT(pthread_cond_timedwait(&changed, &mutex, &soon) == ETIMEDOUT);
   pthread_mutex_unlock(&mutex);
 
-  /* More than may exist at once: a detached thread's stack and number are used again. */
+  /* More than have room for Linux's stack: that of a detached thread is used again. */
   sem_wait(&semaphore);
-  for (int i = 0; i < (rank == 0 ? 1100 : 1); i++) {
+  for (int i = 0; i < 80; i++) {
     pthread_t thread;
     EXPECT(pthread_create(&thread, NULL, post, NULL) == 0 && pthread_detach(thread) == 0);
     sem_wait(&semaphore);

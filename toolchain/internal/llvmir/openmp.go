@@ -60,3 +60,55 @@ func MarkRelaxedAtomics(ir string) string {
 	})
 	return ir + "\ndeclare void @wrun_check_relaxed() nounwind willreturn\n"
 }
+
+var (
+	originalValue = pattern.New(`^  (%omp_orig\d*) = load `)
+	plainLoad     = pattern.New(`^  (%\d+) = load [^,]*, ptr ([%@][\w.]+),`)
+	plainStore    = pattern.New(`^(  store \S+ (%\d+), ptr )(%\d+)(,.*)`)
+)
+
+// DropIdleAccesses takes out what flang adds to a region that has no effect, and that the checker would take for races:
+// each thread's look at the variable of a reduction, and the first thread's copyin of its own value.
+func DropIdleAccesses(ir string) string {
+	return editFunctions(ir, func(lines []string) (out []string) {
+		if !strings.Contains(lines[0], "..omp_par") {
+			return lines
+		}
+		text := strings.Join(lines, "\n")
+		mayCopyIn := strings.Contains(text, "@__kmpc_threadprivate_cached(")
+		for i, line := range lines {
+			mayCopyIn = mayCopyIn && !strings.Contains(line, "@__kmpc_barrier(")
+			if found := originalValue().FindStringSubmatch(line); found != nil && countUses(text, found[1]) == 1 {
+				continue
+			}
+			if mayCopyIn && i > 0 {
+				out = append(out, divertSelfCopy(lines[i-1], line, i)...)
+			} else {
+				out = append(out, line)
+			}
+		}
+		return out
+	}) + "\n@wrun.nowhere = internal thread_local global [16 x i8] zeroinitializer, align 16\n"
+}
+
+func countUses(text, value string) (count int) {
+	for _, other := range localValue().FindAllString(text, -1) {
+		if other == value {
+			count++
+		}
+	}
+	return count
+}
+
+// divertSelfCopy sends a store elsewhere if the line before has loaded its value from the same address.
+func divertSelfCopy(before, line string, number int) []string {
+	load, store := plainLoad().FindStringSubmatch(before), plainStore().FindStringSubmatch(line)
+	if load == nil || store == nil || load[1] != store[2] {
+		return []string{line}
+	}
+	return []string{
+		fmt.Sprintf("  %%is_own.%d = icmp eq ptr %s, %s", number, load[2], store[3]),
+		fmt.Sprintf("  %%copy_to.%d = select i1 %%is_own.%[1]d, ptr @wrun.nowhere, ptr %s", number, store[3]),
+		fmt.Sprintf("%s%%copy_to.%d%s", store[1], number, store[4]),
+	}
+}

@@ -34,15 +34,15 @@ type sleeper struct {
 	word    memory.Ptr
 	isWoken atomic.Bool
 	reason  reason
-	other   func() int // the number of the thread that it waits for, or -1
+	other   memory.Ptr // 0, or a word with the number of the thread that it waits for, plus 1
 }
 
 func (s *sleeper) Ready() bool { return s.isWoken.Load() }
 
-func (s *sleeper) explain() string {
+func (g *Guest) explain(s *sleeper) string {
 	other := "another thread"
-	if number := s.other(); number >= 0 {
-		other = fmt.Sprint("thread ", number)
+	if s.other != 0 && g.holdsWord(s.other) && uint16(*g.word(s.other)) != 0 {
+		other = fmt.Sprint("thread ", uint16(*g.word(s.other))-1)
 	}
 	switch s.reason {
 	case forMutex:
@@ -69,7 +69,7 @@ func (g *Guest) word(at memory.Ptr) *uint32 { return (*uint32)(unsafe.Pointer(&g
 // The results of a wait.
 const (
 	wokenSoon = iota // or the word had another value
-	wokenLate        // the thread had left its core, so spinning would not have helped
+	wokenLate        // the thread has left its core, or others want that: spinning would not help
 	timedOut
 	badWord
 )
@@ -88,15 +88,14 @@ func (g *Guest) waitOnWord(stack []uint64) {
 		return
 	}
 	stack[0] = wokenSoon
+	if task.IsCrowded() {
+		stack[0] = wokenLate
+	}
 	if atomic.LoadUint32(g.word(word)) != expected {
 		return
 	}
-	s := &sleeper{task: g.own, word: word, reason: why, other: func() int {
-		if otherAt == 0 || !g.holdsWord(otherAt) {
-			return -1
-		}
-		return int(uint16(*g.word(otherAt))) - 1
-	}}
+	s := &g.sleeper
+	*s = sleeper{task: g.own, word: word, reason: why, other: otherAt}
 	g.sleepers = append(g.sleepers, s)
 	g.isIdle = why == forWork
 	hasSlept := false
@@ -127,7 +126,10 @@ func (g *Guest) wake(word memory.Ptr, count int) {
 		}
 		count--
 		s.isWoken.Store(true)
-		s.task.WakeThread()
+		g.woken = append(g.woken, s.task)
 		return true
 	})
+	g.task.WakeThreads(g.woken)
+	clear(g.woken)
+	g.woken = g.woken[:0]
 }

@@ -40,12 +40,14 @@ type instance struct {
 
 	isInGuest  bool // its code may be running, without the rank's lock
 	memorySize int  // as wazero has it for this instance
+	sleeper    sleeper
 	isIdle     bool // it is one of a pool, and waits for work
 
 	// Of a checked module.
 	caller, ticks api.Global
 	result        api.MutableGlobal
 	loop          record.Loop
+	releasesSeen  uint64
 	acquired      acquisition
 }
 

@@ -44,8 +44,15 @@ func (g *Guest) offerTurn() {
 // turnLength returns the steps of the next turn. A seed cuts those of threads short at random, as they share memory.
 func (g *Guest) turnLength() uint64 {
 	const shortest, scales = 1 << 8, 13
-	if g.seeded == nil || len(g.live) == 1 {
-		return turnSteps
+	switch {
+	case len(g.live) == 1:
+	case g.seeded != nil:
+		return uint64(shortest + g.seeded.IntN(shortest<<g.seeded.IntN(scales)))
+	case g.checked != nil && g.checked.releases != g.releasesSeen: // it may be spinning, and no other runs meanwhile
+		g.releasesSeen = g.checked.releases
+		return turnSteps >> 9
+	case g.checked != nil:
+		return turnSteps >> 3
 	}
-	return uint64(shortest + g.seeded.IntN(shortest<<g.seeded.IntN(scales)))
+	return turnSteps
 }

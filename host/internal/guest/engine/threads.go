@@ -13,6 +13,7 @@ import (
 	"wrun/host/internal/guest/memory"
 	"wrun/host/internal/job"
 	"wrun/host/internal/module/rewrite"
+	"wrun/host/internal/sched"
 	"wrun/host/internal/tools/events"
 )
 
@@ -37,7 +38,8 @@ var errThreadExit = errors.New("the thread has ended itself, which the first may
 type threads struct {
 	live          []*instance
 	processors    int
-	locals        []byte // what each thread's own variables start as
+	locals        []byte        // what each thread's own variables start as
+	woken         []*sched.Task // room for wake
 	sleepers      []*sleeper
 	machineStacks int // the sum of theirs
 
@@ -176,7 +178,7 @@ func (g *Guest) Waits() (all []job.Wait) {
 		if s, isAsleep := in.own.Awaiting().(*sleeper); !isAsleep {
 			all = append(all, g.rank.Waiting(in.own.Awaiting()))
 		} else if !in.isIdle {
-			all = append(all, job.Wait{Rank: g.process.Rank, Thread: in.number, For: s.explain()})
+			all = append(all, job.Wait{Rank: g.process.Rank, Thread: in.number, For: g.explain(s)})
 		}
 	}
 	g.instance = current

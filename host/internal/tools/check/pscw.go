@@ -30,7 +30,7 @@ type posted struct {
 // completion is an origin's MPI_Win_complete. Its writes are complete when the target's MPI_Win_wait returns.
 type completion struct {
 	clock    clock
-	atTarget *timestamp
+	atTarget []*timestamp
 }
 
 func (p *pairing) prepare() *pairing {
@@ -104,9 +104,12 @@ func (c *Checker) complete(r *rank, e *events.Event) {
 		if c.postOf(w, r, id).clock == nil {
 			m.unseen[id]++
 		}
-		done := completion{mine, new(timestamp)}
-		if s := m.streams[id]; s != nil && s.atTarget != nil {
-			done.atTarget, s.atTarget = s.atTarget, nil
+		done := completion{clock: mine}
+		for _, s := range m.streams[id] {
+			if s.atTarget != nil {
+				done.atTarget = append(done.atTarget, s.atTarget)
+				s.atTarget = nil
+			}
 		}
 		target := w.member(id).prepare()
 		target.completed[r.id] = append(target.completed[r.id], done)
@@ -120,7 +123,9 @@ func (c *Checker) waited(r *rank, e *events.Event) {
 	for _, origin := range m.origins {
 		if queue := m.completed[origin]; len(queue) > 0 {
 			r.clock.join(queue[0].clock)
-			*queue[0].atTarget = *r.now
+			for _, done := range queue[0].atTarget {
+				*done = *r.now
+			}
 			m.completed[origin] = queue[1:]
 		}
 	}

@@ -78,7 +78,7 @@ var always = &timestamp{thread: -1, time: 1}
 // renew forgets the accesses to memory that the allocator hands out again: its own locks order nothing.
 func (c *Checker) renew(r *rank, e *events.Event) {
 	forget := func(old *record) {
-		if old.lo >= e.Region.Addr && old.hi <= e.Region.Addr+e.Region.Size && old.value.done.past() {
+		if _, _, overlaps := overlap(old.extent, extentOfRegion(e.Region)); overlaps && old.value.done.past() {
 			old.value.done = always
 		}
 	}

@@ -20,17 +20,19 @@ type window struct {
 // member is one rank's part in a window.
 type member struct {
 	base    int
-	regions map[int]extent // by their start
-	mapped  extent         // the whole of a shared window
-	streams map[job.Rank]*stream
-	busy    []*stream // those with operations since it last completed all
+	regions map[int]extent         // by their start
+	mapped  extent                 // the whole of a shared window
+	streams map[job.Rank][]*stream // by target: one for each thread that has used it
+	busy    []*stream              // those with operations since it last completed all
 	assertions
 	pairing
 }
 
-// stream is an origin's unfinished operations on one target.
+// stream is one thread's unfinished operations on one target.
 type stream struct {
-	local    loan // of those without a request
+	helpers  clock      // of other threads that have completed some
+	issued   *timestamp // the latest
+	local    loan       // of those without a request
 	requests []*loan
 	atTarget *timestamp // nil while there is no write
 	listed   bool       // in its member's busy
@@ -39,7 +41,7 @@ type stream struct {
 func (w *window) member(id job.Rank) *member {
 	m := w.members[id]
 	if m == nil {
-		m = &member{streams: map[job.Rank]*stream{}, regions: map[int]extent{}}
+		m = &member{streams: map[job.Rank][]*stream{}, regions: map[int]extent{}}
 		w.members[id] = m
 	}
 	return m
@@ -91,12 +93,14 @@ func (c *Checker) conceal(r *rank, e *events.Event) {
 	}
 }
 
-func (m *member) stream(target job.Rank) *stream {
-	s := m.streams[target]
-	if s == nil {
-		s = new(stream)
-		m.streams[target] = s
+func (m *member) stream(by *thread, target job.Rank) *stream {
+	i := slices.IndexFunc(m.streams[target], func(s *stream) bool { return s.issued.thread == by.index })
+	if i < 0 {
+		i = len(m.streams[target])
+		m.streams[target] = append(m.streams[target], new(stream))
 	}
+	s := m.streams[target][i]
+	s.issued = by.now
 	if !s.listed {
 		s.listed = true
 		m.busy = append(m.busy, s)
@@ -107,7 +111,7 @@ func (m *member) stream(target job.Rank) *stream {
 func (c *Checker) access(r *rank, e *events.Event) {
 	w := c.windows[e.Context]
 	origin, target := w.member(r.id), w.member(e.Peer)
-	s := origin.stream(e.Peer)
+	s := origin.stream(r.thread, e.Peer)
 	l := s.loanFor(r, e.Token)
 	c.use(r, e, l.done, w, lent, lent)
 
@@ -158,22 +162,33 @@ func (c *Checker) flush(r *rank, e *events.Event) {
 	c.finish(r, c.windows[e.Context].member(r.id), e.Peer, e.AtTarget)
 }
 
-// finish completes an origin's operations on a target, or on Everyone.
+// finish completes an origin's operations on a target, or on Everyone. Those of another thread count only if they
+// are known to have come before: otherwise that thread cannot rely on this call.
 func (c *Checker) finish(r *rank, m *member, target job.Rank, atTarget bool) {
 	if target != events.Everyone {
-		if s := m.streams[target]; s != nil {
+		for _, s := range m.streams[target] {
 			c.finishStream(r, s, atTarget)
 		}
 		return
 	}
 	for _, s := range m.busy {
 		c.finishStream(r, s, atTarget)
-		s.listed = s.atTarget != nil
+		s.listed = s.atTarget != nil || !r.clock.knows(s.issued) || s.helpers != nil
 	}
 	m.busy = slices.DeleteFunc(m.busy, func(s *stream) bool { return !s.listed })
 }
 
 func (c *Checker) finishStream(r *rank, s *stream, atTarget bool) {
+	if !r.clock.knows(s.issued) {
+		return
+	}
+	// The thread's own flush must tell it of completions that another's has come first with.
+	if s.issued.thread == r.index {
+		r.clock.join(s.helpers)
+		s.helpers = nil
+	} else {
+		defer r.release(&s.helpers)
+	}
 	c.endLoan(r, &s.local)
 	for _, l := range s.requests {
 		c.endLoan(r, l)
