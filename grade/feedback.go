@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"wrun/grade/exercise"
-	"wrun/grade/internal/plain"
 	"wrun/grade/internal/worker"
 	"wrun/grade/submission"
 	"wrun/host"
+	"wrun/internal/plain"
 	"wrun/internal/shell"
 )
 

@@ -19,10 +19,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"wrun/grade/exercise"
-	"wrun/grade/internal/plain"
 	"wrun/grade/internal/worker"
 	"wrun/grade/submission"
 	"wrun/internal/folders"
+	"wrun/internal/plain"
 )
 
 // WorkerSubcommand is the argument with which workers are started.

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"wrun/grade/exercise"
-	"wrun/grade/internal/plain"
 	"wrun/grade/internal/worker"
 	"wrun/grade/submission"
 	"wrun/host"
+	"wrun/internal/plain"
 )
 
 // programName is argv[0] in every run.

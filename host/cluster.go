@@ -20,7 +20,7 @@ const MaxNodes = 1024
 //
 // Any other node is a process started as "EXECUTABLE node", which must call [ServeNode].
 type Cluster struct {
-	// Nodes runs this many node processes on this machine, which listen on loopback only.
+	// Nodes runs this many node processes on this machine, which listen on loopback only. A seeded job simulates them.
 	Nodes int
 	// Hosts runs one node on each host that gets a rank. Entries with the same name add up.
 	Hosts []Host
@@ -79,8 +79,8 @@ func (c *Cluster) hosts() ([]Host, error) {
 	switch {
 	case c.Nodes != 0 && len(c.Hosts) > 0:
 		return nil, errors.New("a job runs either on nodes of this machine (--nodes) or on hosts, not both")
-	case c.Nodes < 0 || c.Nodes > MaxNodes:
-		return nil, fmt.Errorf("a job can have from 1 to %d nodes, not %d", MaxNodes, c.Nodes)
+	case c.Nodes < 0 || c.Nodes > MaxRanks:
+		return nil, c.tooManyNodes()
 	case c.FirstPort > c.LastPort || c.FirstPort == 0 && c.LastPort != 0:
 		return nil, fmt.Errorf("%d-%d is not a range of ports", c.FirstPort, c.LastPort)
 	}
@@ -111,12 +111,30 @@ func (c *Cluster) hosts() ([]Host, error) {
 	return hosts, nil
 }
 
+func (c *Cluster) tooManyNodes() error {
+	return fmt.Errorf("a job can have from 1 to %d nodes, or %d simulated ones, not %d", MaxNodes, MaxRanks, c.Nodes)
+}
+
+// on returns the cluster that so many ranks take on a machine, unless c has its own nodes.
+func (c Cluster) on(m *Machine, ranks int) Cluster {
+	if m == nil || c.Nodes != 0 || len(c.Hosts) > 0 {
+		return c
+	}
+	c.RanksPerNode = cmp.Or(c.RanksPerNode, m.RanksPerNode, m.Cores, ranks)
+	c.Nodes = (ranks + c.RanksPerNode - 1) / c.RanksPerNode
+	return c
+}
+
 // place fills in where the spec's ranks run, and returns how to start each node.
 // It returns no commands if the job can stay in this process.
 func (c *Cluster) place(spec *job.Spec) ([]launch.Command, error) {
 	hosts, err := c.hosts()
 	if err != nil {
 		return nil, err
+	}
+	isSimulated := spec.Seed != nil
+	if c.Nodes > MaxNodes && !isSimulated {
+		return nil, c.tooManyNodes()
 	}
 	room := 0
 	for _, h := range hosts {
@@ -126,7 +144,7 @@ func (c *Cluster) place(spec *job.Spec) ([]launch.Command, error) {
 		return nil, fmt.Errorf("the job has %d ranks, and the hosts' max_slots allow only %d", len(spec.Placement), room)
 	}
 	hosts = hosts[:c.deal(spec.Placement, hosts)]
-	if len(hosts) > MaxNodes {
+	if len(hosts) > MaxNodes && !isSimulated {
 		return nil, fmt.Errorf("a job can have at most %d nodes, not %d", MaxNodes, len(hosts))
 	}
 	machine := spec.Hosts[0]
@@ -154,6 +172,12 @@ func (c *Cluster) place(spec *job.Spec) ([]launch.Command, error) {
 		return nil, nil
 	}
 	spec.Hosts = names
+	if isSimulated && slices.ContainsFunc(commands, func(c launch.Command) bool { return len(c.Launcher) > 0 }) {
+		return nil, errors.New("--seed, --explore and --simulate run on this machine alone: instead of hosts, give --nodes K to simulate them")
+	}
+	if isSimulated {
+		return nil, nil
+	}
 	return commands, nil
 }
 

@@ -4,24 +4,16 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"slices"
-	"sync/atomic"
 
 	"wrun/host/internal/cluster/node"
-	"wrun/host/internal/job"
 )
 
-const (
-	// maxExploredOutput is how much of a run's output Explore holds back until it knows whether to pass it on.
-	maxExploredOutput = 16 << 20
-	// maxExploredInput is how much of stdin it keeps, to give each run the same.
-	maxExploredInput = 1 << 30
-)
+// maxExploredOutput is how much of a run's output Explore holds back until it knows whether to pass it on.
+const maxExploredOutput = 16 << 20
 
 // Exploration says what came of running a job under several seeds.
 type Exploration struct {
@@ -66,9 +58,7 @@ func Explore(ctx context.Context, j Job, seeds int) (*Exploration, error) {
 		e.Result = nil
 		last = newTranscript(maxExploredOutput)
 		quiet.Seed = new(e.Seed)
-		if j.Stdin != nil {
-			quiet.Stdin = input.rewind()
-		}
+		quiet.Stdin = input.rewind()
 		var err error
 		if e.Result, err = run(ctx, quiet, series, last); err != nil {
 			return nil, err
@@ -112,26 +102,4 @@ func differ(runs [2]*transcript, seeds [2]uint64) *Difference {
 		d.Texts = [2]string{string(a[i]), string(b[i])}
 	}
 	return d
-}
-
-// tape records input as a run asks for it, and plays it back to the runs that follow.
-type tape struct {
-	source   io.Reader
-	recorded []byte
-	err      error // a terminal has more to give after its end, but no later run may get that
-	used     atomic.Bool
-}
-
-func (t *tape) rewind() io.Reader { return io.MultiReader(bytes.NewReader(t.recorded), t) }
-
-func (t *tape) Read(b []byte) (n int, err error) {
-	t.used.Store(true)
-	if t.err == nil && len(t.recorded) >= maxExploredInput {
-		t.err = errors.New("--explore keeps at most " + job.Size(maxExploredInput).String() + " of stdin")
-	}
-	if t.err == nil {
-		n, t.err = t.source.Read(b)
-		t.recorded = append(t.recorded, b[:n]...)
-	}
-	return n, t.err
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -61,8 +62,14 @@ type Job struct {
 	// Standard sends then wait for their receives.
 	Check bool
 	// Seed, if set, makes the run repeatable: it fixes the schedule, clocks and random numbers, and delays one-sided
-	// operations as far as MPI allows. The job must have one node, and uses one core.
+	// operations as far as MPI allows. The job uses one core, and its nodes are simulated in this process.
 	Seed *uint64
+	// Machine, if set, puts a price on communication, and has things happen in the order of simulated time.
+	// It implies a Seed of 1, and says how many nodes the job has unless Cluster does.
+	Machine *Machine
+	// Profile records where the ranks take their steps and where they wait, for [Result.WriteProfile] and the report.
+	// A seeded job then has a [Result.CriticalPath].
+	Profile bool
 	// Trace records what the ranks do and when, for [Result.WriteTrace] and [Result.WriteReport].
 	Trace bool
 	// Confine has Linux confine each process that runs ranks to the job's grants, with Landlock and seccomp.
@@ -120,6 +127,9 @@ func (j *Job) spec() (*job.Spec, error) {
 		ShareAcrossHosts: j.ShareAcrossHosts,
 		Check:            j.Check,
 		Trace:            j.Trace,
+		Profile:          j.Profile,
+		Seed:             j.Seed,
+		Machine:          j.Machine,
 		Confine:          j.Confine,
 		Limits:           job.Limits{Memory: l.Memory, Steps: l.Steps, Output: l.Output, Write: l.Write},
 	}
@@ -147,8 +157,13 @@ func (j *Job) spec() (*job.Spec, error) {
 		spec.Grants = append(spec.Grants, job.Grant(g))
 	}
 	spec.Placement = make([]job.NodeID, ranks)
-	if j.Seed != nil {
-		spec.Seed = j.Seed
+	if j.Machine != nil {
+		if err := checkMachine(j.Machine); err != nil {
+			return nil, err
+		}
+		spec.Seed = cmp.Or(j.Seed, new(uint64(1)))
+	}
+	if spec.Seed != nil {
 		spec.Hosts = []string{seededHost}
 		return spec, nil
 	}

@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
@@ -40,15 +39,13 @@ func ServeNode(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
 
 // runOnNodes runs the job wherever its cluster says. The failure is nil if ctx ended the job.
 func runOnNodes(ctx context.Context, j *Job, spec *job.Spec, out *output, series *node.Series) ([]job.Report, *job.Failure, error) {
-	commands, err := j.Cluster.place(spec)
+	cluster := j.Cluster.on(j.Machine, len(spec.Placement))
+	commands, err := cluster.place(spec)
 	if err != nil {
 		return nil, nil, err
 	}
 	if len(commands) == 0 {
 		return runHere(ctx, j, spec, out, series)
-	}
-	if j.Seed != nil {
-		return nil, nil, errors.New("--seed and --explore work on one node, on this machine: run the job with --nodes 1")
 	}
 	return launch.Run(ctx, spec, launch.Config{
 		Commands: commands, Binding: j.Cluster.binding(), Version: nodeVersion(),

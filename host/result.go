@@ -44,16 +44,21 @@ type Result struct {
 	// Code is the rank's own code, for Exit and Abort, and for Denied if one of those followed.
 	Code int `json:"code"`
 	// Message explains any verdict but OK to a person. It may have several lines, and no final newline.
-	Message  string       `json:"message"`
-	Seconds  float64      `json:"seconds"`
-	Ranks    []RankResult `json:"ranks"` // by rank
-	Findings []Finding    `json:"findings"`
+	Message string  `json:"message"`
+	Seconds float64 `json:"seconds"`
+	// SimulatedSeconds is the time at which the last rank of a seeded job ended, by its own clock.
+	SimulatedSeconds float64      `json:"simulated_seconds,omitempty"`
+	Ranks            []RankResult `json:"ranks"` // by rank
+	Findings         []Finding    `json:"findings"`
 	// Stacks says where the ranks were at a deadlock, a trap, a timeout, an MPI error or the limit on steps.
 	Stacks []Stack `json:"stacks,omitempty"`
 	// MachineShort says that the verdict Memory is for the machine or its cgroup, and not for a rank's limit.
 	MachineShort bool `json:"machine_short,omitempty"`
+	// CriticalPath has the lines of a job that is seeded and profiled, those with most of the path first.
+	CriticalPath []PathLine `json:"critical_path,omitempty"`
 
-	traced *traced // nil without Job.Trace
+	traced   *traced   // nil without Job.Trace
+	profiled *profiled // nil without Job.Profile
 }
 
 // RankResult says how one rank ended and what it used.

@@ -61,6 +61,9 @@ func run(ctx context.Context, j Job, series *node.Series, kept *transcript) (*Re
 	if j.Trace {
 		result.traced = &traced{spec, trace.Join(spec, reports), kept}
 	}
+	if j.Profile {
+		result.addProfile(spec, reports)
+	}
 	return result, writeErr
 }
 

@@ -45,19 +45,32 @@ func (r *Result) WriteReport(w io.Writer, sources map[string][]byte) error {
 		Verdict: string(r.Verdict), Timeline: r.traced.timeline, Sources: sources,
 		Output: output.writes, OutputCut: output.cut,
 	}
-	var commands []string
-	for _, p := range spec.Programs {
-		commands = append(commands, strings.Join(append([]string{p.Name}, p.Args...), " "))
-	}
-	page.Title = strings.Join(commands, " : ")
+	page.Title = commandOf(spec.Programs)
 	if spec.Check {
 		page.Flags = append(page.Flags, "--check")
 	}
 	if spec.Seed != nil {
 		page.Flags = append(page.Flags, fmt.Sprint("--seed ", *spec.Seed))
 	}
+	if spec.Machine != nil {
+		page.Flags = append(page.Flags, "--simulate "+spec.Machine.Name)
+	}
+	page.IsSimulated = spec.Seed != nil
+	if p := r.profiled; p != nil {
+		page.Profile = p.profile
+		page.Path = p.path
+		page.PathLines = p.lines
+	}
 	for _, f := range r.Findings {
 		page.Findings = append(page.Findings, report.Finding{Kind: f.Kind, Message: f.Message, Places: f.Places, IsNote: f.IsNote()})
 	}
 	return page.Write(w)
+}
+
+func commandOf(programs []job.Program) string {
+	var commands []string
+	for _, p := range programs {
+		commands = append(commands, strings.Join(append([]string{p.Name}, p.Args...), " "))
+	}
+	return strings.Join(commands, " : ")
 }

@@ -13,7 +13,7 @@ import (
 func useAllocation(ctx context.Context, o *options, job *host.Job) (isLauncher bool, err error) {
 	c, pbsFile := &job.Cluster, os.Getenv("PBS_NODEFILE")
 	switch {
-	case c.Nodes > 0:
+	case c.Nodes > 0 || job.Machine != nil:
 	case o.direct && !isTask(): // a native ./prog also stays where it was started
 	case cmp.Or(os.Getenv("SLURM_JOB_NODELIST"), os.Getenv("SLURM_HET_SIZE")) != "":
 		return useSlurm(ctx, job)

@@ -5,31 +5,32 @@ import (
 	"fmt"
 	"io"
 	"os"
-
-	"wrun/host"
 )
 
-// document is a file that a flag has wrun write about the job.
-type document struct {
+// subject is what documents are written about: a job's result, or a scaling study.
+type subject interface {
+	WriteReport(w io.Writer, sources map[string][]byte) error
+}
+
+// document is a file that a flag has wrun write about a subject.
+type document[T subject] struct {
 	flag, path string
-	write      func(*host.Result, io.Writer) error
+	write      func(T, io.Writer) error
 	file       *os.File
 }
 
-// createDocuments comes before the job, so that a wrong path costs no run and no earlier verdict stays behind.
-// After it the process may be confined.
-func createDocuments(o *options) (created []document, err error) {
+// prepareDocuments creates the report and those of some others that have a path, and then goes to the ranks' working
+// directory. It comes before the job, so that a wrong path costs no run and no earlier verdict stays behind.
+// After the job the process may be confined.
+func prepareDocuments[T subject](o *options, wanted []document[T]) (created []document[T], err error) {
 	var sources map[string][]byte
 	if o.report != "" {
 		if sources, err = readSources(o); err != nil {
 			return nil, err
 		}
 	}
-	for _, d := range []document{
-		{flag: "--summary", path: o.summary, write: (*host.Result).WriteSummary},
-		{flag: "--trace", path: o.trace, write: (*host.Result).WriteTrace},
-		{flag: "--report", path: o.report, write: func(r *host.Result, w io.Writer) error { return r.WriteReport(w, sources) }},
-	} {
+	report := document[T]{flag: "--report", path: o.report, write: func(t T, w io.Writer) error { return t.WriteReport(w, sources) }}
+	for _, d := range append(wanted, report) {
 		if d.path == "" {
 			continue
 		}
@@ -41,11 +42,16 @@ func createDocuments(o *options) (created []document, err error) {
 		}
 		created = append(created, d)
 	}
+	if o.workDir != "" {
+		if err := os.Chdir(o.workDir); err != nil {
+			return nil, fmt.Errorf("--wdir: %w", err)
+		}
+	}
 	return created, nil
 }
 
 // checkPath refuses to overwrite a program or another document.
-func (d *document) checkPath(o *options, others []document) error {
+func (d *document[T]) checkPath(o *options, others []document[T]) error {
 	own, err := os.Stat(d.path)
 	if err != nil || !own.Mode().IsRegular() {
 		return nil
@@ -67,7 +73,7 @@ func (d *document) checkPath(o *options, others []document) error {
 	return nil
 }
 
-func writeDocuments(documents []document, result *host.Result) (failed error) {
+func writeDocuments[T subject](documents []document[T], result T) (failed error) {
 	for _, d := range documents {
 		if err := errors.Join(d.write(result, d.file), d.file.Close()); err != nil && failed == nil {
 			failed = fmt.Errorf("%s: %w", d.flag, err)

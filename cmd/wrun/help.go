@@ -10,6 +10,8 @@ const usage = `wrun runs WebAssembly modules as the ranks of an MPI job.
 Usage:
   wrun [flags] PROGRAM [args] [: [-n N] PROGRAM [args]]...
   wrun cc|c++|fc ARGS    compile and link, like mpicc, mpicxx and mpif90
+  wrun scale -n 1,2,4,8 PROGRAM [args]
+                         simulate a speed-up curve: see wrun scale --help
   wrun grade EXERCISE SUBMISSION...
                          score submissions: see wrun grade --help
   wrun setup [c|fortran] install the C and C++ toolchain, or Fortran's too; needs no root

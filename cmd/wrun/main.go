@@ -69,6 +69,8 @@ func dispatch(ctx context.Context, name string, args []string) (status int, err 
 		return 0, setup(ctx, tools, args[1:])
 	case "doctor":
 		return 0, doctor(ctx, tools)
+	case "scale":
+		return launch(ctx, parseScale, args[1:])
 	case "grade":
 		return gradeCommand(ctx, args[1:])
 	case grade.WorkerSubcommand:
@@ -87,10 +89,14 @@ func launch(ctx context.Context, parse func([]string) (*options, error), args []
 	switch {
 	case err != nil:
 		return 0, usageError{err}
+	case o.help && o.series != nil:
+		_, err = fmt.Print(scaleHelp)
 	case o.help:
 		_, err = fmt.Print(help())
 	case o.version:
 		_, err = fmt.Println("wrun", host.Version())
+	case o.series != nil:
+		return scale(ctx, o)
 	default:
 		return run(ctx, o)
 	}

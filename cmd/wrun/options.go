@@ -15,6 +15,8 @@ type options struct {
 	job                    host.Job // its programs have no modules yet, and no ranks unless -n gave some
 	ranks                  int      // for the next program
 	summary, trace, report string
+	profile, csv           string
+	series                 []int // the ranks of wrun scale; nil for any other command
 	sources                []string
 	listed                 []host.Host  // from --hosts
 	filed                  host.Cluster // from --hostfile
@@ -29,8 +31,9 @@ type options struct {
 
 // parse reads "[flags] PROGRAM [args] [: [-n N] PROGRAM [args]]...", after the flags of WRUN_FLAGS.
 // Neither flag nor pflag can: mpirun has long flags with one dash, and flags with two values.
-func parse(args []string) (*options, error) {
-	o := &options{}
+func parse(args []string) (*options, error) { return new(options).parse(args) }
+
+func (o *options) parse(args []string) (*options, error) {
 	for {
 		settings, rest, err := splitFlags(args)
 		if err != nil {
@@ -146,6 +149,8 @@ func (o *options) apply(f *flag, value string) error {
 	switch setting := f.names + "=" + value; {
 	case f.set == nil:
 		return nil
+	case o.series != nil && slices.Contains(notForScale, f.name()):
+		return errors.New("wrun scale does not take it; use it in a single run, with --simulate")
 	case f.perProgram:
 	case len(o.job.Programs) == 0:
 		o.given = append(o.given, setting)

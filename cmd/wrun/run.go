@@ -23,15 +23,9 @@ const maxModule = 1 << 30
 
 // run builds the programs, runs the job and returns its exit status.
 func run(ctx context.Context, o *options) (int, error) {
-	job := o.job
-	job.Stdin = os.Stdin
-	job.Stdout = os.Stdout
-	job.Stderr = os.Stderr
-	job.CacheDir, job.Confine = host.DefaultCacheDir(), !o.unconfined
+	job := o.baseJob()
 	job.Trace = o.trace != "" || o.report != ""
-	job.Env = append(openMPVariables(), job.Env...)
-	job.Withheld = withheld(job.Env)
-	job.Notices = true
+	job.Profile = o.profile != "" || o.report != ""
 	isLauncher, err := useAllocation(ctx, o, &job)
 	if err != nil || !isLauncher {
 		return 0, err
@@ -52,14 +46,13 @@ func run(ctx context.Context, o *options) (int, error) {
 			return 0, err
 		}
 	}
-	documents, err := createDocuments(o)
+	documents, err := prepareDocuments(o, []document[*host.Result]{
+		{flag: "--summary", path: o.summary, write: (*host.Result).WriteSummary},
+		{flag: "--trace", path: o.trace, write: (*host.Result).WriteTrace},
+		{flag: "--profile", path: o.profile, write: (*host.Result).WriteProfile},
+	})
 	if err != nil {
 		return 0, err
-	}
-	if o.workDir != "" {
-		if err := os.Chdir(o.workDir); err != nil {
-			return 0, fmt.Errorf("--wdir: %w", err)
-		}
 	}
 	// Otherwise a write to a reader that has gone would end wrun before it has written its documents.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -75,6 +68,20 @@ func run(ctx context.Context, o *options) (int, error) {
 		return 0, err
 	}
 	return finish(ctx, result, err, documents, func() {})
+}
+
+// baseJob returns the command line's job, connected to this process.
+func (o *options) baseJob() host.Job {
+	job := o.job
+	job.Stdin = os.Stdin
+	job.Stdout = os.Stdout
+	job.Stderr = os.Stderr
+	job.CacheDir = host.DefaultCacheDir()
+	job.Confine = !o.unconfined
+	job.Env = append(openMPVariables(), job.Env...)
+	job.Withheld = withheld(job.Env)
+	job.Notices = true
+	return job
 }
 
 // openMPVariables are the only ones that ranks get unasked. They hold no secret, and scripts count on them.
@@ -97,7 +104,7 @@ func withheld(passed []string) (names []string) {
 const lastWords = 300 * time.Millisecond
 
 // finish writes the documents and tells how the job ended. outputErr says why the job's output could not be written.
-func finish(ctx context.Context, result *host.Result, outputErr error, documents []document, tellMore func()) (int, error) {
+func finish(ctx context.Context, result *host.Result, outputErr error, documents []document[*host.Result], tellMore func()) (int, error) {
 	documentErr := writeDocuments(documents, result)
 	if errors.Is(outputErr, syscall.EPIPE) && result.Verdict == host.Interrupted {
 		return result.ExitStatus(), documentErr // as in `wrun prog | head`, where nothing is wrong

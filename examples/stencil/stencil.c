@@ -1,14 +1,14 @@
 /* Heat spreads over a plate. Each rank has a band of rows, and puts its edges into its neighbours' halos.
  *
- *   wrun -n 4 stencil.c [STEPS]
+ *   wrun -n 4 stencil.c [STEPS [ROWS]]
  *
- * The answer is the same for any number of ranks, up to one a row.
+ * The plate has 1,024 rows, or one a rank if that is more. Its answer is the same for any number of ranks.
  */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ROWS = 1024, COLUMNS = 128 };
+enum { USUAL_ROWS = 1024, COLUMNS = 128 };
 enum { ABOVE, BELOW }; /* the two rows of a halo */
 
 typedef double row[COLUMNS];
@@ -31,7 +31,7 @@ static void relax(row *next, row *band, int rows, row *halo) {
   }
 }
 
-static void report(row *band, int rows, int steps, int rank) {
+static void report(row *band, int rows, int all_rows, int steps, int rank) {
   double mine[2] = {0, 0}, sums[2];
   for (int i = 0; i < rows; i++) {
     for (int j = 0; j < COLUMNS; j++) {
@@ -40,8 +40,8 @@ static void report(row *band, int rows, int steps, int rank) {
     }
   }
   MPI_Reduce(mine, sums, 2, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
-  if (rank == 0)
-    printf("after %d steps: mean %.6f, mean square %.6f\n", steps, sums[0] / (ROWS * COLUMNS), sums[1] / (ROWS * COLUMNS));
+  double cells = (double)all_rows * COLUMNS;
+  if (rank == 0) printf("after %d steps: mean %.6f, mean square %.6f\n", steps, sums[0] / cells, sums[1] / cells);
 }
 
 int main(int argc, char **argv) {
@@ -50,13 +50,16 @@ int main(int argc, char **argv) {
   int rank, size;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
-  if (size > ROWS) {
-    if (rank == 0) fprintf(stderr, "the plate has %d rows, too few for %d ranks\n", ROWS, size);
+  int all_rows = size > USUAL_ROWS ? size : USUAL_ROWS;
+  if (argc > 2) all_rows = atoi(argv[2]);
+  if (size > all_rows) {
+    if (rank == 0) fprintf(stderr, "the plate has %d rows, too few for %d ranks\n", all_rows, size);
     MPI_Finalize();
     return 1;
   }
 
-  int first = ROWS * rank / size, rows = ROWS * (rank + 1) / size - first;
+  int first = (long)all_rows * rank / size;
+  int rows = (long)all_rows * (rank + 1) / size - first;
   row *band = calloc(rows, sizeof(row)), *next = calloc(rows, sizeof(row));
   for (int i = 0; i < rows; i++) {
     for (int j = 1; j < COLUMNS - 1; j++) band[i][j] = (7 * (first + i) + 3 * j) % 100;
@@ -76,7 +79,7 @@ int main(int argc, char **argv) {
     band = next;
     next = old;
   }
-  report(band, rows, steps, rank);
+  report(band, rows, all_rows, steps, rank);
 
   MPI_Win_free(&win);
   free(band);

@@ -8,6 +8,7 @@ import (
 	"wrun/grade/internal/compare"
 	"wrun/grade/submission"
 	"wrun/host"
+	"wrun/internal/tomlfile"
 )
 
 const (
@@ -26,7 +27,7 @@ type Exercise struct {
 	Provided submission.Files
 	Cases    []*Case
 
-	settings settings // at the top of the file
+	settings tomlfile.Table // at the top of the file
 }
 
 // Case is one way of running a submission, and what must come of it.
@@ -53,13 +54,13 @@ type Case struct {
 	Speedup     float64
 	SerialSteps uint64
 
-	settings settings // its own and the defaults
+	settings tomlfile.Table // its own and the defaults
 }
 
 // newCase returns a case with every default but those that depend on other keys.
 func newCase() *Case {
 	return &Case{
-		Points: 1, Nodes: 1, settings: settings{},
+		Points: 1, Nodes: 1, settings: tomlfile.Table{},
 		Limits: host.Limits{Steps: 100_000_000, Memory: 64 << 20, Output: 1 << 20, Timeout: time.Minute},
 	}
 }

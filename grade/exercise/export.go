@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"wrun/internal/tomlfile"
+
 	"github.com/pelletier/go-toml/v2"
 )
 
@@ -15,6 +17,7 @@ import (
 func (e *Exercise) Export(withHidden bool) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	top := maps.Clone(e.settings)
+	top["version"] = Version
 	top["title"] = e.Title
 	var provided []string
 	for _, name := range slices.Sorted(maps.Keys(e.Provided)) {
@@ -24,7 +27,7 @@ func (e *Exercise) Export(withHidden bool) (map[string][]byte, error) {
 	if provided != nil {
 		top["provided"] = provided
 	}
-	var cases []settings
+	var cases []tomlfile.Table
 	for _, c := range e.Cases {
 		if c.Hidden && !withHidden {
 			continue

@@ -2,7 +2,6 @@ package exercise
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -10,28 +9,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
-	"wrun/grade/internal/plain"
 	"wrun/grade/submission"
+	"wrun/internal/plain"
+	"wrun/internal/tomlfile"
 )
 
 // maxFile bounds the file of cases, and each file that it names.
 const maxFile = 16 << 20
 
-// settings are the keys of one table, spelled canonically.
-type settings map[string]any
-
 // loader reads one exercise, and collects its mistakes.
 type loader struct {
-	dir, file string
-	lines     lines
-	mistakes  []mistake
-}
-
-type mistake struct {
-	line int
-	text string
+	*tomlfile.File
+	dir string
 }
 
 // Load reads the exercise in a folder, given that folder or its file of cases.
@@ -45,56 +34,16 @@ func Load(dir string) (*Exercise, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is not an exercise: %w", dir, err)
 	}
-	l.file, _ = Locate(dir, FileName)
-	var top map[string]any
-	if err := toml.Unmarshal(file, &top); err != nil {
-		line := 1
-		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ = syntax.Position()
-		}
-		return nil, fmt.Errorf("%s:%d: %s", l.file, line, strings.TrimPrefix(err.Error(), "toml: "))
+	name, _ := Locate(dir, FileName)
+	if l.File, err = tomlfile.Parse(name, file, Version); err != nil {
+		return nil, err
 	}
-	var repeatedAt int
-	l.lines, repeatedAt = findLines(file)
-	if repeatedAt > 0 {
-		return nil, fmt.Errorf("%s:%d: this key was given before, in another spelling", l.file, repeatedAt)
-	}
-	e := l.exercise(top)
-	return e, l.err()
+	e := l.exercise()
+	return e, l.Err()
 }
 
-func (l *loader) fail(at, format string, args ...any) {
-	l.mistakes = append(l.mistakes, mistake{l.lines.of(at), fmt.Sprintf(format, args...)})
-}
-
-func (l *loader) err() error {
-	slices.SortStableFunc(l.mistakes, func(a, b mistake) int { return cmp.Compare(a.line, b.line) })
-	var all []error
-	for _, m := range l.mistakes {
-		all = append(all, fmt.Errorf("%s:%d: %s", l.file, m.line, plain.Line(m.text)))
-	}
-	return errors.Join(all...)
-}
-
-func newSettings(table map[string]any) settings {
-	s := settings{}
-	for key, v := range table {
-		s[canonical(key)] = v
-	}
-	return s
-}
-
-func (l *loader) exercise(top map[string]any) *Exercise {
-	e := &Exercise{Dir: l.dir, Provided: submission.Files{}, settings: newSettings(top)}
-	if len(e.settings) < len(top) {
-		l.fail("case", "spell [[case]] the same way each time")
-	}
-	if version, given := e.settings["version"]; !given {
-		l.fail("version", "the file must start with: version = %d", Version)
-	} else if fmt.Sprint(version) != fmt.Sprint(Version) {
-		l.fail("version", "this wrun reads version %d of the format, not %v", Version, version)
-		return nil
-	}
+func (l *loader) exercise() *Exercise {
+	e := &Exercise{Dir: l.dir, Provided: submission.Files{}, settings: l.Top}
 	cases, _ := e.settings["case"].([]any)
 	defaults := newCase()
 	if table, given := e.settings["defaults"]; given {
@@ -104,7 +53,7 @@ func (l *loader) exercise(top map[string]any) *Exercise {
 	delete(e.settings, "defaults")
 	for key, v := range e.settings {
 		if err := l.setExercise(e, key, v); err != nil {
-			l.fail(key, "%s: %v", key, err)
+			l.Fail(key, "%s: %v", key, err)
 		}
 	}
 	if len(e.Languages) == 0 {
@@ -116,20 +65,20 @@ func (l *loader) exercise(top map[string]any) *Exercise {
 		e.Title = filepath.Base(whole)
 	}
 	if len(cases) == 0 {
-		l.fail("case", "the exercise has no case: start each with [[case]]")
+		l.Fail("case", "the exercise has no case: start each with [[case]]")
 	}
 	names := map[string]bool{}
 	for i, table := range cases {
 		at, c := fmt.Sprintf("case.%d", i+1), new(*defaults)
 		c.settings = maps.Clone(c.settings)
-		before := len(l.mistakes)
+		before := l.Mistakes()
 		l.apply(c, at, table)
 		c.Name = cmp.Or(c.Name, fmt.Sprintf("case %d", i+1))
 		if names[c.Name] {
-			l.fail(at+".name", "another case is named %q too", c.Name)
+			l.Fail(at+".name", "another case is named %q too", c.Name)
 		}
 		names[c.Name] = true
-		if len(l.mistakes) == before {
+		if l.Mistakes() == before {
 			l.complete(c, at)
 		}
 		e.Cases = append(e.Cases, c)
@@ -139,14 +88,13 @@ func (l *loader) exercise(top map[string]any) *Exercise {
 
 // apply sets the keys of one table in a case.
 func (l *loader) apply(c *Case, at string, table any) {
-	keys, isTable := table.(map[string]any)
+	own, isTable := tomlfile.NewTable(table)
 	if !isTable {
-		l.fail(at, "write [defaults] once, and [[case]] before each case")
+		l.Fail(at, "write [defaults] once, and [[case]] before each case")
 	}
-	own := newSettings(keys)
 	for _, key := range []string{"input", "expected"} {
 		if own[key] != nil && own[key+"_file"] != nil {
-			l.fail(at+"."+key+"_file", "give %s or %[1]s_file, not both", key)
+			l.Fail(at+"."+key+"_file", "give %s or %[1]s_file, not both", key)
 		} else if own[key] != nil || own[key+"_file"] != nil {
 			delete(c.settings, key)
 			delete(c.settings, key+"_file")
@@ -154,7 +102,7 @@ func (l *loader) apply(c *Case, at string, table any) {
 	}
 	for key, v := range own {
 		if err := l.setCase(c, key, v); err != nil {
-			l.fail(at+"."+key, "%s: %v", key, err)
+			l.Fail(at+"."+key, "%s: %v", key, err)
 		}
 		c.settings[key] = v
 	}
@@ -169,23 +117,23 @@ func (l *loader) complete(c *Case, at string) {
 	c.Seeds = max(c.Seeds, 1)
 	switch {
 	case c.settings["ranks"] == nil:
-		l.fail(at, "the case needs ranks")
+		l.Fail(at, "the case needs ranks")
 	case c.settings["expected"] == nil && c.settings["expected_file"] == nil:
-		l.fail(at, "the case needs expected or expected_file")
+		l.Fail(at, "the case needs expected or expected_file")
 	case c.Ranks == 0: // a mistake in the defaults
 	case c.Nodes > c.Ranks:
-		l.fail(at+".nodes", "%d nodes need at least as many ranks, not %d", c.Nodes, c.Ranks)
+		l.Fail(at+".nodes", "%d nodes need at least as many ranks, not %d", c.Nodes, c.Ranks)
 	case c.Speedup > 0 && c.Nodes > 1:
-		l.fail(at+".speedup", "a speed-up is judged on one node, where steps are repeatable")
+		l.Fail(at+".speedup", "a speed-up is judged on one node, where steps are repeatable")
 	case c.Speedup > float64(c.Ranks):
-		l.fail(at+".speedup", "%d ranks cannot be asked for a speed-up of %g", c.Ranks, c.Speedup)
+		l.Fail(at+".speedup", "%d ranks cannot be asked for a speed-up of %g", c.Ranks, c.Speedup)
 	case c.Speedup > 0 && c.SerialSteps == 0:
-		l.fail(at+".speedup", "speedup needs serial_steps, the most steps that one rank is credited with: "+
+		l.Fail(at+".speedup", "speedup needs serial_steps, the most steps that one rank is credited with: "+
 			"try serial_steps = 1e12, grade your solution, and see how many it takes")
 	}
 	for _, set := range c.Calls.Require {
 		if len(set.Names) > 0 && !slices.ContainsFunc(set.Names, func(name string) bool { return !c.Calls.Forbids(name) }) {
-			l.fail(at+".require", "%s is both required and forbidden", set.Text)
+			l.Fail(at+".require", "%s is both required and forbidden", set.Text)
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	"wrun/grade"
 	"wrun/grade/exercise"
-	"wrun/grade/internal/plain"
+	"wrun/internal/plain"
 )
 
 // Gradebook writes a row for each submission, with a column for each case. One that was not graded has no numbers.

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"wrun/grade"
-	"wrun/grade/internal/plain"
+	"wrun/internal/plain"
 )
 
 type junitSuite struct {

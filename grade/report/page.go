@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"wrun/grade"
-	"wrun/grade/internal/plain"
+	"wrun/internal/plain"
 )
 
 const pageHead = `<!DOCTYPE html>

@@ -13,7 +13,7 @@ import (
 
 	"wrun/grade"
 	"wrun/grade/exercise"
-	"wrun/grade/internal/plain"
+	"wrun/internal/plain"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"text/tabwriter"
 
 	"wrun/grade"
-	"wrun/grade/internal/plain"
+	"wrun/internal/plain"
 )
 
 // Feedback writes all that there is to say about one submission.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"wrun/grade/internal/plain"
+	"wrun/internal/plain"
 	"wrun/internal/prelude"
 )
 

@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"time"
 
-	"wrun/grade/internal/plain"
 	"wrun/internal/control"
+	"wrun/internal/plain"
 )
 
 // Subcommand is the argument with which a worker's executable is started. It must then call Serve.

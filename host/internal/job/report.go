@@ -1,5 +1,7 @@
 package job
 
+import "time"
+
 // Stopped is the outcome of a rank that was still running when something else ended the job.
 // It is never a job's verdict.
 const Stopped Verdict = "stopped"
@@ -9,8 +11,10 @@ type Report struct {
 	Ranks    []RankReport // in rank order
 	Failure  *Failure     // the first failure on this node, or nil
 	Findings []Finding
-	Trace    *Trace // nil unless the job is traced
-	Fault    string // a fault of wrun's own that ended the job, or ""
+	Trace    *Trace   // nil unless the job is traced
+	Profile  *Profile // nil unless it is profiled
+	Path     *Path    // nil unless it is seeded too
+	Fault    string   // a fault of wrun's own that ended the job, or ""
 }
 
 // RankReport says how one rank ended and what it used.
@@ -21,6 +25,7 @@ type RankReport struct {
 	Position              // of the thread that ended it, or else of main
 	Others     []Position // of its other threads, but for idle ones
 	Steps      uint64
+	Time       time.Duration     // on its clock at its end, if the job is seeded
 	PeakMemory uint64            // bytes: its linear memory, and what the host held for it
 	Calls      map[string]string // where it first made each MPI call, if the job lists them
 }

@@ -58,8 +58,10 @@ type Spec struct {
 	ShareAcrossHosts bool
 	Check            bool
 	Trace            bool
-	Seed             *uint64 // nil in an ordinary run
-	Confine          bool    // each node has the kernel confine its process
+	Profile          bool
+	Seed             *uint64  // nil in an ordinary run
+	Machine          *Machine // nil unless a seeded run has a cost model
+	Confine          bool     // each node has the kernel confine its process
 }
 
 // ProgramOf returns the index in Programs of the program that rank runs.
@@ -73,3 +75,14 @@ func (s *Spec) ProgramOf(rank Rank) int {
 	}
 	return len(s.Programs) - 1
 }
+
+// ProcessOf returns the node whose process runs a rank. The nodes of a seeded job are simulated, all in that of node 0.
+func (s *Spec) ProcessOf(rank Rank) NodeID {
+	if s.Seed != nil {
+		return 0
+	}
+	return s.Placement[rank]
+}
+
+// HostOf returns the name of a rank's node.
+func (s *Spec) HostOf(rank Rank) string { return s.Hosts[s.Placement[rank]] }

@@ -1,6 +1,9 @@
 package job
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Trace is what one node has recorded for --trace and --report. Its times are by the node's own clock.
 type Trace struct {
@@ -99,4 +102,20 @@ type Traffic struct {
 	From, To     int
 	Way          Way
 	Count, Bytes int64
+}
+
+// Span gives a length of time to three digits.
+func Span(d time.Duration) string {
+	value, unit := float64(d), "ns"
+	for _, larger := range []string{"µs", "ms", "s"} {
+		if value < 999.5 {
+			break
+		}
+		value = value / 1000
+		unit = larger
+	}
+	if value >= 100 {
+		return fmt.Sprintf("%.0f %s", value, unit)
+	}
+	return fmt.Sprintf("%.3g %s", value, unit)
 }

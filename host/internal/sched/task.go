@@ -74,6 +74,9 @@ type Task struct {
 	work      int    // see Worked
 	inbox     Inbox  // may be nil
 	locked    func() // see OnLock
+
+	time   time.Duration // its clock, in a seeded run
+	rivals *int          // see CountIn
 }
 
 type errand struct {
@@ -148,11 +151,19 @@ func (t *Task) Yield() {
 	t.scheduler.attend()
 	thread := t.running()
 	thread.handOver()
-	if t.IsCrowded() || len(thread.followers) > 0 {
+	if t.hasRival() || len(thread.followers) > 0 {
 		thread.suspend(struct{}{})
 	}
 	thread.Lock()
 	t.checkStop()
+}
+
+// hasRival reports whether another task wants the core.
+func (t *Task) hasRival() bool {
+	if seeded := t.scheduler.seeded; seeded != nil {
+		return seeded.hasRival()
+	}
+	return t.IsCrowded()
 }
 
 // turnBytes is how much data a task may handle for others between two yields: a few milliseconds' worth.

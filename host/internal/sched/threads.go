@@ -211,14 +211,19 @@ func (t *Task) Park(c Condition, limit time.Duration) (hasSlept bool) {
 	}
 	var over Flag
 	ring := func() { over.raise(thread) }
+	var deadline time.Duration // on a seeded clock
 	if seeded := t.scheduler.seeded; seeded != nil {
-		seeded.After(limit, ring)
+		deadline = seeded.After(limit, ring)
 	} else {
 		defer time.AfterFunc(limit, ring).Stop()
 	}
 	t.scheduler.countOutside(1)
 	defer t.scheduler.countOutside(-1)
-	return thread.park(Func(func() bool { return over.Ready() || c.Ready() }), nil)
+	hasSlept = thread.park(Func(func() bool { return over.Ready() || c.Ready() }), nil)
+	if !c.Ready() {
+		thread.AdvanceTo(deadline)
+	}
+	return hasSlept
 }
 
 // WakeThreads is WakeThread for several of the rank's threads. If no core is free for them, they follow the caller on its

@@ -23,18 +23,18 @@ const (
 // compile is engine.Compile, but gives up on a module that takes too much time or memory: wazero's cost grows
 // with the square of a function's size, in more ways than a limit on the module could foresee.
 // wazero cannot be interrupted, so it is then left to run on.
-func compile(module []byte, cacheDir string, checked bool) (*engine.Module, error) {
+func compile(module []byte, opt engine.Options) (*engine.Module, error) {
 	type compiled struct {
 		module *engine.Module
 		err    error
 	}
 	done := make(chan compiled, 1)
 	go func() {
-		m, err := engine.Compile(module, cacheDir, checked)
+		m, err := engine.Compile(module, opt)
 		done <- compiled{m, err}
 	}()
 	limit := compileTime * time.Duration(1+len(module)/compileBytes)
-	if checked {
+	if opt.Check {
 		limit *= 4 // the checks make the code that much larger
 	}
 	started, spent := time.Now(), processorTime()

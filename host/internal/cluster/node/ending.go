@@ -19,7 +19,11 @@ const (
 	now
 )
 
-const lastWords = 100 * time.Millisecond
+// The ranks of a seeded run share lastWords, as they share one real core, but each gets leastLastWords.
+const (
+	lastWords      = 100 * time.Millisecond
+	leastLastWords = 5 * time.Millisecond
+)
 
 // ending is the node's first failure, and how far it has got with acting on it.
 type ending struct {
@@ -45,7 +49,7 @@ func (n *Node) record(f *job.Failure, fault string, u urgency) {
 		n.failure = f
 		n.urgency = u
 		if seeded := n.scheduler.Seeded(); u == soon && seeded != nil {
-			seeded.After(lastWords, n.giveUp)
+			seeded.After(max(lastWords/time.Duration(len(n.ranks)), leastLastWords), n.giveUp)
 		} else if u == soon {
 			n.timer = time.AfterFunc(lastWords, n.giveUp)
 		}

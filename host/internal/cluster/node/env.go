@@ -25,12 +25,11 @@ func assign(names []string, value int) []string {
 // sharedEnv returns the entries that are the same for the node's ranks. Of the user's, the last for a name
 // counts, and none can replace one of wrun's.
 func (n *Node) sharedEnv() []string {
-	taken := map[string]bool{"PWD": true}
-	for _, name := range slices.Concat(rankNames, localRankNames) {
+	taken := map[string]bool{"PWD": true, "HOSTNAME": true}
+	for _, name := range slices.Concat(rankNames, localRankNames, localSizeNames) {
 		taken[name] = true
 	}
-	all := slices.Concat(n.spec.Env, []string{"HOSTNAME=" + n.spec.Hosts[n.id]},
-		assign(sizeNames, len(n.spec.Placement)), assign(localSizeNames, len(n.ranks)))
+	all := slices.Concat(n.spec.Env, assign(sizeNames, len(n.spec.Placement)))
 	var env []string
 	for _, entry := range slices.Backward(all) {
 		if name, _, _ := strings.Cut(entry, "="); !taken[name] {
@@ -43,5 +42,6 @@ func (n *Node) sharedEnv() []string {
 }
 
 func (r *rank) env() []string {
-	return slices.Concat(r.node.env, assign(rankNames, int(r.report.Rank)), assign(localRankNames, r.local))
+	return slices.Concat(r.node.env, []string{"HOSTNAME=" + r.node.spec.HostOf(r.id)},
+		assign(localSizeNames, r.neighbours()), assign(rankNames, int(r.id)), assign(localRankNames, r.local))
 }

@@ -17,6 +17,8 @@ import (
 	"wrun/host/internal/job"
 	"wrun/host/internal/mpi/binding"
 	"wrun/host/internal/sched"
+	"wrun/host/internal/simulate"
+	"wrun/host/internal/tools/profile"
 	"wrun/internal/folders"
 )
 
@@ -50,8 +52,11 @@ type Node struct {
 	modules   []*engine.Module // by program; nil if no rank here runs it
 	files     *wasi.Files
 	notifier  wasi.Notifier
-	seeded    *wasi.Seeded // nil in an ordinary run
-	env       []string     // what all ranks here share
+	seeded    *wasi.Seeded    // nil in an ordinary run
+	world     *simulate.World // likewise
+	profile   *profile.Table  // nil unless the job is profiled
+	env       []string        // what all ranks here share
+	crowds    []int           // by node, real or simulated: how many of its ranks are here
 	ranks     []*rank
 	headroom  *headroom.Watch
 	live      atomic.Int32
@@ -73,9 +78,11 @@ func New(spec *job.Spec, id job.NodeID, cfg Config) (*Node, error) {
 		spec: spec, id: id, cfg: cfg,
 		modules: make([]*engine.Module, len(spec.Programs)), stopped: make(chan struct{}), hurried: make(chan struct{}),
 	}
+	n.crowds = make([]int, len(spec.Hosts))
 	for r, at := range spec.Placement {
-		if at == id {
-			n.ranks = append(n.ranks, &rank{node: n, id: job.Rank(r), local: len(n.ranks), report: job.RankReport{Rank: job.Rank(r)}})
+		if r := job.Rank(r); spec.ProcessOf(r) == id {
+			n.ranks = append(n.ranks, &rank{node: n, id: r, local: n.crowds[at], report: job.RankReport{Rank: r}})
+			n.crowds[at]++
 		}
 	}
 	err := checkRoom(len(n.ranks))
@@ -91,7 +98,10 @@ func New(spec *job.Spec, id job.NodeID, cfg Config) (*Node, error) {
 	if n.files, err = wasi.OpenFiles(spec.Grants, trusted); err != nil {
 		return nil, err
 	}
-	cfg.Series.lend(n.modules)
+	cfg.Series.join()
+	if spec.Profile {
+		n.profile = profile.NewTable()
+	}
 	n.live.Store(int32(len(n.ranks)))
 	n.env = n.sharedEnv()
 	if spec.Seed != nil {
@@ -99,7 +109,7 @@ func New(spec *job.Spec, id job.NodeID, cfg Config) (*Node, error) {
 	} else {
 		n.scheduler = sched.New(n.cfg.Cores, n.idle)
 	}
-	n.mpi = binding.NewNode(spec, id, n.scheduler, cfg.Link)
+	n.mpi = binding.NewNode(spec, id, n.scheduler, cfg.Link, n.world)
 	for _, r := range n.ranks {
 		if err := r.prepare(); err != nil {
 			n.Close()
@@ -112,7 +122,9 @@ func New(spec *job.Spec, id job.NodeID, cfg Config) (*Node, error) {
 func (n *Node) module(program int) (*engine.Module, error) {
 	if n.modules[program] == nil {
 		p := n.spec.Programs[program]
-		m, err := compile(p.Module, n.cfg.CacheDir, n.spec.Check)
+		m, err := n.cfg.Series.module(program, func() (*engine.Module, error) {
+			return compile(p.Module, engine.Options{CacheDir: n.cfg.CacheDir, Check: n.spec.Check, Profile: n.spec.Profile})
+		})
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", p.Name, err)
 		}
@@ -139,7 +151,10 @@ func (n *Node) Run() job.Report {
 	}
 	stopWatching()
 	report := n.conclude()
-	report.Findings, report.Trace = n.findings(), n.mpi.Trace()
+	report.Findings = n.findings()
+	report.Trace = n.mpi.Trace()
+	report.Profile = n.profile.Profile()
+	report.Path = n.criticalPath()
 	for _, r := range n.ranks {
 		report.Ranks = append(report.Ranks, r.report)
 	}

@@ -28,7 +28,7 @@ const (
 type rank struct {
 	node   *Node
 	id     job.Rank
-	local  int // its number among the node's ranks
+	local  int // its number among the ranks of its node, real or simulated
 	memory *memory.Linear
 	guest  *engine.Guest
 	mpi    *binding.Rank
@@ -51,19 +51,24 @@ func (r *rank) prepare() error {
 		r.memory.UseHugePages(hugePagesFrom)
 	}
 	program := n.spec.Programs[index]
-	world := wasi.Config{
+	sandbox := wasi.Config{
 		Rank: id, Args: append([]string{program.Name}, program.Args...), Env: r.env, NullGuard: module.Layout().NullGuard,
 		Output: n.cfg.Output, Notifier: &n.notifier, LongestLine: n.longestLine(),
 		Files: n.files, IgnoresPWD: module.IgnoresPWD(), LinuxPaths: module.Layout() == abi.Wasm64,
 		MaxWrite: n.spec.Limits.Write, Seeded: n.seeded,
 	}
 	if id == 0 && n.cfg.Stdin != nil {
-		world.Stdin = wasi.NewStdin(n.cfg.Stdin, n.stopped)
+		sandbox.Stdin = wasi.NewStdin(n.cfg.Stdin, n.stopped)
 	}
 	r.guest = module.NewGuest(engine.GuestConfig{
-		Scheduler: n.scheduler, Memory: r.memory, Sandbox: world, Limits: n.spec.Limits, Grew: n.grew, Processors: n.processors(),
+		World: n.world, Profile: n.profile.NewRecorder(), Memory: r.memory, Sandbox: sandbox,
+		Limits: n.spec.Limits, Grew: n.grew, Processors: r.processors(),
 	})
-	r.mpi = n.mpi.NewRank(id, n.scheduler.Go(r.run), r.guest)
+	task := n.scheduler.Go(r.run)
+	if n.world != nil {
+		r.guest.StartClock(task)
+	}
+	r.mpi = n.mpi.NewRank(id, task, r.guest)
 	return nil
 }
 
@@ -71,12 +76,19 @@ func (r *rank) prepare() error {
 const repeatableProcessors = 4
 
 // processors shares the node's cores among its ranks. The checker needs several threads to find their races.
-func (n *Node) processors() int {
-	if n.spec.Seed != nil || n.spec.Check {
+func (r *rank) processors() int {
+	spec, cores := r.node.spec, r.node.cfg.Cores
+	switch {
+	case spec.Machine != nil && spec.Machine.Cores > 0:
+		cores = spec.Machine.Cores
+	case spec.Seed != nil || spec.Check:
 		return repeatableProcessors
 	}
-	return max(n.cfg.Cores/len(n.ranks), 1)
+	return max(cores/r.neighbours(), 1)
 }
+
+// neighbours returns how many ranks the rank's node has.
+func (r *rank) neighbours() int { return r.node.crowds[r.node.spec.Placement[r.id]] }
 
 // reservation is how much address space each rank gets.
 func (n *Node) reservation(layout abi.Layout) uint64 {
@@ -106,7 +118,7 @@ func (r *rank) run(t *sched.Task) {
 	}
 	r.report = job.RankReport{
 		Rank: r.id, Outcome: e.Verdict, Code: e.Code, Position: e.Position, Others: e.Others,
-		Steps: r.guest.Steps(), PeakMemory: r.guest.PeakMemory(), Calls: r.mpi.Calls(),
+		Steps: r.guest.Steps(), Time: r.guest.End().At, PeakMemory: r.guest.PeakMemory(), Calls: r.mpi.Calls(),
 	}
 	r.guest.Close(&e)
 	r.ended.Store(true)

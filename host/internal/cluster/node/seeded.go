@@ -9,6 +9,7 @@ import (
 	"wrun/host/internal/guest/wasi"
 	"wrun/host/internal/job"
 	"wrun/host/internal/sched"
+	"wrun/host/internal/simulate"
 )
 
 // The streams of a seed are independent, so a rank's random numbers do not depend on the schedule.
@@ -27,7 +28,8 @@ func stream(seed uint64, number int) *rand.ChaCha8 {
 
 // seed gives the node a scheduler and a world that depend only on the seed.
 func (n *Node) seed(seed uint64) {
-	n.scheduler = sched.NewSeeded(rand.New(stream(seed, scheduleStream)), n.idle)
+	n.scheduler = sched.NewSeeded(rand.New(stream(seed, scheduleStream)), n.spec.Machine != nil, n.idle)
+	n.world = simulate.New(n.scheduler.Seeded(), n.spec)
 	// The date varies, since many programs draw their random numbers from it.
 	const year = 365 * 24 * 60 * 60
 	second := rand.New(stream(seed, calendarStream)).IntN(year)
@@ -49,4 +51,16 @@ func (n *Node) seed(seed uint64) {
 			room -= min(room, uint64(len(p.Text)))
 		}
 	}
+}
+
+// criticalPath returns the path to the end of the last rank, or nil unless the run is seeded and profiled.
+func (n *Node) criticalPath() *job.Path {
+	if n.world == nil || n.profile == nil {
+		return nil
+	}
+	var end simulate.Moment
+	for _, r := range n.ranks {
+		end = simulate.Later(end, r.guest.End())
+	}
+	return end.Path()
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"wrun/host/internal/guest/engine"
 	"wrun/host/internal/guest/guesttest"
 )
 
@@ -13,7 +14,7 @@ func TestCompilingGivesUp(t *testing.T) {
 	compileTime = time.Millisecond
 	branches := strings.Repeat("(if (i32.load (i32.const 0)) (then (local.set 0 (i32.add (local.get 0) (i32.const 1)))))", 3000)
 	module := guesttest.Wat(t, `(module (memory 1) (func (export "_start") (local i32) `+branches+` (i32.store (local.get 0) (local.get 0))))`)
-	if _, err := compile(module, "", false); err == nil || !strings.Contains(err.Error(), "more than 1ms to compile") {
+	if _, err := compile(module, engine.Options{}); err == nil || !strings.Contains(err.Error(), "more than 1ms to compile") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -22,7 +22,7 @@ const exitsWith42 = `(module
 // compileAndRun fails the test unless the module still exits with 42.
 func compileAndRun(t *testing.T, binary []byte, dir string) {
 	t.Helper()
-	m, err := Compile(binary, dir, false)
+	m, err := Compile(binary, Options{CacheDir: dir})
 	if err != nil {
 		t.Error(err)
 		return
@@ -31,9 +31,9 @@ func compileAndRun(t *testing.T, binary []byte, dir string) {
 	var s *sched.Scheduler
 	s = sched.New(1, func() { s.Stop() })
 	s.Go(func(task *sched.Task) {
-		g := m.NewGuest(GuestConfig{Scheduler: s, Memory: new(memory.Linear)})
+		g := m.NewGuest(GuestConfig{Memory: new(memory.Linear)})
 		spec := &job.Spec{Placement: []job.NodeID{0}, Hosts: []string{"here"}}
-		if e := g.Run(task, binding.NewNode(spec, 0, s, nil).NewRank(0, task, g)); e.Verdict != job.Exit || e.Code != 42 {
+		if e := g.Run(task, binding.NewNode(spec, 0, s, nil, nil).NewRank(0, task, g)); e.Verdict != job.Exit || e.Code != 42 {
 			t.Errorf("ended as %+v", e)
 		}
 	})

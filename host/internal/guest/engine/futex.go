@@ -9,6 +9,7 @@ import (
 
 	"wrun/host/internal/guest/memory"
 	"wrun/host/internal/sched"
+	"wrun/host/internal/simulate"
 	"wrun/host/internal/tools/trace"
 )
 
@@ -33,6 +34,7 @@ type sleeper struct {
 	task    *sched.Task
 	word    memory.Ptr
 	isWoken atomic.Bool
+	woken   simulate.Moment // in a seeded run
 	reason  reason
 	other   memory.Ptr // 0, or a word with the number of the thread that it waits for, plus 1
 }
@@ -99,7 +101,12 @@ func (g *Guest) waitOnWord(stack []uint64) {
 	g.sleepers = append(g.sleepers, s)
 	g.isIdle = why == forWork
 	hasSlept := false
-	g.rank.Pause(trace.ForThread, func() { hasSlept = task.Park(s, limit) })
+	g.rank.Pause(trace.ForThread, func() {
+		hasSlept = task.Park(s, limit)
+		if g.clock != nil {
+			g.clock.Reach(s.woken)
+		}
+	})
 	g.isIdle = false
 	if !s.Ready() {
 		g.sleepers = slices.DeleteFunc(g.sleepers, func(other *sleeper) bool { return other == s })
@@ -120,11 +127,17 @@ func (g *Guest) wakeOnWord(stack []uint64) {
 
 // wake takes those that have waited longest.
 func (g *Guest) wake(word memory.Ptr, count int) {
+	var now simulate.Moment
+	if g.clock != nil {
+		g.passTime()
+		now = g.clock.Now()
+	}
 	g.sleepers = slices.DeleteFunc(g.sleepers, func(s *sleeper) bool {
 		if s.word != word || count <= 0 {
 			return false
 		}
 		count--
+		s.woken = now
 		s.isWoken.Store(true)
 		g.woken = append(g.woken, s.task)
 		return true

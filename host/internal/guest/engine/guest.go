@@ -13,15 +13,18 @@ import (
 	"wrun/host/internal/module/rewrite"
 	"wrun/host/internal/mpi/binding"
 	"wrun/host/internal/sched"
+	"wrun/host/internal/simulate"
+	"wrun/host/internal/tools/profile"
 	"wrun/host/internal/tools/trace"
 )
 
 // GuestConfig describes one rank to the engine.
 type GuestConfig struct {
-	Scheduler *sched.Scheduler
-	Memory    *memory.Linear // from Module.Reserve; the caller releases it
-	Sandbox   wasi.Config
-	Limits    job.Limits
+	World   *simulate.World   // nil in an ordinary run
+	Profile *profile.Recorder // nil unless the module was compiled for one
+	Memory  *memory.Linear    // from Module.Reserve; the caller releases it
+	Sandbox wasi.Config
+	Limits  job.Limits
 	// Grew is told of each growth of the memory, and of each turn with 0. If it says no, the rank is stopped.
 	Grew func(by int) bool
 	// Processors is how many the rank is told that it has.
@@ -33,8 +36,8 @@ type Guest struct {
 	// Every MPI call reads these.
 	*instance // of that thread
 	rank      *binding.Rank
-	task      *sched.Task   // the first
-	seeded    *sched.Seeded // nil in an ordinary run
+	task      *sched.Task     // the first
+	world     *simulate.World // nil in an ordinary run
 	flushing  bool
 	process   *wasi.Process
 	memory    *memory.Linear
@@ -42,8 +45,10 @@ type Guest struct {
 	module  *Module
 	limits  job.Limits
 	grew    func(by int) bool
-	checked *checked // nil unless the module is
-	peak    uint64   // bytes
+	checked *checked          // nil unless the module is
+	peak    uint64            // bytes
+	profile *profile.Recorder // may be nil
+	ended   simulate.Moment
 	threads
 }
 
@@ -55,7 +60,8 @@ func (m *Module) NewGuest(cfg GuestConfig) *Guest {
 	g.instance = &instance{Context: context.Background(), guest: g}
 	g.live = []*instance{g.instance}
 	g.processors = max(cfg.Processors, 1)
-	g.seeded = cfg.Scheduler.Seeded()
+	g.world = cfg.World
+	g.profile = cfg.Profile
 	if m.isChecked {
 		g.checked = g.newChecked(cfg.Sandbox.Rank)
 		cfg.Sandbox.Touched = g.checked.memory.Set
@@ -72,6 +78,11 @@ func (g *Guest) Run(t *sched.Task, r *binding.Rank) Ending {
 	t.OnLock(g.becomeCurrent)
 	ended := r.Running()
 	err := g.runMain()
+	g.endThread()
+	if g.world != nil {
+		g.clock.Reach(g.lastAtomic) // another thread may have ended the rank
+		g.ended = g.clock.Now()
+	}
 	ended()
 	g.peak = max(g.peak, g.used())
 	g.endRank(err)
@@ -179,10 +190,10 @@ func (t sandboxed) Block(wait func()) {
 	t.rank.Pause(trace.ForWorld, func() { task.Block(wait) })
 }
 
-// RunningTime is how long the rank's threads have held a core. In a seeded run it is their steps, at a nanosecond each.
+// RunningTime is how long the rank's threads have held a core. In a seeded run it follows from their steps.
 func (t sandboxed) RunningTime() time.Duration {
-	if t.seeded != nil {
-		return time.Duration(t.Steps())
+	if t.world != nil {
+		return t.world.StepTime(t.Steps())
 	}
 	t.ran = t.own.RunningTime()
 	total := t.endedTime
@@ -197,6 +208,6 @@ func (t sandboxed) waiter() *sched.Task {
 	if t.flushing {
 		panic(sched.ErrStopped)
 	}
-	t.passTime(callTime)
+	t.passCall()
 	return t.task
 }

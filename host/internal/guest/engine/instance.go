@@ -12,6 +12,7 @@ import (
 	"wrun/host/internal/job"
 	"wrun/host/internal/module/rewrite"
 	"wrun/host/internal/sched"
+	"wrun/host/internal/simulate"
 	"wrun/host/internal/tools/record"
 )
 
@@ -29,10 +30,14 @@ type instance struct {
 	frame               api.Global // nil unless some function keeps a link
 	stackTop, stackEnd  uint32     // the end is 0 for the main thread
 
-	granted uint64 // steps, so far
-	timed   uint64 // steps that a seeded clock has counted
-	turn    uint64 // the steps of the latest grant
-	ran     time.Duration
+	granted uint64            // steps, so far
+	timed   uint64            // steps that a seeded clock has counted
+	turn    uint64            // the steps of the present turn
+	turnEnd uint64            // how many it will have taken by the end of that
+	clock   *simulate.Clock   // nil unless the run is seeded
+	atomics api.MutableGlobal // nil unless they are watched
+	sampling
+	ran time.Duration
 
 	entries      []*entry
 	machineStack int // the size of theirs, when last seen

@@ -7,9 +7,11 @@ import (
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
 
 	"wrun/abi"
 	"wrun/host/internal/guest/wasi"
+	"wrun/host/internal/job"
 	"wrun/host/internal/module/rewrite"
 	"wrun/host/internal/mpi/binding"
 	"wrun/host/internal/sched"
@@ -48,20 +50,35 @@ func (f *mpiFunction) Call(ctx context.Context, stack []uint64) {
 	if g.flushing || g.task.IsStopped() {
 		panic(sched.ErrStopped)
 	}
-	if g.process.HasOutput() {
-		g.collectOutput()
-		if !f.Local {
-			g.process.ShareLines()
-		}
-	}
-	if g.seeded == nil {
-		f.Import.Call(g.rank, stack)
+	if g.world != nil {
+		g.callSeeded(f, stack)
 		return
 	}
-	g.offerTurn()
+	if g.process.HasOutput() {
+		g.passOutput(f)
+	}
 	f.Import.Call(g.rank, stack)
-	g.chargeCall()
-	g.offerTurn()
+}
+
+// passOutput sees to it that what a rank has printed comes before whatever its call causes.
+func (g *Guest) passOutput(f *mpiFunction) {
+	g.collectOutput()
+	if !f.Local {
+		g.process.ShareLines()
+	}
+}
+
+// waitingName returns the name that a profile has for an import that may wait, or "".
+func waitingName(module, name string, f api.GoFunction) string {
+	switch call, isMPI := f.(*mpiFunction); {
+	case isMPI && !call.Local:
+		return name
+	case module == abi.ThreadsModule && name == "wait":
+		return job.ThreadWait
+	case module == wasi.ImportModule && name == "poll_oneoff":
+		return job.SleepCall
+	}
+	return ""
 }
 
 // resolve returns the host function that serves an import.
@@ -110,6 +127,9 @@ func (m *Module) link(ctx context.Context) error {
 		if got := signatureOf(imported); got != want {
 			return fmt.Errorf("the module imports %s as %s, but its type is %s", name, got, want)
 		}
+		if call := waitingName(module, name, f); call != "" && m.isProfiled {
+			f = profileWaits(call, f)
+		}
 		if m.isChecked && module == wasi.ImportModule {
 			f = recordBuffers(name, len(want.params), f)
 		}
@@ -120,6 +140,9 @@ func (m *Module) link(ctx context.Context) error {
 			builders[module] = m.runtime.NewHostModuleBuilder(module)
 		}
 		builders[module].NewFunctionBuilder().WithGoFunction(f, imported.ParamTypes(), imported.ResultTypes()).Export(name)
+	}
+	if m.isProfiled {
+		ctx = experimental.WithFunctionListenerFactory(ctx, stackListener{})
 	}
 	for module, b := range builders {
 		compiled, err := b.Compile(ctx)

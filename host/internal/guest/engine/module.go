@@ -36,19 +36,26 @@ type Module struct {
 	hasThreads bool
 	segments   []rewrite.Segment // if it has
 
-	isChecked bool
-	build     rewrite.Build
-	program   record.Program
+	isProfiled bool
+	isChecked  bool
+	build      rewrite.Build
+	program    record.Program
 }
 
 // instanceConfig leaves wazero's own WASI state empty. Its default random source alone takes 5 KB a rank.
 var instanceConfig = wazero.NewModuleConfig().WithName("").WithStartFunctions().WithRandSource(rand.Reader)
 
-// Compile checks, rewrites and compiles a module. Its error is one line. cacheDir may be "".
-// If checked is set, or the module was built to want it, its guests have their loads and stores checked.
-func Compile(binary []byte, cacheDir string, checked bool) (_ *Module, err error) {
-	store := cache.Store{Dir: cacheDir}
-	rewritten, err := rewriteCached(binary, store, checked)
+// Options says how to compile a module.
+type Options struct {
+	CacheDir string // may be ""
+	Check    bool   // its guests have their loads and stores checked, as they do anyway if it was built to want that
+	Profile  bool   // they can be given a profile
+}
+
+// Compile checks, rewrites and compiles a module. Its error is one line.
+func Compile(binary []byte, opt Options) (_ *Module, err error) {
+	store := cache.Store{Dir: opt.CacheDir}
+	rewritten, err := rewriteCached(binary, store, opt.Check)
 	if err != nil {
 		return nil, &job.Refusal{Err: err}
 	}
@@ -76,7 +83,8 @@ func Compile(binary []byte, cacheDir string, checked bool) (_ *Module, err error
 		return nil, fmt.Errorf("invalid WebAssembly module: %s", firstLine(err.Error()))
 	}
 	m.build = rewritten.Build
-	m.isChecked = checked || m.build == rewrite.SanitizedBuild
+	m.isProfiled = opt.Profile
+	m.isChecked = opt.Check || m.build == rewrite.SanitizedBuild
 	m.program = record.Program{Walks: rewritten.Walks, Line: m.debug.Line}
 	m.layout = abi.Wasm32
 	if rewritten.Wide {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"wrun/host/internal/job"
+	"wrun/host/internal/module/rewrite"
 	"wrun/host/internal/sched"
 	"wrun/host/internal/tools/trace"
 )
@@ -37,8 +38,19 @@ func (g *Guest) Steps() uint64 {
 
 // nextTurn is called when the budget has run out.
 func (g *Guest) nextTurn() {
+	if g.atomics != nil && g.atomics.Get() == rewrite.AtomicAhead {
+		g.orderAtomic()
+		return
+	}
 	if g.flushing {
 		panic(sched.ErrStopped)
+	}
+	if g.profile != nil {
+		g.sample()
+		if g.steps() < g.turnEnd {
+			g.grant()
+			return
+		}
 	}
 	g.collectOutput()
 	turn := g.turnLength()
@@ -51,8 +63,8 @@ func (g *Guest) nextTurn() {
 	}
 	last := g.turn
 	g.turn = turn
-	g.granted = g.steps() + turn
-	g.budget.Set(turn)
+	g.turnEnd = g.steps() + turn
+	g.grant()
 	if last > 0 {
 		g.Need(0)
 		if g.checked != nil {
@@ -62,9 +74,20 @@ func (g *Guest) nextTurn() {
 			g.ran = g.own.RunningTime()
 		}
 		g.process.Linger(time.Duration(last))
-		g.passTime(0)
+		g.passTime()
 		g.rank.Pause(trace.ForCore, g.task.Yield)
 	}
+}
+
+// grant fills the budget up to the end of the turn, or to the next sample.
+func (g *Guest) grant() {
+	steps := g.steps()
+	more := g.turnEnd - steps
+	if g.profile != nil {
+		more = min(more, g.sampleInterval())
+	}
+	g.granted = steps + more
+	g.budget.Set(more)
 }
 
 // collectOutput passes on what the rank has left in its outbox, and charges for that.

@@ -14,6 +14,7 @@ import (
 	"wrun/host/internal/job"
 	"wrun/host/internal/module/rewrite"
 	"wrun/host/internal/sched"
+	"wrun/host/internal/simulate"
 	"wrun/host/internal/tools/events"
 )
 
@@ -41,7 +42,8 @@ type threads struct {
 	locals        []byte        // what each thread's own variables start as
 	woken         []*sched.Task // room for wake
 	sleepers      []*sleeper
-	machineStacks int // the sum of theirs
+	machineStacks int             // the sum of theirs
+	lastAtomic    simulate.Moment // of a seeded rank: see orderAtomic
 
 	endedSteps uint64 // of those that have ended
 	endedTime  time.Duration
@@ -101,6 +103,11 @@ func (g *Guest) spawn(stack []uint64) {
 	g.live = append(g.live, in)
 	g.rank.Spawning(number)
 	in.own = g.task.Spawn(in.becomeCurrent, func() { g.runThread(s) })
+	if g.world != nil {
+		g.passTime()
+		in.clock = g.world.NewClock(in.own, g.process.Rank, number, g.clock.Now())
+		g.watchAtomics()
+	}
 	stack[0] = 1
 	sandboxed{g}.Spend(spawnSteps)
 	g.offerTurn()
@@ -116,7 +123,13 @@ func (g *Guest) runThread(s start) {
 		g.stack.Set(uint64(s.stackTop))
 		g.global(rewrite.StackEndExport).Set(uint64(s.stackEnd + redZone))
 		g.global(rewrite.LocalsExport).Set(uint64(s.locals))
+		g.watchAtomics()
 		err = g.runExport(threadExport, s.argument)
+	}
+	g.endThread()
+	if g.world != nil {
+		g.ignoringStop(g.clock.Offer)
+		g.lastAtomic = simulate.Later(g.lastAtomic, g.clock.Now())
 	}
 	ended()
 	if err != nil && !errors.Is(err, errThreadExit) {

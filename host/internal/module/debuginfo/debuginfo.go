@@ -123,6 +123,13 @@ func (in *Info) Trace(err error) (sites []job.Site) {
 	return sites
 }
 
+// Site returns the site of an offset in the rewritten module's code.
+func (in *Info) Site(rewritten uint32) job.Site {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return job.Site(in.originalOffset(rewritten))
+}
+
 // Callee names the function that the instruction at a site calls, or gives "".
 func (in *Info) Callee(site job.Site) string {
 	in.mu.Lock()

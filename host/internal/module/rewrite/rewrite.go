@@ -20,7 +20,7 @@ import (
 )
 
 // Version changes whenever Rewrite's output does. It belongs in cache keys.
-const Version = "13"
+const Version = "14"
 
 // What a rewritten module imports and exports, besides what the original did.
 const (
@@ -69,16 +69,16 @@ type rewriter struct {
 	checking  *checking         // nil unless Options.Check is set
 	frames    map[uint32]uint32 // Options.Frames, by the original's function index
 
-	yield            uint32 // function indices from this one on move up
-	added            uint32 // by this many imports
-	budget, site     uint32 // globals
-	thrown, thrownAt uint32 // globals: the exception in flight, and the site when it was first thrown
-	fault, frame     uint32 // globals
-	stackEnd         uint32 // a global, if it has threads
-	hasThreads       bool
-	segments         []Segment // that have been left out for that
-	growth           int       // how many more instructions unrolling may add
-	inlining         int       // and inlining
+	yield             uint32 // function indices from this one on move up
+	added             uint32 // by this many imports
+	budget, site      uint32 // globals
+	thrown, thrownAt  uint32 // globals: the exception in flight, and the site when it was first thrown
+	fault, frame      uint32 // globals
+	stackEnd, atomics uint32 // globals, if it has threads
+	hasThreads        bool
+	segments          []Segment // that have been left out for that
+	growth            int       // how many more instructions unrolling may add
+	inlining          int       // and inlining
 
 	takesCondition uint32 // the type of a block whose parameter is an i32
 }
@@ -175,6 +175,7 @@ func (f *function) rewrite() error {
 	f.unroll()
 	if f.hasThreads {
 		f.checkStack()
+		f.watchAtomics()
 	}
 	f.hideHighConstants()
 	f.meter()

@@ -13,10 +13,18 @@ import (
 //
 //   - the data segments are left out, as only the first instance is to get them, from the host;
 //   - the address of the thread-local variables is a global that the host can set;
-//   - a stack in the heap has no guard below it, so each move of the stack pointer is checked.
+//   - a stack in the heap has no guard below it, so each move of the stack pointer is checked;
+//   - a host that keeps the threads' times can ask to hear of each atomic instruction before it runs.
 const (
 	LocalsExport   = "__tls_base"     // mutable i64, which the original exports
 	StackEndExport = "wrun.stack_end" // mutable i64: the lowest that the stack pointer may be, at first 0
+	AtomicsExport  = "wrun.atomics"   // mutable i32: at first 0, and else one of the values below
+)
+
+// A host that sets AtomicsExport to AtomicsWatched gets a call of YieldName, with AtomicAhead there, before each.
+const (
+	AtomicsWatched = 1
+	AtomicAhead    = 2
 )
 
 // startsThreads reports whether a module can.
@@ -44,7 +52,21 @@ func (r *rewriter) prepareThreads() error {
 		}
 	}
 	r.stackEnd = r.addGlobal(StackEndExport, wasm.I64, wasm.I64Const)
+	r.atomics = r.addGlobal(AtomicsExport, wasm.I32, wasm.I32Const)
 	return nil
+}
+
+// watchAtomics adds what AtomicsExport promises.
+func (f *function) watchAtomics() {
+	for _, in := range f.begin() {
+		if in.Op.IsAtomic() {
+			f.at = in.At
+			f.rarely(func() { f.emit(indexed(wasm.GlobalGet, f.atomics)) }, func() {
+				f.emit(i32(AtomicAhead), indexed(wasm.GlobalSet, f.atomics), indexed(wasm.Call, f.yield))
+			})
+		}
+		f.keep(in)
+	}
 }
 
 // checkStack makes a function trap when it has moved the stack pointer too far.

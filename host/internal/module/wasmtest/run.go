@@ -66,7 +66,7 @@ func Compile(t TB, module []byte) *Program {
 	own := p.runtime.NewHostModuleBuilder(rewrite.YieldModule)
 	own.NewFunctionBuilder().WithGoFunction(api.GoFunc(p.yield), nil, nil).Export(rewrite.YieldName)
 	_, ownErr := own.Instantiate(ctx)
-	mpiErr := errors.Join(p.provideMPI(ctx, abi.ImportModule32), p.provideMPI(ctx, abi.ImportModule64))
+	mpiErr := errors.Join(p.provideMPI(ctx, abi.ImportModule32), p.provideMPI(ctx, abi.ImportModule64), p.provideMPI(ctx, abi.ThreadsModule))
 	_, wasiErr := wasi_snapshot_preview1.Instantiate(ctx, p.runtime)
 	if err := errors.Join(ownErr, mpiErr, wasiErr); err != nil {
 		t.Fatalf("instantiating the host: %v", err)

@@ -89,6 +89,7 @@ func (p *bufferPool) send(r *Rank, t transfer) *transfer {
 func (p *bufferPool) drain(r *Rank) {
 	for _, t := range p.pending {
 		r.task.Wait(t)
+		t.ended()
 	}
 	p.pending = nil
 	p.used = 0

@@ -50,6 +50,7 @@ func (r *Rank) runCollective(c *comm, p plan) {
 	}
 	r.checkApart(c, p.Call)
 	r.publish()
+	c.rounds++
 	done := r.hook.arriving(c, blocking, p.Call)
 	err := c.member.Run()
 	done.ended()
@@ -101,6 +102,8 @@ type startedCollective struct {
 	ending
 	accounted bool // the rank's account refers to it
 }
+
+func (c *startedCollective) Ready() bool { return c.Pending.Ready() && c.isDue() }
 
 func (c *startedCollective) finish(_ *Rank, s status) error {
 	c.ended()

@@ -14,14 +14,15 @@ import (
 // comm is a rank's view of a communicator.
 type comm struct {
 	object
-	context wire.Context
-	group   *group.Group
-	remote  *group.Group // nil in an intracommunicator
-	peers   *group.Group // whom its calls name: remote, or else group
-	rank    int
-	member  *coll.Member
-	charged int    // of the rank's account, for the member
-	rounds  uint64 // blocking collectives, if the rank is observed
+	context   wire.Context
+	group     *group.Group
+	remote    *group.Group // nil in an intracommunicator
+	peers     *group.Group // whom its calls name: remote, or else group
+	rank      int
+	member    *coll.Member
+	charged   int    // of the rank's account, for the member
+	rounds    uint64 // blocking collectives
+	isUntimed bool   // the present one is the simulator's own
 
 	topology topology.Topology
 	pool     bufferPool
@@ -157,6 +158,7 @@ func share[T any](r *Rank, c *comm, mine []int, build func(all []numbers) T) T {
 		value = le.AppendUint64(value, uint64(n))
 	}
 	r.publish()
+	c.rounds++
 	done := r.hook.arriving(c, blocking, r.prepare(c, coll.Barrier))
 	result, err := coll.Share(c.member, r.call.Label, value, func(values [][]byte) T {
 		all := make([]numbers, len(values))

@@ -98,13 +98,13 @@ func (r *Rank) mpiCommSplitType(c *comm, splitType, key int, infoHandle handle, 
 	pset, _ := hints.Get("mpi_pset_name")
 	switch guided := splitType == abi.CommTypeHwGuided || splitType == abi.CommTypeResourceGuided; {
 	case splitType == abi.CommTypeShared || guided && resource == "mpi_shared_memory":
-		color = int(r.node.net.Self)
+		color = int(r.node.spec.Placement[r.id])
 		if r.node.spec.ShareAcrossHosts {
 			color = 0
 		}
-	case splitType == abi.CommTypeHwUnguided && c.member.Nodes() > 1 && !r.node.spec.ShareAcrossHosts:
+	case splitType == abi.CommTypeHwUnguided && r.node.countNodes(c) > 1 && !r.node.spec.ShareAcrossHosts:
 		// The info object hears what the ranks were split by.
-		color = int(r.node.net.Self)
+		color = int(r.node.spec.Placement[r.id])
 		if r.infos.find(infoHandle) != nil {
 			r.mpiInfoSet(infoHandle, "mpi_hw_resource_type", "mpi_shared_memory")
 		}

@@ -91,12 +91,12 @@ func (r *Rank) mpiGetLibraryVersion(version memory.Ptr, length out) {
 }
 
 func (r *Rank) mpiGetProcessorName(name memory.Ptr, length out) {
-	length.set(r.setString(name, abi.MaxProcessorName, r.node.spec.Hosts[r.node.net.Self], "name"))
+	length.set(r.setString(name, abi.MaxProcessorName, r.node.spec.HostOf(r.id), "name"))
 }
 
 func (r *Rank) mpiWtime() float64 {
-	if seeded := r.node.net.Scheduler.Seeded(); seeded != nil {
-		return seeded.Now().Seconds()
+	if r.node.simulated != nil {
+		return r.guest.Clock().Read().Seconds()
 	}
 	return time.Since(epoch).Seconds()
 }

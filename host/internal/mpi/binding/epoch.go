@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"wrun/abi"
+	"wrun/host/internal/job"
 	"wrun/host/internal/mpi/rma"
 	"wrun/host/internal/tools/events"
 )
@@ -51,7 +52,7 @@ func (r *Rank) mpiWinComplete(w *win) {
 	if w.Started() {
 		r.hook.synchronised(w, synchronisation{kind: events.Complete, target: everyTarget})
 	}
-	r.must(w.Complete())
+	r.must(w.Complete(func(target job.Rank) { r.hook.signalling(w, target) }))
 }
 
 // endExposure ends the epoch of MPI_Win_post, and reports whether it could. With block it waits until it can.
@@ -61,7 +62,7 @@ func (r *Rank) endExposure(w *win, block bool) bool {
 	if done {
 		r.hook.synchronised(w, synchronisation{kind: events.Waited, target: everyTarget})
 	} else {
-		r.task.Poll()
+		r.giveWay()
 	}
 	return done
 }
@@ -89,6 +90,7 @@ func (r *Rank) mpiWinLock(lockType, target, assertions int, w *win) {
 	}
 	exclusive := lockType == abi.LockExclusive
 	r.shortcut.forget(w)
+	r.hook.locking(w, target, assertions)
 	r.must(w.Lock(target, exclusive, assertions&abi.ModeNocheck != 0, r.guest.Site()))
 	r.hook.synchronised(w, synchronisation{kind: events.Lock, target: target, exclusive: exclusive, assertions: assertions})
 }
@@ -96,6 +98,7 @@ func (r *Rank) mpiWinLock(lockType, target, assertions int, w *win) {
 func (r *Rank) mpiWinLockAll(assertions int, w *win) {
 	r.checkAssertions(assertions)
 	r.shortcut.forget(w)
+	r.hook.locking(w, everyTarget, assertions)
 	r.must(w.LockAll(assertions&abi.ModeNocheck != 0, r.guest.Site()))
 	r.hook.synchronised(w, synchronisation{kind: events.Lock, target: everyTarget, assertions: assertions})
 }
@@ -147,6 +150,7 @@ func (r *Rank) mpiWinFlushLocalAll(w *win) { r.flush(w, everyTarget, false) }
 
 func (r *Rank) mpiWinSync(w *win) {
 	w.Sync()
+	r.hook.syncing(w)
 	r.task.Poll()
 }
 

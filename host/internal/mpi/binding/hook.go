@@ -7,13 +7,14 @@ import (
 	"wrun/host/internal/mpi/group"
 	"wrun/host/internal/mpi/mpierr"
 	"wrun/host/internal/mpi/rma"
+	"wrun/host/internal/sched"
 	"wrun/host/internal/tools/events"
 )
 
 // hook hears of each step that a rank's calls take. It is the one seam for whatever observes or delays them.
 //
 // An ordinary run has noHook. Each other kind embeds the hook that it wraps, and overrides what concerns it:
-// observer for --check and --trace, inspector for the checks of memory, delayer for --seed, and callLister for a job that lists its calls.
+// observer for --check and --trace, inspector for the checks of memory, simulator for --seed, and callLister for a job that lists its calls.
 type hook interface {
 	entering()
 	leaving()
@@ -35,6 +36,8 @@ type hook interface {
 	sending(t *transfer, mode sendMode)
 	receiving(t *transfer)
 	probed(t *transfer)
+	// missed follows a test or a probe that has found nothing.
+	missed()
 	// abandoned is a send or a receive whose request has been freed.
 	abandoned(t *transfer)
 	// arriving is a rank's start of a collective, whose key is blocking unless it is a nonblocking or persistent one.
@@ -48,6 +51,10 @@ type hook interface {
 	accessing(w *win, a *rma.Access) (request ending, heldBack bool)
 	// completing comes before the operations on a target are completed: there too, or else only here.
 	completing(w *win, target int, atTarget bool)
+	locking(w *win, target, assertions int)
+	// signalling comes when MPI_Win_complete has seen a target's post, and is about to answer it.
+	signalling(w *win, target job.Rank)
+	syncing(w *win)
 	// unlocking comes before a lock is released. Its error must not keep that from happening.
 	unlocking(w *win, target int) error
 	synchronised(w *win, s synchronisation)
@@ -70,7 +77,12 @@ type synchronisation struct {
 }
 
 // ending is part of an operation: what a hook wants to be called, once, when the rank learns that it is over.
-type ending struct{ report func() }
+type ending struct {
+	report func()
+	due    *sched.Flag // if set, a collective or a one-sided operation is not over before that is raised
+}
+
+func (e *ending) isDue() bool { return e.due == nil || e.due.Ready() }
 
 func (e *ending) ended() {
 	if report := e.report; report != nil {
@@ -104,6 +116,10 @@ func (*noHook) attached(*win, events.Region)                {}
 func (*noHook) detached(*win, events.Region)                {}
 func (*noHook) accessing(*win, *rma.Access) (ending, bool)  { return ending{}, false }
 func (*noHook) completing(*win, int, bool)                  {}
+func (*noHook) missed()                                     {}
+func (*noHook) locking(*win, int, int)                      {}
+func (*noHook) signalling(*win, job.Rank)                   {}
+func (*noHook) syncing(*win)                                {}
 func (*noHook) unlocking(*win, int) error                   { return nil }
 func (*noHook) synchronised(*win, synchronisation)          {}
 
@@ -127,10 +143,10 @@ func (r *Rank) installHooks() {
 		r.inspector = &inspector{hook: r.hook, r: r, memory: checker}
 		r.hook = r.inspector
 	}
-	if seeded := n.net.Scheduler.Seeded(); seeded != nil {
-		delay := rma.NewDelay(seeded, r.task)
+	if n.simulated != nil {
+		delay := rma.NewDelay(n.simulated.Seeded, r.task, n.simulated.IsModelled())
 		n.delays = append(n.delays, delay)
-		r.hook = &delayer{hook: r.hook, r: r, delay: delay}
+		r.hook = &simulator{hook: r.hook, r: r, world: n.simulated, delay: delay}
 	}
 	if n.spec.ListCalls {
 		r.lister = &callLister{hook: r.hook, r: r, sites: map[*call]job.Site{}}

@@ -42,7 +42,7 @@ func (r *Rank) environment() *info.Info {
 	clip := func(value string) string { return value[:min(len(value), abi.MaxInfoVal-1)] }
 	arch := "wasm" + strconv.Itoa(8*r.pointerSize)
 	return info.Of("command", clip(program.Name), "argv", clip(strings.Join(program.Args, " ")),
-		"maxprocs", strconv.Itoa(program.Ranks), "host", spec.Hosts[r.node.net.Self], "arch", arch, memoryKinds, allKinds)
+		"maxprocs", strconv.Itoa(program.Ranks), "host", spec.HostOf(r.id), "arch", arch, memoryKinds, allKinds)
 }
 
 func (r *Rank) mpiInfoCreate(result out) { r.addInfo(&info.Info{}, result) }

@@ -137,7 +137,7 @@ func (in *inspector) sending(t *transfer, mode sendMode) {
 		t.gaps = in.gapsOf(&t.Buffer)
 	}
 	if t.gaps != nil {
-		r.node.post(r.node.spec.Placement[t.Peer], memcheck.Parcel{Sender: r.id, Number: t.Number}, t.gaps)
+		r.node.post(r.node.net.Placement[t.Peer], memcheck.Parcel{Sender: r.id, Number: t.Number}, t.gaps)
 	}
 	in.hook.sending(t, mode)
 	if !r.isBlocking(t) {
@@ -253,7 +253,7 @@ func (in *inspector) postGaps(c *comm, parcel memcheck.Parcel, out side, given [
 	}
 	posted := map[job.NodeID]bool{}
 	for peer := 0; gaps != nil && peer < out.peers; peer++ {
-		if node := in.r.node.spec.Placement[c.peers.At(peer)]; !posted[node] {
+		if node := in.r.node.net.Placement[c.peers.At(peer)]; !posted[node] {
 			posted[node] = true
 			in.r.node.post(node, parcel, gaps)
 		}

@@ -10,6 +10,7 @@ import (
 	"wrun/host/internal/mpi/p2p"
 	"wrun/host/internal/mpi/rma"
 	"wrun/host/internal/sched"
+	"wrun/host/internal/simulate"
 	"wrun/host/internal/tools/check"
 	"wrun/host/internal/tools/memcheck"
 	"wrun/host/internal/tools/trace"
@@ -26,18 +27,26 @@ type Node struct {
 	windows     *rma.Table
 	relay       *check.Relay // nil unless the job is checked
 	gaps        memcheck.Post
-	delays      []*rma.Delay    // by rank, if the run is seeded
+	simulated   *simulate.World // nil unless the run is seeded
+	delays      []*rma.Delay    // by rank, if it is
 	tracer      *trace.Recorder // nil unless it is traced
 	parsers     []wire.Parser   // by sending node
 	guests      sync.Map        // a Guest of each program that runs here, by the program's index
 }
 
-// NewNode returns the state of a node. link is nil in a job of one node.
-func NewNode(spec *job.Spec, id job.NodeID, s *sched.Scheduler, link job.Link) *Node {
+// NewNode returns the state of a node. link is nil in a job of one process, and simulated unless the job is seeded.
+func NewNode(spec *job.Spec, id job.NodeID, s *sched.Scheduler, link job.Link, simulated *simulate.World) *Node {
 	net := &wire.Network{Self: id, Nodes: len(spec.Hosts), Placement: spec.Placement, Scheduler: s, Link: link}
-	n := &Node{spec: spec, net: net, world: group.Range(0, len(spec.Placement)), router: p2p.NewRouter(net)}
+	if simulated != nil {
+		net.Nodes = 1
+		net.Placement = make([]job.NodeID, len(spec.Placement))
+	}
+	n := &Node{spec: spec, net: net, world: group.Range(0, len(spec.Placement)), router: p2p.NewRouter(net), simulated: simulated}
+	if simulated != nil {
+		n.router.Simulate(simulated)
+	}
 	// A program must not rely on a collective's returning early, and these runs are there to find out if it does.
-	n.collectives = coll.NewTable(net, spec.Check || s.Seeded() != nil)
+	n.collectives = coll.NewTable(net, spec.Check || simulated != nil)
 	n.windows = rma.NewTable(net, n.place)
 	if spec.Check {
 		n.relay = check.NewRelay(net, n.place)
@@ -58,6 +67,18 @@ func (n *Node) place(rank job.Rank, site job.Site) string {
 		return g.(Guest).Place(site)
 	}
 	return ""
+}
+
+// countNodes returns how many nodes, real or simulated, a communicator's ranks are on.
+func (n *Node) countNodes(c *comm) int {
+	if n.simulated == nil || len(n.spec.Hosts) == 1 {
+		return c.member.Nodes()
+	}
+	nodes := map[job.NodeID]bool{}
+	for place := range c.group.Size() {
+		nodes[n.spec.Placement[c.group.At(place)]] = true
+	}
+	return len(nodes)
 }
 
 // Receive applies a record from another node. It is a job.Receiver.

@@ -22,7 +22,7 @@ const exposedFrom, exposedTo = 64, 128
 // exposedNode returns node 0 of two, whose rank exposes part of memory in two windows and to a receive.
 func exposedNode(memory []byte) *Node {
 	s := sched.New(1, func() {})
-	n := NewNode(&job.Spec{Placement: []job.NodeID{0, 1}, Hosts: []string{"a", "b"}}, 0, s, deafLink)
+	n := NewNode(&job.Spec{Placement: []job.NodeID{0, 1}, Hosts: []string{"a", "b"}}, 0, s, deafLink, nil)
 	task, part := s.Go(func(*sched.Task) {}), memory[exposedFrom:exposedTo]
 	shapes := []rma.Shape{{Size: len(part), Unit: 1}, {Size: len(part), Unit: 1}}
 	n.windows.Create(1, abi.WinFlavorCreate, n.world, shapes).Open(0, task, new(rma.Owner), nil, part)

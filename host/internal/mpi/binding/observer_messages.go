@@ -54,9 +54,6 @@ func (o *observer) receiving(t *transfer) {
 }
 
 func (o *observer) arriving(c *comm, key coll.Key, call *coll.Call) ending {
-	if key == blocking {
-		c.rounds++
-	}
 	round := c.round(key)
 	call = new(*call) // the member's own serves its next call
 	n, kind := c.peers.Size(), call.Kind
@@ -95,7 +92,7 @@ func (o *observer) arriving(c *comm, key coll.Key, call *coll.Call) ending {
 	giveBack := o.lend(reads, writes)
 	e := o.stamp(events.Event{Kind: events.Arrive, Context: c.context, Round: round, Collective: part})
 	o.emit(e)
-	return ending{func() {
+	return ending{report: func() {
 		e.Kind = events.Depart
 		o.emit(e)
 		giveBack()

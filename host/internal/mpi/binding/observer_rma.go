@@ -116,5 +116,5 @@ func (o *observer) accessing(w *win, a *rma.Access) (request ending, heldBack bo
 		return ending{}, false
 	}
 	token := e.Token
-	return ending{func() { o.emit(events.Event{Kind: events.Return, Token: token}) }}, false
+	return ending{report: func() { o.emit(events.Event{Kind: events.Return, Token: token}) }}, false
 }

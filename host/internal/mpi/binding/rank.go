@@ -11,6 +11,7 @@ import (
 	"wrun/host/internal/mpi/group"
 	"wrun/host/internal/mpi/p2p"
 	"wrun/host/internal/sched"
+	"wrun/host/internal/simulate"
 	"wrun/host/internal/tools/memcheck"
 )
 
@@ -24,6 +25,8 @@ type Guest interface {
 	// Checker is nil unless the rank's memory is checked. SetResultOrigin is for the result of the current call.
 	Checker() *memcheck.Checker
 	SetResultOrigin(memcheck.Origin)
+	// Clock is that of the thread that calls, in a seeded run.
+	Clock() *simulate.Clock
 	// Alloc, Free and Callback enter the guest through its exports.
 	Alloc(size, align int) (memory.Ptr, bool)
 	Free(memory.Ptr)

@@ -77,7 +77,7 @@ func (r *Rank) probe(c *comm, source, tag int, wait bool, variable out, s status
 	m := r.node.router.Probe(r.id, &t.Transfer, variable != nil, wait)
 	if m == nil {
 		r.shortcut.listQuiet(r, c)
-		r.task.Poll()
+		r.giveWay()
 		return false
 	}
 	r.hook.probed(t)

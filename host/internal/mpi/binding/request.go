@@ -23,6 +23,7 @@ type request struct {
 	owner *object          // whose error handler hears of its error; may be nil
 	op    operation        // nil while a persistent request is inactive
 	start func() operation // nil unless it is persistent
+	ends  uint             // how often it has been completed, so that a thread can tell if another has done that
 }
 
 // finishedRequest is the object of abi.RequestFinished. It never changes.

@@ -78,6 +78,8 @@ type startedAccess struct {
 	ending
 }
 
+func (a *startedAccess) Ready() bool { return a.Request.Ready() && a.isDue() }
+
 func (a *startedAccess) finish(_ *Rank, s status) error {
 	a.ended()
 	s.set(abi.AnySource, abi.AnyTag, 0, false)

@@ -36,8 +36,14 @@ func (r *Rank) poll(c sched.Condition) bool {
 	if c.Ready() {
 		return true
 	}
-	r.task.Poll()
+	r.giveWay()
 	return c.Ready()
+}
+
+// giveWay follows a call that has found nothing.
+func (r *Rank) giveWay() {
+	r.hook.missed()
+	r.task.Poll()
 }
 
 // reach waits for c or polls it, and reports whether it is ready.
@@ -71,6 +77,7 @@ func (r *Rank) endRequest(q *request, variable out) error {
 	}
 	op := q.op
 	q.op = nil
+	q.ends++
 	// A callback, or another rank through a window, may have changed the variable.
 	if h := variable.handle(); q.start == nil && r.requests.find(h) == q {
 		r.requests.remove(h)
@@ -100,11 +107,11 @@ func (r *Rank) one(h handle, variable out, m manner, s status) bool {
 		return true
 	}
 	r.owner = q.owner
-	op := q.op
-	if !r.reach(op, m) {
+	ends := q.ends
+	if !r.reach(q.op, m) {
 		return false
 	}
-	if q.op != op || !op.Ready() {
+	if q.ends != ends {
 		r.fail(abi.ErrRequest, "another thread of this rank has completed the request meanwhile")
 	}
 	r.must(r.complete(q, variable, m, s))
@@ -190,7 +197,7 @@ func (l *requestList) first(m manner) (index int, q *request, anyActive bool) {
 		r.awaited = *l
 		r.task.Wait(&r.awaited)
 	default:
-		r.task.Poll()
+		r.giveWay()
 	}
 	index, q = l.next(0, true)
 	return index, q, true

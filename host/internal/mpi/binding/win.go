@@ -8,6 +8,7 @@ import (
 	"wrun/host/internal/guest/memory"
 	"wrun/host/internal/job"
 	"wrun/host/internal/mpi/rma"
+	"wrun/host/internal/simulate"
 )
 
 // win is a rank's view of a window.
@@ -20,12 +21,13 @@ type win struct {
 	loans     windowLoans           // if its memory is checked
 	flavor    int
 	base      memory.Ptr
-	segment   *memory.Segment // that it lies in, if any
-	origin    memory.Ptr      // where that segment is mapped
-	values    memory.Ptr      // of its predefined attributes, once asked for
-	origins   []job.Rank      // of its exposure epoch, if the run is seeded
-	transfers int             // operations, since it was last taken off the short cut
-	listed    []int           // its entries in the guest's short cut
+	segment   *memory.Segment  // that it lies in, if any
+	origin    memory.Ptr       // where that segment is mapped
+	values    memory.Ptr       // of its predefined attributes, once asked for
+	times     *simulate.Window // nil unless the run is seeded
+	origins   []job.Rank       // of its exposure epoch, if the run is seeded
+	transfers int              // operations, since it was last taken off the short cut
+	listed    []int            // its entries in the guest's short cut
 }
 
 const (
@@ -71,7 +73,7 @@ func (r *Rank) mpiWinAllocate(size, unit int, info handle, c *comm, base, result
 }
 
 func (r *Rank) mpiWinAllocateShared(size, unit int, info handle, c *comm, base, result out) {
-	if nodes := c.member.Nodes(); nodes > 1 && !r.node.spec.ShareAcrossHosts {
+	if nodes := r.node.countNodes(c); nodes > 1 && !r.node.spec.ShareAcrossHosts {
 		r.fail(abi.ErrRmaShared, "the communicator's ranks are on %d hosts, which share no memory: split it with "+
 			"MPI_Comm_split_type(MPI_COMM_TYPE_SHARED) for an array a host, or run with --share-across-hosts for one array", nodes)
 	}

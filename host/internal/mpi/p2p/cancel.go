@@ -11,6 +11,9 @@ import (
 // Cancel completes t as cancelled, unless it has been matched. It belongs to the rank at.
 // A send that has completed by leaving a copy can still be cancelled, and is not ready until that is settled.
 func (r *Router) Cancel(at job.Rank, t *Transfer) {
+	if r.timing != nil && !t.Receiving {
+		r.awaitArrival(t)
+	}
 	var cancelled bool
 	switch {
 	case t.Receiving:

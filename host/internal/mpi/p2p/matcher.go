@@ -99,7 +99,7 @@ func (m *matcher) match(in *inbox, first *cell) {
 	if receive := m.takeReceive(h.Envelope); receive != nil {
 		receive.store(h, data)
 	} else {
-		m.keepCopy(h, new(datatype.Raw(data)))
+		m.keep(m.copyOf(h, new(datatype.Raw(data))))
 	}
 	in.drop(first)
 }
@@ -129,15 +129,15 @@ func (m *matcher) keep(message *Transfer) {
 	})
 }
 
-// keepCopy is keep for a message whose send does not wait. The copy counts against its sender's allowance.
-func (m *matcher) keepCopy(h header, data *datatype.Buffer) {
+// copyOf returns a message whose send does not wait. It counts against its sender's allowance. The caller holds the lock.
+func (m *matcher) copyOf(h header, data *datatype.Buffer) *Transfer {
 	message := m.newCopy(h.size)
 	message.describe(h)
 	data.Pack(message.Buffer.Mem, 0)
 	if sender := m.router.matchers[h.from]; sender != nil { // one on another node has counted it already
 		sender.buffered.Add(int64(h.size + overhead))
 	}
-	m.keep(message)
+	return message
 }
 
 func (m *matcher) newCopy(size int) *Transfer {

@@ -69,7 +69,7 @@ func (r *Router) OnMessage(from job.NodeID, record *wire.Message, body []byte) e
 	receive := m.takeReceive(h.Envelope)
 	switch {
 	case receive == nil && eager:
-		m.keepCopy(h, new(datatype.Raw(body)))
+		m.keep(m.copyOf(h, new(datatype.Raw(body))))
 	case receive == nil:
 		message := &Transfer{ticket: record.Ticket}
 		message.describe(h)

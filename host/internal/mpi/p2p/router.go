@@ -30,6 +30,7 @@ type Router struct {
 	owed     []atomic.Int64 // by world rank: allowance to give back to a sender on another node
 	sends    wire.Tickets[*Transfer]
 	receives wire.Tickets[*Transfer]
+	timing   *timing // nil in an ordinary run
 }
 
 // NewRouter returns the router of one node.
@@ -59,6 +60,8 @@ func (r *Router) Send(from job.Rank, t *Transfer, synchronous bool) {
 	switch m := r.matchers[t.Peer]; {
 	case m == nil:
 		r.sendRemote(t, eager)
+	case r.timing != nil:
+		r.sendTimed(m, t, eager)
 	case eager && from != t.Peer && m.post(t):
 		t.complete()
 	default:
@@ -72,7 +75,7 @@ func (r *Router) sendDirect(m *matcher, t *Transfer, eager bool) {
 	receive := m.takeReceive(t.Envelope)
 	switch {
 	case receive == nil && eager:
-		m.keepCopy(t.header(), &t.Buffer)
+		m.keep(m.copyOf(t.header(), &t.Buffer))
 	case receive == nil:
 		m.keep(t)
 	}
@@ -139,6 +142,8 @@ func (r *Router) Receive(at job.Rank, t *Transfer) {
 func (r *Router) ReceiveMatched(t, message *Transfer) {
 	t.Receiving = true
 	switch {
+	case r.timing != nil:
+		r.receiveTimed(t, message)
 	case message.isCopy:
 		t.store(message.header(), message.Buffer.Mem)
 		r.refund(message.from, message.Size)
@@ -161,6 +166,7 @@ func (r *Router) Probe(at job.Rank, probe *Transfer, claim, wait bool) *Transfer
 		switch {
 		case message != nil:
 			probe.take(message.header())
+			probe.Moment = message.Moment
 			if claim {
 				m.unexpected.remove(message)
 			}

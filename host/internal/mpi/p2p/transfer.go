@@ -11,6 +11,7 @@ import (
 	"wrun/host/internal/job"
 	"wrun/host/internal/mpi/datatype"
 	"wrun/host/internal/sched"
+	"wrun/host/internal/simulate"
 	"wrun/host/internal/transport/wire"
 )
 
@@ -46,6 +47,8 @@ type Transfer struct {
 	Number    uint64   // counts its sender's messages, from 1
 	Task      *sched.Task
 	Buffer    datatype.Buffer
+	// Moment is for a seeded run: when the transfer started or the message arrived, and then when it is complete.
+	Moment simulate.Moment
 
 	prev, next *Transfer
 	entry      *entry

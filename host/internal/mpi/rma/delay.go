@@ -1,6 +1,7 @@
 package rma
 
 import (
+	"encoding/binary"
 	"slices"
 	"time"
 
@@ -42,21 +43,27 @@ type Delayed struct {
 	ordered bool // with others of its kind on the same bytes
 	copied  bool // Data is no longer the program's buffer
 	issued  time.Duration
+	// Applied hears when the operation has taken effect. Of a small one it gets the target's bytes.
+	Applied func(hasChanged bool, word uint64)
 }
 
-// NewDelay returns the Delay of the rank that runs in task.
-func NewDelay(seeded *sched.Seeded, task *sched.Task) *Delay {
-	return &Delay{seeded: seeded, task: task, patience: firstPatience}
+// WordBytes is the size up to which an operation counts as small.
+const WordBytes = 8
+
+// NewDelay returns the Delay of the rank that runs in task. One that is prompt starts with the least patience.
+func NewDelay(seeded *sched.Seeded, task *sched.Task, isPrompt bool) *Delay {
+	d := &Delay{seeded: seeded, task: task, patience: firstPatience}
+	if isPrompt {
+		d.patience = leastPatience
+	}
+	return d
 }
 
 // Held returns the bytes that have been copied from the rank's buffers.
 func (d *Delay) Held() int { return d.copied }
 
-// Add is Handle.Do, for later. It returns nil if there is nothing to move. Accumulates keep their order if ordered.
+// Add is Handle.Do, for later. Accumulates keep their order if ordered.
 func (d *Delay) Add(h *Handle, a *Access, ordered bool) *Delayed {
-	if a.Size == 0 {
-		return nil
-	}
 	if len(d.waiting) == maxDelayed {
 		older := d.waiting[maxDelayed/2].issued
 		d.complete(true, func(op *Delayed) bool { return op.issued <= older })
@@ -135,11 +142,23 @@ func (d *Delay) complete(ownTurn bool, chosen func(*Delayed) bool) {
 }
 
 func (d *Delay) apply(op *Delayed) {
+	before := op.word()
 	_ = op.handle.Do(&op.Access) // only another node can refuse one that has been checked
+	after := op.word()
+	op.Applied(after != before || op.Size > WordBytes && op.Data.Type != nil, after)
 	if op.copied {
 		op.Data = datatype.Buffer{}
 		d.copied = d.copied - op.Size
 	}
+}
+
+// word returns the target's bytes, if the operation is small.
+func (op *Delayed) word() uint64 {
+	var bytes [WordBytes]byte
+	if op.Size <= WordBytes {
+		op.There.Pack(bytes[:op.Size], 0)
+	}
+	return binary.LittleEndian.Uint64(bytes[:])
 }
 
 // setTimer sees to it that the oldest operation does not wait for ever.
@@ -148,7 +167,7 @@ func (d *Delay) setTimer() {
 		return
 	}
 	d.timed = true
-	d.seeded.After(d.waiting[0].issued+d.patience-d.seeded.Now(), func() {
+	d.seeded.At(d.waiting[0].issued+d.patience, func() {
 		if overdue := d.seeded.Now() - d.patience; len(d.waiting) > 0 && d.waiting[0].issued <= overdue {
 			d.patience = max(d.patience/2, leastPatience)
 			d.complete(false, func(op *Delayed) bool { return op.issued <= overdue })

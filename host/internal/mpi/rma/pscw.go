@@ -163,7 +163,8 @@ func (h *Handle) awaitPost(target int) error {
 }
 
 // Complete ends the epoch of Start. Its signal follows the operations, so it need not wait for the targets.
-func (h *Handle) Complete() error {
+// It calls signalling just before it tells each of them.
+func (h *Handle) Complete(signalling func(target job.Rank)) error {
 	if !h.access.open {
 		return syncError("no epoch has been opened with MPI_Win_start")
 	}
@@ -171,6 +172,7 @@ func (h *Handle) Complete() error {
 	fault := h.settle(anyNode, h.mirror != nil || h.flavor == abi.WinFlavorDynamic)
 	for _, target := range h.access.partners {
 		h.task.Wait(&target.posts)
+		signalling(target.world)
 		h.signal(target, true)
 	}
 	h.access.open = false

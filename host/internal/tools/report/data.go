@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"wrun/host/internal/job"
+	"wrun/host/internal/tools/profile"
 	"wrun/host/internal/tools/trace"
 )
 
@@ -22,22 +23,28 @@ type data struct {
 	Lines      []*line           `json:"lines"`
 	Spent      [][]time.Duration `json:"spent"`
 	BlockSize  int               `json:"blockSize"`
+	Flames     *profile.Flame    `json:"flames"` // nil without a profile
 	// Events holds the long lists, which as JSON would be ten times the size: see unpack in common.js.
 	Events []byte `json:"events"`
 }
 
-func newData(t *trace.Timeline, sums *totals) *data {
-	return &data{
+func newData(p *Page, sums *totals) *data {
+	t := p.Timeline
+	d := &data{
 		End: t.End, FullAt: t.FullAt, Hosts: t.Hosts, Placement: t.Placement,
 		Categories: trace.CategoryNames[:], ArrowNames: trace.ArrowNames[:], EpochNames: trace.EpochNames[:],
 		Lines: append([]*line{}, sums.lines...), Spent: sums.spent, BlockSize: trace.BlockSize(len(t.Ranks)),
-		Events: pack(t, sums.lineOf),
+		Events: pack(t, sums.lineOf, joinLegs(p.Path)),
 	}
+	if p.Profile != nil {
+		d.Flames = profile.Flames(p.Profile)
+	}
+	return d
 }
 
 // pack writes lists of signed varints, each after its length, and compresses them.
 // A start is given from the one before, and an end from its start.
-func pack(t *trace.Timeline, lineOf [][]int) []byte {
+func pack(t *trace.Timeline, lineOf [][]int, path []job.Leg) []byte {
 	var plain []byte
 	put := func(values ...int64) {
 		for _, v := range values {
@@ -78,6 +85,11 @@ func pack(t *trace.Timeline, lineOf [][]int) []byte {
 	for _, a := range t.Arrows {
 		span(a.Start, a.End)
 		put(int64(a.Kind), rowOf[name{a.From, a.FromThread}], rowOf[name{a.To, a.ToThread}])
+	}
+	put(int64(len(path)))
+	for _, leg := range path {
+		span(leg.Start, leg.End)
+		put(rowOf[name{leg.Rank, leg.Thread}])
 	}
 	put(int64(len(t.Traffic)))
 	for _, c := range t.Traffic {

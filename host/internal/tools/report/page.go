@@ -12,9 +12,9 @@ import (
 	"html/template"
 	"io"
 	"strings"
-	"time"
 
 	"wrun/host/internal/job"
+	"wrun/host/internal/tools/profile"
 	"wrun/host/internal/tools/trace"
 )
 
@@ -38,6 +38,11 @@ type Page struct {
 	Sources   map[string][]byte // by base name
 	Output    []job.Printed
 	OutputCut bool
+
+	IsSimulated bool
+	Profile     *job.Profile // may be nil
+	Path        *job.Path    // likewise
+	PathLines   []*profile.Line
 }
 
 // Finding is a message and the places that it is about.
@@ -53,6 +58,7 @@ type view struct {
 	Shown      []shownFinding
 	NotShown   int
 	Totals     *totals
+	Critical   *criticalPath
 	Lines      []outputLine
 	LinesCut   bool
 	Categories []string
@@ -76,28 +82,34 @@ type outputLine struct {
 
 // Write writes the page.
 func (p *Page) Write(w io.Writer) error {
-	page, err := template.New("page.html").Funcs(template.FuncMap{
-		"duration": duration, "count": count, "size": func(n int64) job.Size { return job.Size(n) },
-	}).ParseFS(assets, "assets/page.html")
+	page, err := parse("page.html")
 	if err != nil {
 		return err
 	}
 	source := newSources(p.Sources)
 	v := view{Page: p, Totals: addUp(p.Timeline, source), Categories: trace.CategoryNames[:]}
 	v.Lines, v.LinesCut = outputLines(p.Output)
-	v.Data = newData(p.Timeline, v.Totals)
+	v.Data = newData(p, v.Totals)
+	v.Critical = newCriticalPath(p.PathLines, source)
 	for _, f := range p.Findings[:min(len(p.Findings), maxFindings)] {
 		shown := shownFinding{Finding: f}
 		shown.Excerpts, shown.Missing = source.excerpts(f.Places)
 		v.Shown = append(v.Shown, shown)
 	}
 	v.NotShown = len(p.Findings) - len(v.Shown)
-	script := asset("common.js") + asset("paint.js") + asset("timeline.js") + asset("charts.js") + asset("main.js")
+	script := asset("common.js") + asset("paint.js") + asset("timeline.js") + asset("charts.js") + asset("flames.js") + asset("main.js")
 	hash := sha256.Sum256([]byte(script))
 	v.Style = template.CSS(asset("page.css"))
 	v.Script = template.JS(script)
 	v.ScriptHash = base64.StdEncoding.EncodeToString(hash[:])
 	return page.Execute(w, v)
+}
+
+func parse(name string) (*template.Template, error) {
+	return template.New(name).Funcs(template.FuncMap{
+		"duration": job.Span, "count": count, "size": func(n int64) job.Size { return job.Size(n) },
+		"percent": func(share float64) string { return fmt.Sprintf("%.1f", 100*share) },
+	}).ParseFS(assets, "assets/"+name)
 }
 
 func asset(name string) string {
@@ -134,22 +146,6 @@ writes:
 
 func displayable(line string) string {
 	return strings.ToValidUTF8(strings.TrimSuffix(line, "\r"), "\uFFFD")
-}
-
-// duration gives three digits.
-func duration(d time.Duration) string {
-	value, unit := float64(d), "ns"
-	for _, larger := range []string{"µs", "ms", "s"} {
-		if value < 999.5 {
-			break
-		}
-		value = value / 1000
-		unit = larger
-	}
-	if value >= 100 {
-		return fmt.Sprintf("%.0f %s", value, unit)
-	}
-	return fmt.Sprintf("%.3g %s", value, unit)
 }
 
 // count groups digits in threes.

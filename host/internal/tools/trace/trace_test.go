@@ -59,7 +59,7 @@ func TestArrowThatMissesItsReceiveEndsOnAMark(t *testing.T) {
 	rank := job.RankTrace{Lines: []job.LineTotal{{Name: "MPI_Sendrecv"}}, Calls: []job.Call{{Start: 10, End: 20}}}
 	for end, marks := range map[time.Duration]int{19: 0, 20: 1, 23: 1} {
 		timeline := &Timeline{
-			Ranks: []job.RankTrace{rank, rank}, Placement: []job.NodeID{0, 0}, Hosts: []string{"a"},
+			Ranks: []job.RankTrace{rank, rank}, Threads: make([][]job.RankTrace, 2), Placement: []job.NodeID{0, 0}, Hosts: []string{"a"},
 			Arrows: []Arrow{{Start: 15, End: end, To: 1, Kind: job.Sent}},
 		}
 		var file strings.Builder

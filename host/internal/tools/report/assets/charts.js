@@ -45,10 +45,10 @@ class Traffic {
     // Whole pixels, or small cells would shimmer.
     const extent = block => [Math.round(block * cell), Math.max(Math.round((block + 1) * cell) - Math.round(block * cell) - gap, 1)];
     g.translate(LEFT, TOP);
-    if (!gap) box(g, '#f1f3f7', 0, 0, side, side);
+    if (!gap) box(g, PAPER, 0, 0, side, side);
     this.count.forEach((count, i) => {
       const [x, width] = extent(i % blockCount), [y, height] = extent(Math.floor(i / blockCount));
-      if (count || gap) box(g, count ? shade(this.bytes[i] / (most || 1)) : '#f1f3f7', x, y, width, height);
+      if (count || gap) box(g, count ? shade(this.bytes[i] / (most || 1)) : PAPER, x, y, width, height);
     });
     eachTick(cell, (rank, at) => {
       label(g, rank, -6, at, 'right');

@@ -6,7 +6,8 @@ const data = JSON.parse($('data').textContent);
 const rankCount = data.placement.length;
 
 const rootStyle = getComputedStyle(document.documentElement);
-const [INK, FAINT, RULE] = ['--ink', '--faint', '--rule'].map(name => rootStyle.getPropertyValue(name));
+const [INK, FAINT, RULE, CARD, PAPER, CRITICAL] =
+  ['--on-color', '--faint', '--rule', '--card', '--paper', '--critical'].map(name => rootStyle.getPropertyValue(name));
 const FONT = '11px system-ui, sans-serif';
 const COMPUTING = data.categories.length;
 const categoryNames = [...data.categories, 'computing'];
@@ -44,7 +45,8 @@ async function unpack() {
     calls: list(Uint32Array, ['line', 'count']), epochs: list(Int32Array, ['kind', 'target', 'window']),
   }));
   const arrows = list(Int32Array, ['kind', 'from', 'to']);
-  return {rows, arrows, traffic: list(Float64Array, ['from', 'to', 'way', 'count', 'bytes'], false)};
+  const path = list(Int32Array, ['row']);
+  return {rows, arrows, path, traffic: list(Float64Array, ['from', 'to', 'way', 'count', 'bytes'], false)};
 }
 
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);

@@ -12,12 +12,14 @@ function addLegend(run) {
   data.categories.forEach((name, c) => data.lines.some(line => line.category === c) && add(colors[c], name));
   if (run.rows.some(row => row.stuck)) add(STUCK_COLOR, 'never returned');
   if (run.rows.some(row => row.epochs.length)) add(EPOCH_COLOR, 'epoch', true);
+  if (run.path.length) add(CRITICAL, 'critical path', true);
   data.arrowNames.forEach((name, kind) => run.arrows.kind.includes(kind) && add(arrowColors[kind], name + ' →', true));
 }
 
 unpack().then(run => {
   addLegend(run);
   const timeline = new Timeline(run), charts = [timeline, new Traffic(run.traffic), new Spent()];
+  if (data.flames) new Flames().paint();
   const paint = () => charts.forEach(chart => chart.paint());
   addEventListener('resize', paint);
   paint();

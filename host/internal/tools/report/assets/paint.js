@@ -3,7 +3,7 @@
 const MAX_ARROWS = 2500;
 const DETAILED_ROW = 10;  // pixels, from which a row has gaps, epochs and names
 const EPOCH_COLOR = '#7d899c', STUCK_COLOR = '#cf3a3a';
-const arrowColors = ['#1c2430', '#5b2aa8', '#0b7f6e', '#b0245c'];
+const arrowColors = [0, 1, 2, 3].map(kind => rootStyle.getPropertyValue('--arrow' + kind));
 const channels = colors.map(hex => [1, 3, 5].map(i => parseInt(hex.substr(i, 2), 16)));
 const FADED = [226, 230, 236];
 
@@ -83,7 +83,7 @@ function paintCalls(g, run, view) {
 
 function paintDetails(g, rank, top, view) {
   const {calls, epochs} = rank, height = view.row - 5;
-  box(g, '#fff', 0, top + height, view.width, 5);
+  box(g, CARD, 0, top + height, view.width, 5);
   for (let i = firstAfter(calls.end, view.t0); i < calls.length && calls.start[i] < view.t1; i++) {
     const from = Math.max(view.x(calls.start[i]), -1), width = Math.min(view.x(calls.end[i]), view.width) - from;
     if (width < 6) continue;
@@ -127,6 +127,20 @@ function paintArrows(g, arrows, view) {
   }
   g.globalAlpha = 1;
   return count;
+}
+
+// paintPath draws the critical path: along a row while it stays there, and across where a wait takes it to another.
+function paintPath(g, path, view) {
+  const middle = row => view.y(row + 0.5) - (view.row >= DETAILED_ROW ? 2.5 : 0);
+  const first = firstAfter(path.end, view.t0), last = Math.min(firstAfter(path.end, view.t1), path.length - 1);
+  if (first > last) return;
+  g.beginPath();
+  g.moveTo(view.x(path.start[first]), middle(path.row[Math.max(first - 1, 0)]));
+  // A long path is thinned out to a few points for each pixel.
+  const stride = Math.ceil((last - first + 1) / (4 * view.width));
+  for (let i = first; i <= last; i += stride) g.lineTo(view.x(path.end[i]), middle(path.row[i]));
+  Object.assign(g, {strokeStyle: CRITICAL, lineWidth: last - first > view.width / 4 ? 1 : 3, lineJoin: 'round'});
+  g.stroke();
 }
 
 function paintRows(g, run, view) {

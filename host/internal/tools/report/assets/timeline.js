@@ -58,6 +58,7 @@ class Timeline {
     g.clip();
     paintRows(g, this.run, this);
     const arrows = $('arrows').checked ? paintArrows(g, this.run.arrows, this) : 0;
+    if ($('critical').checked) paintPath(g, this.run.path, this);
     $('status').textContent = [
       `${duration(this.t1 - this.t0)} of ranks ${this.run.rows[Math.floor(this.r0)].rank} to ${this.run.rows[Math.ceil(this.r1 - 1e-9) - 1].rank}`,
       arrows > MAX_ARROWS ? `${plural(arrows, 'arrow')}: zoom in to see them` : arrows && plural(arrows, 'arrow'),
@@ -95,7 +96,7 @@ class Timeline {
     const {canvas} = this, actions = {
       'time-in': () => this.zoom(2, 1), 'time-out': () => this.zoom(0.5, 1),
       'ranks-in': () => this.zoom(1, 2), 'ranks-out': () => this.zoom(1, 0.5),
-      'reset': () => this.reset(), 'arrows': () => this.move(0, 0),
+      'reset': () => this.reset(), 'arrows': () => this.move(0, 0), 'critical': () => this.move(0, 0),
     }, keys = {
       '+': actions['time-in'], '=': actions['time-in'], '-': actions['time-out'], '0': actions.reset,
       'ArrowLeft': () => this.move(-0.2, 0), 'ArrowRight': () => this.move(0.2, 0),

@@ -1,4 +1,4 @@
-package exercise
+package tomlfile
 
 import (
 	"bytes"
@@ -30,7 +30,7 @@ func findLines(file []byte) (found lines, repeatedAt int) {
 		name := strings.Join(parts, ".")
 		switch expression.Kind {
 		case unstable.ArrayTable:
-			name = canonical(name)
+			name = Canonical(name)
 			entries[name]++
 			if _, known := found[name]; !known {
 				found[name] = line
@@ -38,10 +38,10 @@ func findLines(file []byte) (found lines, repeatedAt int) {
 			name = fmt.Sprintf("%s.%d", name, entries[name])
 			table = name + "."
 		case unstable.Table:
-			name = canonical(name)
+			name = Canonical(name)
 			table = name + "."
 		default:
-			name = table + canonical(name)
+			name = table + Canonical(name)
 		}
 		if _, repeated := found[name]; repeated {
 			return found, line
@@ -63,5 +63,5 @@ func (l lines) of(name string) int {
 	return l[name]
 }
 
-// canonical lets a key be written in any case, and with dashes as on the command line.
-func canonical(key string) string { return strings.ReplaceAll(strings.ToLower(key), "-", "_") }
+// Canonical lets a key be written in any case, and with dashes as on the command line.
+func Canonical(key string) string { return strings.ReplaceAll(strings.ToLower(key), "-", "_") }
