@@ -43,6 +43,10 @@ linters:
           files: ["**/host/internal/job/**", "**/host/internal/sched/**", "!$test"]
           deny:
             - { pkg: wrun/host/internal/, desc: every layer builds on these }
+        time-knows-no-mpi:
+          files: ["**/host/internal/simulate/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, wrun/host/internal/job, wrun/host/internal/sched]
         modules-are-only-bytes:
           files: ["**/host/internal/module/**", "!$test"]
           deny:

@@ -45,7 +45,7 @@ func TestPlacement(t *testing.T) {
 		{Cluster{Hosts: []Host{{"a", 1}}, MaxSlots: map[string]int{"a": 2}}, 3, "the job has 3 ranks, and the hosts' max_slots allow only 2"},
 		{Cluster{Hosts: []Host{{"-oProxyCommand=x", 0}}}, 1, `"-oProxyCommand=x" is not a host name`},
 		{Cluster{Hosts: []Host{{"a;b", 0}}}, 1, `"a;b" is not a host name`},
-		{Cluster{Nodes: MaxNodes + 1}, 1, "a job can have from 1 to 1024 nodes, not 1025"},
+		{Cluster{Nodes: MaxNodes + 1}, 1, "a job can have from 1 to 1024 nodes, or 1048576 simulated ones, not 1025"},
 	} {
 		if got := placed(test.cluster, test.ranks); got != test.want {
 			t.Errorf("%d ranks on %+v:\ngot  %s\nwant %s", test.ranks, test.cluster, got, test.want)

@@ -35,6 +35,7 @@ var mpiClusters = map[string]host.Cluster{
 type setting struct {
 	cluster      host.Cluster
 	seed         *uint64
+	machine      *host.Machine
 	ranks        int
 	check, trace bool
 	listCalls    bool
@@ -45,7 +46,8 @@ var settings = map[string]setting{
 	"two nodes":         {cluster: mpiClusters["two nodes"]},
 	"three interleaved": {cluster: mpiClusters["three interleaved"], listCalls: true},
 	"seed 1":            {seed: new(uint64(1))},
-	"seed 2":            {seed: new(uint64(2))},
+	"seed 2, two nodes": {seed: new(uint64(2)), cluster: mpiClusters["two nodes"]},
+	"simulated":         {machine: host.BuiltInMachine("ethernet"), cluster: mpiClusters["three interleaved"], trace: true},
 	"check":             {check: true},
 	"trace, two nodes":  {cluster: mpiClusters["two nodes"], trace: true},
 }
@@ -68,7 +70,8 @@ func inEverySetting(t *testing.T, source string, check func(t *testing.T, stdout
 			var stdout, stderr bytes.Buffer
 			job := host.Job{
 				Programs: []host.Program{{Name: source, Module: module, Ranks: cmp.Or(s.ranks, mpiRanks)}},
-				Cluster:  s.cluster, Seed: s.seed, Check: s.check, Trace: s.trace, ListCalls: s.listCalls,
+				Cluster:  s.cluster, Seed: s.seed, Machine: s.machine,
+				Check: s.check, Trace: s.trace, Profile: s.trace, ListCalls: s.listCalls,
 				CacheDir: cache, Stdout: &stdout, Stderr: &stderr,
 				Limits:           host.Limits{Timeout: 5 * time.Minute},
 				ShareAcrossHosts: wantsOneArray[filepath.Base(source)],

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,13 +54,17 @@ func (b browser) await(condition string) {
 
 // open shows a result's report, and waits until its scripts have drawn it or given up.
 func (b browser) open(result *host.Result, sources map[string][]byte) {
+	b.show(result.WriteReport, sources)
+	b.await(`!$('status').textContent.startsWith("Loading")`)
+}
+
+func (b browser) show(write func(io.Writer, map[string][]byte) error, sources map[string][]byte) {
 	var page bytes.Buffer
 	path := filepath.Join(b.TempDir(), "report.html")
-	if err := errors.Join(result.WriteReport(&page, sources), os.WriteFile(path, page.Bytes(), 0o600)); err != nil {
+	if err := errors.Join(write(&page, sources), os.WriteFile(path, page.Bytes(), 0o600)); err != nil {
 		b.Fatal(err)
 	}
 	do(b, chromedp.Navigate("file://"+path))
-	b.await(`!$('status').textContent.startsWith("Loading")`)
 }
 
 // expect evaluates an expression after the next frame, and looks for parts in its value.
@@ -125,6 +130,36 @@ func TestReport(t *testing.T) {
 		b.expect(`$('status').textContent`, "marked: traced.c:41")
 		b.open(result, nil)
 		b.expect(`$('findings').textContent`, "No source for traced.c:41, traced.c:43")
+	})
+
+	t.Run("critical path and flame graph", func(t *testing.T) {
+		b, j := browser{t, tab}, jobsOf(t, modelSource)(4, "pipeline 1")
+		j.Machine, j.Profile = host.BuiltInMachine("ethernet"), true
+		b.open(runTraced(t, j, host.OK), nil)
+		b.expect(`$('path').tBodies[0].rows[0].textContent + $('legend').textContent`, "computing in workmodel.c:20 from model.c:37", "critical path")
+		const isMarked = `$('timeline').getContext('2d').getImageData(0, 0, $('timeline').width, $('timeline').height).data.join().includes(',217,72,15,255,')`
+		b.expect(isMarked, "true")
+		do(b, chromedp.Click(chromedp.CSS("#critical")))
+		b.await("!" + isMarked)
+		const boxes = `[...$('flames').children].map(box => box.textContent + ' ' + Math.round(parseFloat(box.style.width) / 10)).join('|')`
+		b.expect(boxes, "all ranks 10|", "pipeline model.c:37 10|work model.c:20 10")
+		b.expect(`$('measure').value = 'waiting', $('measure').dispatchEvent(new Event('change'))`, "true")
+		do(b, chromedp.Click(chromedp.CSS(`#flames [title^="MPI_Recv"]`)))
+		b.expect(boxes, "hear model.c:24 10|MPI_Recv 10")
+	})
+
+	t.Run("scaling", func(t *testing.T) {
+		b := browser{t, tab}
+		study, err := host.Scale(t.Context(), jobsOf(t, modelSource)(1, "amdahl 240 <img/src=x>"), []int{1, 2, 4, 8}, nil)
+		text, readErr := os.ReadFile(modelSource)
+		if err != nil || readErr != nil {
+			t.Fatal(err, readErr)
+		}
+		b.show(study.WriteReport, map[string][]byte{"model.c": text})
+		b.expect(`[...document.querySelectorAll('#speed-up circle')].map(c => c.textContent)`, "1.00 at -n 1,1.67 at -n 2,2.50 at -n 4,3.33 at -n 8")
+		b.expect(`[...document.querySelectorAll('#speed-up circle')].map(c => c.getBoundingClientRect().y).every((y, i, all) => !i || y < all[i - 1])`, "true")
+		b.expect(`document.getElementById('limits').textContent`, "What limits 8 ranks is serial code.", "model.c:20 from model.c:29", "/* work */")
+		b.expect(`[document.images.length, document.getElementById('title').textContent]`, "0,program amdahl 240 <img/src=x>")
 	})
 
 	t.Run("a million events", func(t *testing.T) {

@@ -9,10 +9,15 @@ import (
 // and lets the others get further and further ahead. If one of them then does what it polls for, it goes on from there.
 
 // idleSteps is the most that a thread may compute between two polls and still count as waiting.
-const idleSteps = 2 * CallSteps
+// An empty loop takes about a hundred in C or Fortran, and up to two thousand in Go.
+const (
+	idleSteps     = CallSteps
+	idleStepsOfGo = 12 * CallSteps
+)
 
 // polling is what a clock knows of its thread's calls that have found nothing.
 type polling struct {
+	IsGo    bool
 	worked  uint64        // steps, since the last
 	misses  int64         // in a row
 	horizon time.Duration // how far the others may have got meanwhile
@@ -26,7 +31,7 @@ func (c *Clock) Progress() {
 // Miss follows a call that has found nothing. It is not to be patient if what the thread polls for may come without
 // a moment, as a plain store does.
 func (c *Clock) Miss(isPatient bool) {
-	if c.worked > idleSteps || !isPatient {
+	if !isPatient || c.worked > idleStepsOfGo || c.worked > idleSteps && !c.IsGo {
 		c.misses = 0
 	}
 	c.worked = 0

@@ -28,6 +28,7 @@ type pair struct{ origin, target job.Rank }
 // target is one rank's part of a window.
 type target struct {
 	written                     Moment
+	updated                     Moment // by the latest atomic operation, even one that only reads
 	writes                      uint64
 	pollers                     []*sched.Task
 	released, exclusiveReleased Moment
@@ -51,6 +52,7 @@ type Window struct {
 	underWay map[job.Rank]Completion // by target
 	fetched  Fetch                   // the latest
 	outcome  outcome                 // of the fetches since the last flush
+	follows  Moment                  // the atomic operations that the rank's own have come after
 }
 
 // Completion says when a one-sided operation is over at its origin, and when the origin knows that it is at its target.
@@ -148,7 +150,15 @@ func (w *Window) end(target job.Rank, atTarget bool) Moment {
 	return done.There
 }
 
-// Wrote says that one of the rank's operations, which it started at a moment, has just changed a target.
+// Updated says that one of the rank's atomic operations, which it started at a moment, has just taken effect.
+// Those on one target have an order, and the clocks must agree with it even where a seed has drawn the turns.
+func (w *Window) Updated(rank job.Rank, started Moment) {
+	t := w.target(rank)
+	w.follows = Later(w.follows, t.updated)
+	t.updated = Later(t.updated, started.Until(w.world.Now()))
+}
+
+// Wrote is Updated for any operation that has changed its target.
 func (w *Window) Wrote(rank job.Rank, started Moment) {
 	t := w.target(rank)
 	t.writes++
@@ -159,7 +169,7 @@ func (w *Window) Wrote(rank job.Rank, started Moment) {
 	t.pollers = t.pollers[:0]
 }
 
-// Fetched says that one of them has just read a target. One that is small, and leaves the target as it is, may be a poll.
+// Fetched says that an operation has just read a target. One that is small, and leaves the target as it is, may be a poll.
 func (w *Window) Fetched(f Fetch, mayBePoll bool) {
 	f.writes = w.target(f.Target).writes
 	last := w.fetched
@@ -175,10 +185,13 @@ func (w *Window) Fetched(f Fetch, mayBePoll bool) {
 	}
 }
 
-// Learn follows the completion of fetches. isPatient is as for Miss.
+// Learn follows the completion of operations. isPatient is as for Miss.
 func (w *Window) Learn(c *Clock, isPatient bool) {
 	outcome := w.outcome
 	w.outcome = nothingFetched
+	if outcome != nothingNew {
+		c.Reach(w.follows)
+	}
 	switch outcome {
 	case nothingFetched:
 	case nothingNew:

@@ -17,6 +17,7 @@ type World struct {
 	*sched.Seeded
 	machine    job.Machine
 	isModelled bool
+	free       job.Channel
 	placement  []job.NodeID
 
 	nodes   []node
@@ -61,8 +62,11 @@ func (w *World) StepTime(steps uint64) time.Duration {
 	return time.Duration(float64(steps) * float64(time.Second) / w.machine.Speed)
 }
 
-// Channel returns the one between two ranks.
+// Channel returns the one between two ranks. That from a rank to itself is free.
 func (w *World) Channel(from, to job.Rank) *job.Channel {
+	if from == to {
+		return &w.free
+	}
 	if w.placement[from] == w.placement[to] {
 		return &w.machine.Within
 	}

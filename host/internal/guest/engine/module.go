@@ -31,7 +31,7 @@ type Module struct {
 	compiled wazero.CompiledModule
 	debug    *debuginfo.Info
 	layout   abi.Layout
-	readsPWD bool
+	isGo     bool
 
 	hasThreads bool
 	segments   []rewrite.Segment // if it has
@@ -99,8 +99,7 @@ func Compile(binary []byte, opt Options) (_ *Module, err error) {
 		return nil, err
 	}
 	// Go's linker puts this section first.
-	isGo := bytes.Contains(binary[:min(len(binary), 32)], []byte("go:buildid"))
-	m.readsPWD = isGo || m.exports(flushExport)
+	m.isGo = bytes.Contains(binary[:min(len(binary), 32)], []byte("go:buildid"))
 	return m, nil
 }
 
@@ -204,7 +203,7 @@ func (m *Module) checkExports() error {
 func (m *Module) WantsRebuild() bool { return m.build == rewrite.PlainBuild && m.exports(flushExport) }
 
 // IgnoresPWD reports that the module was built without wrun's SDK or Go, which both start in $PWD.
-func (m *Module) IgnoresPWD() bool { return !m.readsPWD }
+func (m *Module) IgnoresPWD() bool { return !m.isGo && !m.exports(flushExport) }
 
 // Close frees the module's code. None of its guests may run again.
 func (m *Module) Close() {

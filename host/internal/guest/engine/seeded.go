@@ -11,6 +11,7 @@ import (
 // StartClock gives the first thread of a seeded rank its clock. Call it before any task runs.
 func (g *Guest) StartClock(t *sched.Task) {
 	g.clock = g.world.NewClock(t, g.process.Rank, 0, simulate.Moment{})
+	g.clock.IsGo = g.module.isGo
 }
 
 // Clock returns that of the current thread.

@@ -7,7 +7,8 @@ import (
 	"wrun/host/internal/module/wasm"
 )
 
-// place finds the place, in Go's sense, of the instruction at an offset. Only calls, loads and stores have one.
+// place finds the place, in Go's sense, of the instruction at an offset. Only that of a call is exact.
+// Go makes one loop of all those in a function, and its head has the function's first line.
 func (t *goTable) place(function int, offset uint32) (place int, known bool) {
 	var body wasm.Body
 	if t.module.Body(function, &body) != nil {
@@ -17,8 +18,7 @@ func (t *goTable) place(function int, offset uint32) (place int, known bool) {
 	if at < 0 {
 		return 0, false
 	}
-	op := body.Code[at].Op
-	if _, isAccess := op.Access(); isAccess || op == wasm.MemoryCopy || op == wasm.MemoryFill {
+	if !isCall(body.Code[at]) {
 		return t.accessPlace(function, body.Code, at), true
 	}
 	return callPlace(function, body.Code[:at+1])

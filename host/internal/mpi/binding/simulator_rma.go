@@ -7,6 +7,7 @@ import (
 	"wrun/host/internal/sched"
 	"wrun/host/internal/simulate"
 	"wrun/host/internal/tools/events"
+	"wrun/host/internal/transport/wire"
 )
 
 // Besides timing them, the simulator holds one-sided operations back for as long as the standard allows.
@@ -43,6 +44,9 @@ func (s *simulator) accessing(w *win, a *rma.Access) (ending, bool) {
 	ordering, _ := w.info.Get("accumulate_ordering")
 	op := s.delay.Add(w.Handle, a, ordering != "none")
 	op.Applied = func(hasChanged bool, word uint64) {
+		if op.Action >= wire.Accumulate {
+			w.times.Updated(target, started)
+		}
 		if fetches > 0 {
 			w.times.Fetched(simulate.Fetch{Target: target, Address: op.There.Addr, Value: word}, !hasChanged && fetches <= rma.WordBytes)
 		}

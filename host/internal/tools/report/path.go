@@ -29,7 +29,7 @@ func newCriticalPath(lines []*profile.Line, source *sources) *criticalPath {
 	if length == 0 {
 		return nil
 	}
-	const leastShare = 0.0005
+	const leastShare = 0.005
 	path := new(criticalPath)
 	for _, l := range lines {
 		shown := pathLine{Line: l, Source: source.line(l.Place), Share: float64(l.OnPath) / float64(length)}
