@@ -9,11 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
-	"wrun/grade/exercise"
 	"wrun/grade/internal/worker"
 	"wrun/grade/submission"
 	"wrun/internal/confine"
@@ -40,11 +41,12 @@ type compiler struct {
 	// toolchain is the folder of a copy that stands in for the installed C and C++ toolchain, if there is one.
 	toolchain string
 
-	prepared sync.Once
-	broken   error
+	preparing  sync.Mutex
+	isPrepared bool
+	wasSoundAt atomic.Int64 // when it last took a program, in Unix seconds
 }
 
-func newBuilder(o Options, e *exercise.Exercise) (*builder, error) {
+func newBuilder(o Options, private []string) (*builder, error) {
 	cacheDir, err := filepath.Abs(filepath.Join(o.CacheDir, "sdk"))
 	if err != nil {
 		return nil, err
@@ -52,10 +54,9 @@ func newBuilder(o Options, e *exercise.Exercise) (*builder, error) {
 	b := &builder{
 		workers:  worker.Launcher{Executable: o.Executable},
 		settings: worker.Build{Time: o.BuildTime, CacheDir: cacheDir, Confine: !o.Unconfined},
-		private:  []string{e.Dir, o.CacheDir, os.TempDir()}, compilers: map[submission.Language]*compiler{},
+		private:  slices.Concat(private, []string{o.CacheDir, os.TempDir()}), compilers: map[submission.Language]*compiler{},
 	}
 	b.cacheDir = filepath.Dir(cacheDir)
-	b.settings.Exact = slices.ContainsFunc(e.Cases, func(c *exercise.Case) bool { return c.Check })
 	if o.BuildUser != "" {
 		who, err := user.Lookup(o.BuildUser)
 		if err != nil {
@@ -92,6 +93,9 @@ func (b *builder) compilerFor(ctx context.Context, language submission.Language,
 		return nil, fmt.Errorf("the compiler cannot be confined: %w; --no-confine lets submissions read your files", err)
 	}
 	for _, private := range slices.Concat(b.private, []string{origin}) {
+		if private == "" {
+			continue
+		}
 		for _, readable := range slices.Concat(c.Folders, worker.SystemLibraries) {
 			if isWithin(private, readable) {
 				return nil, fmt.Errorf("%s lies in %s, which the compiler must be able to read: move it", private, readable)
@@ -131,28 +135,61 @@ var samples = map[submission.Language]struct{ name, text string }{
 	submission.Go:      {"main.go", "package main\nimport _ \"wrun/guest-sdk/go/mpi\"\nfunc main() {}\n"},
 }
 
-// build returns the module, or why the program was refused. A refusal stands only if the same compiler,
-// under the same walls, takes a sound program.
-func (c *compiler) build(ctx context.Context, p *submission.Program) (module []byte, refused string, err error) {
+// build compiles a program, or else its fallback, and returns the one that it has. exact builds for the checker.
+func (b *builder) build(ctx context.Context, p *submission.Program, exact bool) (*submission.Program, worker.Built, error) {
+	c, err := b.compilerFor(ctx, p.Language, "")
+	if err != nil {
+		return p, worker.Built{}, err
+	}
+	built, err := c.build(ctx, p, exact)
+	if err != nil || built.Module != nil || p.Fallback == nil {
+		return p, built, err
+	}
+	if other, otherBuilt, err := b.build(ctx, p.Fallback, exact); err == nil && otherBuilt.Module != nil {
+		return other, otherBuilt, nil
+	}
+	return p, built, ctx.Err()
+}
+
+// build lets a refusal stand only if the same compiler, under the same walls, takes a sound program.
+func (c *compiler) build(ctx context.Context, p *submission.Program, exact bool) (worker.Built, error) {
 	if c.language == submission.Wasm {
-		return p.Files[p.Sources[0]], "", nil
+		return worker.Built{Module: append([]byte{}, p.Files[p.Sources[0]]...)}, nil
 	}
 	b := c.builder.settings
 	b.Readable = c.Folders
 	b.Toolchain = c.toolchain
 	b.Program = p
-	c.prepared.Do(func() {
-		// This fills the cache, which a confined compiler can only read.
-		c.broken = c.trySample(ctx, worker.Build{CacheDir: b.CacheDir, Toolchain: b.Toolchain})
-	})
-	if c.broken != nil {
-		return nil, "", c.broken
+	b.Exact = exact
+	if err := c.prepare(ctx); err != nil {
+		return worker.Built{}, err
 	}
-	module, refused, err = c.builder.workers.Build(ctx, b)
-	if refused != "" {
+	built, err := c.builder.workers.Build(ctx, b)
+	if built.Module != nil {
+		c.wasSoundAt.Store(time.Now().Unix())
+	} else if err == nil && !c.isAboutSource(built.Said, p) {
 		err = c.trySample(ctx, b)
 	}
-	return module, refused, err
+	return built, err
+}
+
+// isAboutSource reports whether a refusal needs no second look: the compiler has just worked, and now names a line of the program.
+func (c *compiler) isAboutSource(said string, p *submission.Program) bool {
+	const trustedFor = 5 // seconds
+	return time.Now().Unix()-c.wasSoundAt.Load() <= trustedFor &&
+		slices.ContainsFunc(p.Sources, func(source string) bool { return strings.HasPrefix(said, source+":") })
+}
+
+// prepare fills the cache, which a confined compiler can only read.
+func (c *compiler) prepare(ctx context.Context) error {
+	c.preparing.Lock()
+	defer c.preparing.Unlock()
+	if c.isPrepared {
+		return nil
+	}
+	err := c.trySample(ctx, worker.Build{CacheDir: c.builder.settings.CacheDir, Toolchain: c.toolchain})
+	c.isPrepared = err == nil
+	return err
 }
 
 func (c *compiler) trySample(ctx context.Context, b worker.Build) error {
@@ -161,9 +198,9 @@ func (c *compiler) trySample(ctx context.Context, b worker.Build) error {
 	b.Program = &submission.Program{
 		Language: c.language, Files: submission.Files{sample.name: []byte(sample.text)}, Sources: []string{sample.name},
 	}
-	_, refused, err := c.builder.workers.Build(ctx, b)
-	if refused != "" {
-		return fmt.Errorf("the %s compiler refuses even a sound program:\n%s", c.language, refused)
+	built, err := c.builder.workers.Build(ctx, b)
+	if err == nil && built.Module == nil {
+		return fmt.Errorf("the %s compiler refuses even a sound program:\n%s", c.language, built.Said)
 	}
 	return err
 }

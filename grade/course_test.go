@@ -16,7 +16,7 @@ var expectation = regexp.MustCompile(`Verdict: ([a-z-]+), with "(.+)"`)
 
 func TestCourse(t *testing.T) {
 	files, _ := filepath.Glob("../examples/exercises/*/exercise.toml")
-	if len(files) < 8 {
+	if len(files) < 13 {
 		t.Fatalf("the course has %d exercises", len(files))
 	}
 	for _, file := range files {
@@ -49,7 +49,7 @@ func checkWrongAnswer(t *testing.T, path string, r *grade.Result) {
 	}
 	r = r.ForStudent()
 	first := slices.IndexFunc(r.Cases, func(c grade.CaseResult) bool { return c.Verdict != grade.OK })
-	if earned, most := r.Score(); earned >= most || string(r.Verdict) != want[1] || !strings.Contains(r.Cases[first].Feedback, want[2]) {
+	if earned, most := r.Score(); earned >= most || string(r.Verdict) != want[1] || !strings.Contains(r.Cases[first].Feedback.Text(), want[2]) {
 		t.Errorf("%s: want %s, got %+v", path, want[0], r)
 	}
 }

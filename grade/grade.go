@@ -46,23 +46,25 @@ type Options struct {
 	Unconfined bool
 	// BuildUser names a user to run compilers as, which stands in for Landlock where there is none.
 	BuildUser string
+	// Timelines gives each case that fails the report of its run.
+	Timelines bool
 	// Finished, if set, is called for each submission once it has a result, by one goroutine at a time.
 	Finished func(*Result)
 }
 
-// grader grades submissions to one exercise.
-type grader struct {
-	Options
-	exercise *exercise.Exercise
+// Grader builds, runs and grades programs. Its methods may be called from several goroutines.
+type Grader struct {
+	options  Options
 	workers  worker.Launcher
 	builder  *builder
 	store    *store
+	checkers checkers
 }
 
 // Batch returns a result for each submission, in order. If ctx ends, those that were not finished are NotGraded,
 // and the same call later does only them.
 func Batch(ctx context.Context, e *exercise.Exercise, submissions []*submission.Submission, o Options) ([]*Result, error) {
-	g, err := newGrader(e, o)
+	g, err := New(o, e.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -72,17 +74,7 @@ func Batch(ctx context.Context, e *exercise.Exercise, submissions []*submission.
 	group.SetLimit(cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)))
 	for i, s := range submissions {
 		group.Go(func() error {
-			r, err := g.grade(ctx, s)
-			if ctx.Err() != nil && err != nil {
-				err = errors.New("interrupted")
-			}
-			if err != nil {
-				const lines = 10
-				r = &Result{Verdict: NotGraded, Message: plain.Excerpt(err.Error(), lines)}
-			}
-			r.Name = s.Name
-			r.ID = s.ID
-			r.Origin = s.Origin
+			r := g.Grade(ctx, e, s)
 			results[i] = r
 			if o.Finished != nil && ctx.Err() == nil {
 				reporting.Lock()
@@ -95,7 +87,8 @@ func Batch(ctx context.Context, e *exercise.Exercise, submissions []*submission.
 	return results, group.Wait()
 }
 
-func newGrader(e *exercise.Exercise, o Options) (g *grader, err error) {
+// New returns a grader that keeps compilers from some private folders, besides its own.
+func New(o Options, private ...string) (g *Grader, err error) {
 	if o.Executable == "" {
 		if o.Executable, err = os.Executable(); err != nil {
 			return nil, fmt.Errorf("find wrun's own path: %w", err)
@@ -108,22 +101,37 @@ func newGrader(e *exercise.Exercise, o Options) (g *grader, err error) {
 		o.CacheDir = filepath.Join(o.CacheDir, "grade")
 	}
 	o.BuildTime = cmp.Or(o.BuildTime, 30*time.Second)
-	g = &grader{Options: o, exercise: e, workers: worker.Launcher{Executable: o.Executable}}
-	if g.store, err = openStore(o, e); err != nil {
+	g = &Grader{options: o, workers: worker.Launcher{Executable: o.Executable}}
+	if g.store, err = openStore(o); err != nil {
 		return nil, err
 	}
-	g.builder, err = newBuilder(o, e)
+	g.builder, err = newBuilder(o, private)
 	return g, err
 }
 
-// grade returns an error only for a fault that is not known to be the submission's.
-func (g *grader) grade(ctx context.Context, s *submission.Submission) (*Result, error) {
+// Grade returns a submission's result. That is NotGraded after a fault that is not known to be the submission's.
+func (g *Grader) Grade(ctx context.Context, e *exercise.Exercise, s *submission.Submission) *Result {
+	r, err := g.grade(ctx, e, s)
+	if ctx.Err() != nil && err != nil {
+		err = errors.New("interrupted")
+	}
+	if err != nil {
+		const lines = 10
+		r = &Result{Verdict: NotGraded, Message: plain.Excerpt(err.Error(), lines)}
+	}
+	r.Name = s.Name
+	r.ID = s.ID
+	r.Origin = s.Origin
+	return r
+}
+
+func (g *Grader) grade(ctx context.Context, e *exercise.Exercise, s *submission.Submission) (*Result, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	program, err := s.Program(g.exercise.Provided, g.exercise.Languages)
+	program, err := s.Program(e.Rules)
 	if rejection, ok := errors.AsType[submission.Rejection](err); ok {
-		return g.unrun(Unreadable, "the submission cannot be used: "+rejection.Error()), nil
+		return unrun(e, Unreadable, "the submission cannot be used: "+rejection.Error()), nil
 	}
 	if err != nil {
 		return nil, err
@@ -132,13 +140,13 @@ func (g *grader) grade(ctx context.Context, s *submission.Submission) (*Result, 
 	if err != nil {
 		return nil, err
 	}
-	key := g.store.key(program, compiler.Identity)
-	if r := g.store.load(key); r != nil && !g.Fresh {
+	key := g.store.key(e, program, compiler.Identity)
+	if r := g.store.load(key); r != nil && !g.options.Fresh {
 		return r, nil
 	}
-	r, err := g.buildAndRun(ctx, program, compiler)
+	r, err := g.buildAndRun(ctx, e, program)
 	if err != nil && ctx.Err() == nil {
-		r, err = g.buildAndRun(ctx, program, compiler) // a shortage of memory, say, may have passed
+		r, err = g.buildAndRun(ctx, e, program) // a shortage of memory, say, may have passed
 	}
 	if err != nil {
 		return nil, err
@@ -146,46 +154,53 @@ func (g *grader) grade(ctx context.Context, s *submission.Submission) (*Result, 
 	return r, g.store.save(key, r)
 }
 
-func (g *grader) buildAndRun(ctx context.Context, program *submission.Program, compiler *compiler) (*Result, error) {
-	module, refused, err := compiler.build(ctx, program)
+// The most lines that a result has of what a compiler said.
+const (
+	errorLines   = 30
+	warningLines = 24
+)
+
+func (g *Grader) buildAndRun(ctx context.Context, e *exercise.Exercise, program *submission.Program) (*Result, error) {
+	program, built, err := g.builder.build(ctx, program, e.IsChecked())
 	if err != nil {
 		return nil, err
 	}
-	if refused != "" {
-		return g.unrun(Build, refused), nil
+	if built.Module == nil {
+		return unrun(e, Build, built.Said), nil
 	}
 	cacheDir, err := worker.TempDir()
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(cacheDir)
-	t := &trial{grader: g, program: program, module: module, cacheDir: cacheDir}
+	t := &trial{Grader: g, exercise: e, program: program, module: built.Module, cacheDir: cacheDir}
 	r := new(Result)
-	for _, c := range g.exercise.Cases {
+	for _, c := range e.Cases {
 		o, err := t.judge(ctx, c)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.Name, err)
 		}
 		if o.verdict == Build {
-			return g.unrun(Build, o.feedback), nil
+			return unrun(e, Build, o.Message), nil
 		}
 		r.Cases = append(r.Cases, newCaseResult(c, o))
 	}
 	r.conclude()
+	if r.Verdict != OK {
+		r.Warnings = plain.Excerpt(built.Said, warningLines)
+	}
 	return r, nil
 }
 
 // unrun is the result of a submission that no case could be run on.
-func (g *grader) unrun(verdict Verdict, why string) *Result {
-	const lines = 30
-	r := &Result{Verdict: verdict, Message: plain.Excerpt(why, lines)}
-	for _, c := range g.exercise.Cases {
+func unrun(e *exercise.Exercise, verdict Verdict, why string) *Result {
+	r := &Result{Verdict: verdict, Message: plain.Excerpt(why, errorLines)}
+	for _, c := range e.Cases {
 		r.Cases = append(r.Cases, newCaseResult(c, outcome{verdict: verdict}))
 	}
 	return r
 }
 
 func newCaseResult(c *exercise.Case, o outcome) CaseResult {
-	const lines = 80
-	return CaseResult{plain.Line(c.Name), c.Hidden, c.Points, o.verdict, plain.Excerpt(o.feedback, lines)}
+	return CaseResult{Name: plain.Line(c.Name), Hidden: c.Hidden, Points: c.Points, Part: o.part, Verdict: o.verdict, Feedback: o.safe()}
 }

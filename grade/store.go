@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"wrun/grade/exercise"
 	"wrun/grade/submission"
@@ -16,15 +17,19 @@ import (
 // store keeps finished results by all that they depend on, which is how an interrupted batch resumes.
 type store struct {
 	cache.Store
-	batch cache.Key // the digest of the exercise and of wrun
+	setting cache.Key // the digest of wrun and of its options
+
+	mu       sync.Mutex
+	exercise *exercise.Exercise // the latest
+	digest   cache.Key          // of that, whose files may be large
 }
 
-func openStore(o Options, e *exercise.Exercise) (*store, error) {
+func openStore(o Options) (*store, error) {
 	self, err := os.Stat(o.Executable)
 	if err != nil {
 		return nil, err
 	}
-	s := &store{cache.Store{Dir: filepath.Join(o.CacheDir, "results")}, digest(e, self.Size(), self.ModTime(), o.Unconfined, o.BuildTime)}
+	s := &store{Store: cache.Store{Dir: filepath.Join(o.CacheDir, "results")}, setting: digest(self.Size(), self.ModTime(), o.Unconfined, o.BuildTime, o.Timelines)}
 	// Results hold what hidden cases printed.
 	if err := cmp.Or(os.MkdirAll(o.CacheDir, 0o755), os.MkdirAll(s.Dir, 0o700)); err != nil {
 		return nil, fmt.Errorf("no folder to keep results in (XDG_CACHE_HOME names another): %w", err)
@@ -38,8 +43,14 @@ func digest(values ...any) cache.Key {
 	return cache.Key(sum.Sum(nil))
 }
 
-func (s *store) key(p *submission.Program, compiler string) cache.Key {
-	return digest(s.batch, p, compiler)
+func (s *store) key(e *exercise.Exercise, p *submission.Program, compiler string) cache.Key {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if e != s.exercise {
+		s.exercise = e
+		s.digest = digest(e)
+	}
+	return digest(s.setting, s.digest, p, compiler)
 }
 
 // load returns nil unless a result is there.

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"wrun/abi"
 	"wrun/grade/exercise"
+	"wrun/grade/internal/compare"
 	"wrun/grade/internal/worker"
 	"wrun/grade/submission"
 	"wrun/host"
@@ -20,7 +22,8 @@ const programName = "program.wasm"
 
 // trial runs one submission's module.
 type trial struct {
-	*grader
+	*Grader
+	exercise *exercise.Exercise
 	program  *submission.Program
 	module   []byte
 	cacheDir string
@@ -28,132 +31,160 @@ type trial struct {
 
 // outcome is a verdict and its explanation.
 type outcome struct {
-	verdict  Verdict
-	feedback string
+	verdict Verdict
+	part    float64 // of the points, if a checker has given some but not all
+	Feedback
 }
 
-// judge runs a case until it has passed, or has failed once.
+func failure(verdict Verdict, format string, args ...any) outcome {
+	return outcome{verdict: verdict, Feedback: Feedback{Message: fmt.Sprintf(format, args...)}}
+}
+
+// judge runs a case under each of its seeds, and then for its speed-up. The worst run counts.
 func (t *trial) judge(ctx context.Context, c *exercise.Case) (outcome, error) {
 	r := worker.Run{
 		Program: host.Program{Name: programName, Module: t.module, Args: c.Args, Ranks: c.Ranks},
-		Input:   c.Input, Limits: c.Limits, Check: c.Check, Confine: !t.Unconfined, CacheDir: t.cacheDir,
+		Nodes:   c.Nodes, ShareAcrossHosts: c.ShareAcrossHosts, Check: c.Check, Input: c.Input, Limits: c.Limits,
+		Confine: !t.options.Unconfined, CacheDir: t.cacheDir,
 	}
-	if c.Nodes > 1 {
-		// Only one node is repeatable. On several, a rank that polls takes more steps the busier the machine is,
-		// so a runaway is looked for on one, and steps are then left unlimited.
-		r.Seed = 1
-		if _, o, err := t.run(ctx, r); err != nil || o.verdict == Build || o.verdict == Verdict(host.Steps) {
-			return t.explain(c, r, o), err
+	worst, worstRun := outcome{verdict: OK}, r
+	for seed := 1; seed <= c.Seeds && (worst.verdict == OK || worst.part > 0); seed++ {
+		r.Seed = uint64(seed)
+		_, o, err := t.runAndInspect(ctx, c, r)
+		if err != nil {
+			return o, err
 		}
-		r.Nodes = c.Nodes
-		r.ShareAcrossHosts = c.ShareAcrossHosts
-		r.Seed = 0
-		r.Limits.Steps = 0
-	}
-	var busiest host.RankResult
-	for seed := range uint64(c.Seeds) {
-		if c.Nodes == 1 {
-			r.Seed = seed + 1
-		}
-		ran, o, err := t.run(ctx, r)
-		if err == nil && o.verdict == OK {
-			o = inspect(c, ran)
-		}
-		if err != nil || o.verdict != OK {
-			return t.explain(c, r, o), err
-		}
-		for _, rank := range ran.Result.Ranks {
-			if rank.Steps > busiest.Steps {
-				busiest = rank
-			}
+		if worst.verdict == OK || o.verdict != OK && o.part < worst.part {
+			worst = o
+			worstRun = r
 		}
 	}
-	if c.Speedup == 0 {
-		return outcome{verdict: OK}, nil
+	if (worst.verdict == OK || worst.part > 0) && (c.Speedup > 0 || c.Machine != nil) {
+		timed, timedRun, err := t.judgeTime(ctx, c, r)
+		if err != nil {
+			return timed, err
+		}
+		if timed.verdict != OK && timed.part == 0 || worst.verdict == OK {
+			worst = timed
+			worstRun = timedRun
+		}
 	}
-	alone := r
-	alone.Program.Ranks = 1
-	alone.Seed = 1
-	ran, o, err := t.run(ctx, alone)
-	if err != nil || o.verdict != OK {
-		o.feedback = "the speed-up is measured against one rank, and that run failed\n" + o.feedback
-		return t.explain(c, alone, o), err
-	}
-	return t.explain(c, r, judgeSpeedup(c, ran.Result.Ranks[0].Steps, busiest)), nil
+	return t.explain(ctx, c, worstRun, worst)
 }
 
-// run runs one job, and judges how it ended.
+// runAndInspect runs a job of a case, and judges all but its time.
+func (t *trial) runAndInspect(ctx context.Context, c *exercise.Case, r worker.Run) (ran *worker.Ran, o outcome, err error) {
+	err = t.runInFolder(ctx, c, r, func(f *folder, result *worker.Ran, ending outcome) (err error) {
+		ran = result
+		o = ending
+		if o.verdict == OK {
+			o, err = t.inspect(ctx, c, ran, f)
+		}
+		if o.verdict != OK && o.verdict != Calls && ran != nil {
+			o.Stderr = ran.Stderr
+		}
+		return err
+	})
+	return ran, o, err
+}
+
+// runInFolder runs a job in a new folder with the case's files, and calls then while that is still there.
 //
 // Time is only a backstop for what steps do not count. A timeout is the program's if it had the processor
 // for that long. If the clock ran out first, the machine was busy or asleep, and the job gets longer.
-// Only on several nodes can a rank sleep its time away, since a seeded clock skips ahead.
-func (t *trial) run(ctx context.Context, r worker.Run) (*worker.Ran, outcome, error) {
+func (t *trial) runInFolder(ctx context.Context, c *exercise.Case, r worker.Run, then func(*folder, *worker.Ran, outcome) error) error {
 	const growth, tries = 4, 3
 	r.Processor = r.Limits.Timeout
-	for try := range tries {
+	for range tries {
 		r.Limits.Timeout *= growth
+		f, err := newFolder(givenFiles(t.exercise, c))
+		if err != nil {
+			return err
+		}
+		defer f.remove()
+		r.Dir = f.left()
 		reply, err := t.workers.Run(ctx, r)
 		if err != nil {
-			return nil, outcome{}, err
+			return err
 		}
 		if reply.Refused != "" {
-			return nil, outcome{Build, "wrun cannot run the module: " + reply.Refused}, nil
+			return then(f, nil, failure(Build, "wrun cannot run the module: %s", reply.Refused))
 		}
 		switch result := reply.Ran.Result; {
-		case result.MachineShort || result.Verdict == host.NodeLost || result.Verdict == host.Interrupted:
-			return nil, outcome{}, errors.New(result.Message)
-		case result.Verdict == host.OK:
-			return reply.Ran, outcome{verdict: OK}, nil
-		case result.Verdict != host.Timeout || reply.Spent >= r.Processor || try > 0 && r.Nodes > 1 && isAsleep(result):
-			const lines = 24
-			message := strings.ReplaceAll(result.Message, "\nwrun: ", "\n")
-			return nil, outcome{Verdict(result.Verdict), plain.Excerpt(message, lines) + stderrOf(reply.Ran)}, nil
+		case result.MachineShort || result.Verdict == host.Interrupted:
+			return errors.New(result.Message)
+		case result.Verdict != host.Timeout || reply.Spent >= r.Processor:
+			return then(f, reply.Ran, t.ending(result))
 		}
 	}
-	return nil, outcome{}, errors.New("the job ran out of time again and again, but hardly used the processor: the machine may be too busy")
+	return errors.New("the job ran out of time again and again, but hardly used the processor: the machine may be too busy")
 }
 
-// isAsleep reports whether a job was stopped while a rank slept, and none computed.
-func isAsleep(result *host.Result) bool {
-	return slices.ContainsFunc(result.Ranks, func(r host.RankResult) bool { return r.Call == "sleep" }) &&
-		!slices.ContainsFunc(result.Ranks, func(r host.RankResult) bool { return r.Outcome == host.Stopped && r.Call == "" })
+// ending judges how a job has ended.
+func (t *trial) ending(result *host.Result) outcome {
+	if result.Verdict == host.OK {
+		return outcome{verdict: OK}
+	}
+	const lines = 24
+	o := failure(Verdict(result.Verdict), "%s", plain.Excerpt(strings.ReplaceAll(result.Message, "\nwrun: ", "\n"), lines))
+	for _, f := range result.Findings {
+		if !f.IsNote() {
+			o.Findings = append(o.Findings, t.quote(f.Kind, f.Message, f.Places...))
+		}
+	}
+	return o
 }
 
-// inspect judges the calls and the output of a job that ended well.
-func inspect(c *exercise.Case, ran *worker.Ran) outcome {
+// inspect judges the calls, the output and the files of a job that ended well.
+func (t *trial) inspect(ctx context.Context, c *exercise.Case, ran *worker.Ran, f *folder) (outcome, error) {
+	if o := t.inspectCalls(c, ran.Result); o.verdict != OK {
+		return o, nil
+	}
+	if c.Checker != nil {
+		return t.askChecker(ctx, c, ran, f)
+	}
+	if difference := c.Match.Compare(c.Expected, ran.Stdout); c.HasExpected && difference != nil {
+		return wrongOutput(c, "", difference), nil
+	}
+	return f.compare(c), nil
+}
+
+func wrongOutput(c *exercise.Case, where string, difference *compare.Difference) outcome {
+	o := failure(WrongOutput, "%s%s", where, difference.Message)
+	if c.Match.Tolerance > 0 {
+		o.Message += fmt.Sprintf("\ndecimal numbers may be off by %g", c.Match.Tolerance)
+	}
+	o.Diff = difference.Diff
+	return o
+}
+
+func (t *trial) inspectCalls(c *exercise.Case, result *host.Result) outcome {
 	made := map[string]bool{}
-	for _, rank := range ran.Result.Ranks {
+	for _, rank := range result.Ranks {
 		for _, name := range slices.Sorted(maps.Keys(rank.Calls)) {
 			if !made[name] && c.Calls.Forbids(name) {
-				return outcome{Calls, fmt.Sprintf("rank %d at %s calls %s, which this case forbids", rank.Rank, rank.Calls[name], name)}
+				o := failure(Calls, "rank %d at %s %s, which this case forbids", rank.Rank, rank.Calls[name], useOf(name))
+				o.Findings = []Finding{t.quote(string(Calls), o.Message, rank.Calls[name])}
+				return o
 			}
 			made[name] = true
 		}
 	}
 	for _, set := range c.Calls.Require {
 		if !slices.ContainsFunc(set.Names, func(name string) bool { return made[name] }) {
-			return outcome{Calls, fmt.Sprintf("no rank called %s, which this case requires", set.Text)}
+			return failure(Calls, "no rank called %s, which this case requires", set.Text)
 		}
-	}
-	if difference := c.Match.Difference(c.Expected, ran.Stdout); difference != "" {
-		if c.Match.Tolerance > 0 {
-			difference += fmt.Sprintf("\ndecimal numbers may be off by %g", c.Match.Tolerance)
-		}
-		return outcome{WrongOutput, difference + stderrOf(ran)}
 	}
 	return outcome{verdict: OK}
 }
 
-func judgeSpeedup(c *exercise.Case, alone uint64, busiest host.RankResult) outcome {
-	credited := min(alone, c.SerialSteps)
-	speedup := float64(credited) / float64(max(busiest.Steps, 1))
-	o := outcome{OK, fmt.Sprintf("a speed-up of %.2f, where %g is needed\n  one rank alone takes %d steps", speedup, c.Speedup, alone)}
-	if credited < alone {
-		o.feedback += fmt.Sprintf(", of which %d count", credited)
+// useOf gives a wildcard's value too, since a rank or a tag may have come to that by a slip in the arithmetic.
+func useOf(name string) string {
+	switch name {
+	case "MPI_ANY_SOURCE":
+		return fmt.Sprintf("gives the source %d, the wildcard %s", abi.AnySource, name)
+	case "MPI_ANY_TAG":
+		return fmt.Sprintf("gives the tag %d, the wildcard %s", abi.AnyTag, name)
 	}
-	o.feedback += fmt.Sprintf("\n  of %d ranks the busiest, rank %d, takes %d", c.Ranks, busiest.Rank, busiest.Steps)
-	if speedup < c.Speedup {
-		o.verdict = Speedup
-	}
-	return o
+	return "calls " + name
 }

@@ -51,7 +51,7 @@ func conclude(spec *job.Spec, reports []job.Report, failure *job.Failure, cause 
 		result.SimulatedSeconds = max(result.SimulatedSeconds, r.Time.Seconds())
 		result.Ranks = append(result.Ranks, RankResult{
 			Rank: int(r.Rank), Node: int(spec.Placement[r.Rank]), Outcome: Verdict(r.Outcome), Code: r.Code,
-			Place: r.Place, Call: r.Call, Steps: r.Steps, PeakMemory: r.PeakMemory, Calls: r.Calls,
+			Place: r.Place, Call: r.Call, Steps: r.Steps, ComputeSeconds: r.Computed.Seconds(), PeakMemory: r.PeakMemory, Calls: r.Calls,
 		})
 	}
 	return result, nil

@@ -72,9 +72,12 @@ type RankResult struct {
 	// Call is the call that it was in. It is empty if the rank was computing.
 	Call  string `json:"call,omitempty"`
 	Steps uint64 `json:"steps"`
+	// ComputeSeconds is the simulated time for which the threads of a seeded rank computed, added up.
+	ComputeSeconds float64 `json:"compute_seconds,omitempty"`
 	// PeakMemory is in bytes, counted as for Limits.Memory.
 	PeakMemory uint64 `json:"peak_memory"`
 	// Calls holds each MPI call that the rank made, and the place at which it first did. See Job.ListCalls.
+	// MPI_ANY_SOURCE and MPI_ANY_TAG count as calls.
 	Calls map[string]string `json:"calls,omitempty"`
 }
 

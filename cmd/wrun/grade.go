@@ -75,6 +75,7 @@ func (o *gradeOptions) batch(ctx context.Context, e *exercise.Exercise, all []*s
 			bar.Set(done, len(all))
 		}
 	}
+	o.Timelines = o.html != ""
 	return grade.Batch(ctx, e, all, o.Options)
 }
 
@@ -137,7 +138,21 @@ func (o *gradeOptions) save(e *exercise.Exercise, results []*grade.Result) error
 	}
 	if o.html != "" {
 		for i, name := range report.PageNames(results) {
-			errs = append(errs, createFile(filepath.Join(o.html, name), func(w io.Writer) error { return report.Page(w, e.Title, results[i]) }))
+			errs = append(errs, o.savePage(name, e.Title, results[i].ForStudent()))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// savePage writes a student's page, and beside it the timeline of each case that failed.
+func (o *gradeOptions) savePage(name, title string, r *grade.Result) error {
+	timeline := func(index int) string {
+		return fmt.Sprintf("%s.case-%d.html", strings.TrimSuffix(name, ".html"), index+1)
+	}
+	errs := []error{createFile(filepath.Join(o.html, name), func(w io.Writer) error { return report.Page(w, title, r, timeline) })}
+	for i, c := range r.Cases {
+		if c.Feedback.Timeline != nil {
+			errs = append(errs, os.WriteFile(filepath.Join(o.html, timeline(i)), c.Feedback.Timeline, 0o644))
 		}
 	}
 	return errors.Join(errs...)

@@ -37,6 +37,9 @@ var chapters = map[string]string{
 	"files":          "Files",
 }
 
+// Wildcards are what a rule can name besides calls.
+var Wildcards = []string{"MPI_ANY_SOURCE", "MPI_ANY_TAG"}
+
 var allCalls = sync.OnceValue(abi.Calls)
 
 // parseCallSet reads names, patterns with * and chapters, joined by |. A name stands for its large-count form too.
@@ -51,9 +54,14 @@ func parseCallSet(text string) (CallSet, error) {
 				set.Names = append(set.Names, "MPI_"+c.Name)
 			}
 		}
+		for _, name := range Wildcards {
+			if pattern == "wildcards" || strings.EqualFold(word, name) {
+				set.Names = append(set.Names, name)
+			}
+		}
 		if len(set.Names) == known {
 			return set, fmt.Errorf("%q names no MPI call that wrun can see: write a name such as MPI_Put, "+
-				"a pattern such as MPI_Win_flush*, or point-to-point, collectives, one-sided or files", word)
+				"a pattern such as MPI_Win_flush*, or point-to-point, collectives, one-sided, files or wildcards", word)
 		}
 	}
 	return set, nil

@@ -1,12 +1,15 @@
 package exercise
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
+	"wrun/grade/submission"
 	"wrun/internal/tomlfile"
 
 	"github.com/pelletier/go-toml/v2"
@@ -32,20 +35,7 @@ func (e *Exercise) Export(withHidden bool) (map[string][]byte, error) {
 		if c.Hidden && !withHidden {
 			continue
 		}
-		s := maps.Clone(c.settings)
-		s["name"] = c.Name
-		for key, content := range map[string]string{"input": c.Input, "expected": c.Expected} {
-			delete(s, key+"_file")
-			if strings.TrimSpace(content) == "" {
-				s[key] = content
-			} else {
-				name := fmt.Sprintf("cases/%d.%s", len(cases)+1, key)
-				delete(s, key)
-				files[name] = []byte(content)
-				s[key+"_file"] = name
-			}
-		}
-		cases = append(cases, s)
+		cases = append(cases, c.export(fmt.Sprint("cases/", len(cases)+1), files))
 	}
 	if cases == nil {
 		return nil, errors.New("the exercise has no visible case")
@@ -54,4 +44,44 @@ func (e *Exercise) Export(withHidden bool) (map[string][]byte, error) {
 	file, err := toml.Marshal(top)
 	files[FileName] = file
 	return files, err
+}
+
+// export returns a case's keys, and adds the files that they name, whose names start with prefix.
+func (c *Case) export(prefix string, files map[string][]byte) tomlfile.Table {
+	s := maps.Clone(c.settings)
+	s["name"] = c.Name
+	add := func(name string, content []byte) string {
+		files[prefix+name] = content
+		return prefix + name
+	}
+	for key, content := range map[string]string{"input": c.Input, "expected": c.Expected} {
+		isGiven := s[key] != nil || s[key+"_file"] != nil
+		delete(s, key)
+		delete(s, key+"_file")
+		if strings.TrimSpace(content) != "" {
+			s[key+"_file"] = add("."+key, []byte(content))
+		} else if isGiven {
+			s[key] = content
+		}
+	}
+	for key, named := range map[string]submission.Files{"files": c.Files, "expected_files": c.ExpectedFiles} {
+		table := map[string]string{}
+		for name, content := range named {
+			table[name] = add("/"+key+"/"+name, content)
+			if !IsText(name, content) || bytes.ContainsRune(content, '\r') { // it may have had .bin only in the exercise
+				delete(files, table[name])
+				table[name] = add("/"+key+"/"+name+".bin", content)
+			}
+		}
+		if named != nil {
+			s[key] = table
+		}
+	}
+	if c.Checker != nil {
+		s["checker"] = add("/"+c.Checker.Name, c.Checker.Source)
+	}
+	if c.machineFile != nil {
+		files[path.Clean(c.Machine.Name)] = c.machineFile // under its own name, which feedback shows
+	}
+	return s
 }

@@ -1,13 +1,20 @@
 package exercise
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
+	"wrun/grade/internal/compare"
 	"wrun/grade/submission"
 	"wrun/host"
+	"wrun/internal/plain"
 	"wrun/internal/quantity"
 	"wrun/internal/tomlfile"
 )
@@ -34,11 +41,32 @@ func (l *loader) setExercise(e *Exercise, key string, v any) error {
 			if e.Provided[path.Base(name)] != nil {
 				return fmt.Errorf("two files are named %s", path.Base(name))
 			}
-			e.Provided[path.Base(name)], err = l.read(name)
+			e.Provided[path.Base(name)], err = l.data(name)
+			if submission.IsCode(name) {
+				e.Provided[path.Base(name)] = plain.Decode(e.Provided[path.Base(name)])
+			}
 			return err
 		})
+	case "flags":
+		return tomlfile.Each(v, func(text string) error {
+			words, err := shellquote.Split(text)
+			if err != nil || len(words) == 0 || !strings.HasPrefix(words[0], "-") {
+				return fmt.Errorf(`%q is not a flag such as "-DSIZE=4" or "-std=c11"`, text)
+			}
+			e.Flags = append(e.Flags, words...)
+			return nil
+		})
+	case "sources":
+		return tomlfile.Each(v, func(pattern string) error {
+			pattern = strings.ReplaceAll(pattern, `\`, "/")
+			if _, err := path.Match(pattern, ""); err != nil {
+				return fmt.Errorf(`%q is not a name or a pattern such as "src/*.c"`, pattern)
+			}
+			e.Sources = append(e.Sources, pattern)
+			return nil
+		})
 	}
-	return errors.New("no such key at the top of the file, which may have version, title, languages and provided; " +
+	return errors.New("no such key at the top of the file, which may have version, title, languages, provided, flags and sources; " +
 		"a case's keys go below [defaults] or [[case]]")
 }
 
@@ -54,7 +82,7 @@ func (l *loader) setCase(c *Case, key string, v any) error {
 		c.Hidden = visibility == "hidden"
 		return err
 	case "hint":
-		return tomlfile.Text(&c.Hint, v)
+		return hints(&c.Hints, v)
 	case "ranks":
 		return tomlfile.Count(&c.Ranks, v, host.MaxRanks)
 	case "nodes":
@@ -75,6 +103,27 @@ func (l *loader) setCase(c *Case, key string, v any) error {
 			return err
 		}
 		return fmt.Errorf(`%v is empty: if nothing is to be printed, write expected = ""`, v)
+	case "files":
+		return l.files(&c.Files, v)
+	case "expected_files":
+		return l.files(&c.ExpectedFiles, v)
+	case "checker":
+		return l.checker(&c.Checker, v)
+	case "compare":
+		mode, err := tomlfile.Choice(fmt.Sprint(v), compare.Text, compare.Numbers, compare.Patterns)
+		c.Match.Mode = mode
+		return err
+	case "ignore":
+		c.Match.Ignore = nil
+		return tomlfile.Each(v, func(pattern string) error {
+			c.Match.Ignore = append(c.Match.Ignore, pattern)
+			if strings.TrimSpace(pattern) == "" {
+				return errors.New("an empty pattern would ignore every line")
+			}
+			return compare.Rule{Ignore: []string{pattern}}.Check("")
+		})
+	case "exact_spaces":
+		return tomlfile.Boolean(&c.Match.ExactSpaces, v)
 	case "match":
 		match, err := tomlfile.Choice(fmt.Sprint(v), "exact", "any-order")
 		c.Match.AnyOrder = match == "any-order"
@@ -95,8 +144,14 @@ func (l *loader) setCase(c *Case, key string, v any) error {
 		return tomlfile.Count(&c.Seeds, v, maxSeeds)
 	case "speedup":
 		return tomlfile.Decimal(&c.Speedup, v, host.MaxRanks)
-	case "serial_steps":
-		return quantity.ParseSteps(&c.SerialSteps, fmt.Sprint(v))
+	case "base_ranks":
+		return tomlfile.Count(&c.BaseRanks, v, host.MaxRanks)
+	case "machine":
+		return l.machine(c, v)
+	case "serial_steps": // version 1 has this key, and the measure of speed-up has no use for it
+		return quantity.ParseSteps(new(uint64), fmt.Sprint(v))
+	case "max_write":
+		return quantity.ParseSize(&c.Limits.Write, fmt.Sprint(v))
 	case "max_steps":
 		return quantity.ParseSteps(&c.Limits.Steps, fmt.Sprint(v))
 	case "memory":
@@ -109,14 +164,32 @@ func (l *loader) setCase(c *Case, key string, v any) error {
 	return errors.New("a case has no such key")
 }
 
-func (l *loader) contents(to *string, v any) error {
-	var name string
-	if err := tomlfile.Text(&name, v); err != nil {
-		return err
+// plainHint is the key of a hint that names no verdict, until the rest of its case is known.
+const plainHint = ""
+
+var hintVerdicts = []string{
+	AnyVerdict, "wrong-output", "calls", "speedup", "exit", "abort", "trap", "mpi-error", "deadlock", "denied", "check", "steps", "memory", "output", "timeout",
+}
+
+// hints takes one text, or a table of them by verdict.
+func hints(to *map[string]string, v any) error {
+	table, isTable := v.(map[string]any)
+	if !isTable {
+		table = map[string]any{plainHint: v}
 	}
-	content, err := l.read(name)
-	*to = string(content)
-	return err
+	*to = map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		var hint string
+		verdict, err := tomlfile.Choice(key, hintVerdicts...)
+		if !isTable {
+			err = nil
+		}
+		if err := cmp.Or(err, tomlfile.Text(&hint, table[key])); err != nil {
+			return err
+		}
+		(*to)[verdict] = strings.TrimSpace(hint)
+	}
+	return nil
 }
 
 func callSets(to *[]CallSet, v any) error {

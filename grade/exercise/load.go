@@ -4,18 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"wrun/grade/internal/compare"
 	"wrun/grade/submission"
-	"wrun/internal/plain"
 	"wrun/internal/tomlfile"
 )
-
-// maxFile bounds the file of cases, and each file that it names.
-const maxFile = 16 << 20
 
 // loader reads one exercise, and collects its mistakes.
 type loader struct {
@@ -43,7 +39,7 @@ func Load(dir string) (*Exercise, error) {
 }
 
 func (l *loader) exercise() *Exercise {
-	e := &Exercise{Dir: l.dir, Provided: submission.Files{}, settings: l.Top}
+	e := &Exercise{Dir: l.dir, Rules: submission.Rules{Provided: submission.Files{}}, settings: l.Top}
 	cases, _ := e.settings["case"].([]any)
 	defaults := newCase()
 	if table, given := e.settings["defaults"]; given {
@@ -110,67 +106,44 @@ func (l *loader) apply(c *Case, at string, table any) {
 
 // complete checks what depends on several keys.
 func (l *loader) complete(c *Case, at string) {
-	const checkedSeeds = 3
+	const checkedSeeds, writeARank, writeInAll = 3, 16 << 20, 256 << 20
 	if c.Check {
 		c.Seeds = cmp.Or(c.Seeds, checkedSeeds)
 	}
 	c.Seeds = max(c.Seeds, 1)
+	c.Limits.Write = cmp.Or(c.Limits.Write, uint64(min(writeARank, writeInAll/max(c.Ranks, 1))))
+	c.HasExpected = c.settings["expected"] != nil || c.settings["expected_file"] != nil
+	if hint, isPlain := c.Hints[plainHint]; isPlain && c.Speedup > 0 {
+		c.Hints = map[string]string{"speedup": hint}
+	} else if isPlain {
+		c.Hints = map[string]string{"wrong-output": hint}
+	}
+	base, patternErr := max(c.BaseRanks, 1), c.Match.Check(c.Expected)
+	for _, content := range c.ExpectedFiles {
+		patternErr = cmp.Or(patternErr, c.Match.Check(string(content)))
+	}
 	switch {
 	case c.settings["ranks"] == nil:
 		l.Fail(at, "the case needs ranks")
-	case c.settings["expected"] == nil && c.settings["expected_file"] == nil:
-		l.Fail(at, "the case needs expected or expected_file")
+	case !c.HasExpected && len(c.ExpectedFiles) == 0 && c.Checker == nil:
+		l.Fail(at, "the case needs expected, expected_file, expected_files or a checker")
 	case c.Ranks == 0: // a mistake in the defaults
 	case c.Nodes > c.Ranks:
 		l.Fail(at+".nodes", "%d nodes need at least as many ranks, not %d", c.Nodes, c.Ranks)
-	case c.Speedup > 0 && c.Nodes > 1:
-		l.Fail(at+".speedup", "a speed-up is judged on one node, where steps are repeatable")
 	case c.Speedup > float64(c.Ranks):
 		l.Fail(at+".speedup", "%d ranks cannot be asked for a speed-up of %g", c.Ranks, c.Speedup)
-	case c.Speedup > 0 && c.SerialSteps == 0:
-		l.Fail(at+".speedup", "speedup needs serial_steps, the most steps that one rank is credited with: "+
-			"try serial_steps = 1e12, grade your solution, and see how many it takes")
+	case c.Speedup > 1 && base >= c.Ranks:
+		l.Fail(at+".base_ranks", "base_ranks must be fewer than the case's %d ranks", c.Ranks)
+	case patternErr != nil:
+		l.Fail(at+".expected", "%v", patternErr)
+	case c.Match.Mode == compare.Patterns && c.Match.Tolerance > 0:
+		l.Fail(at+".tolerance", "patterns have no tolerance: write the digits that count, as in 3\\.14\\d*")
+	case c.Match.Mode == compare.Numbers && c.Expected != "" && !strings.ContainsAny(c.Expected, "0123456789"):
+		l.Fail(at+".expected", "only numbers are compared, and the expected text has none")
 	}
 	for _, set := range c.Calls.Require {
 		if len(set.Names) > 0 && !slices.ContainsFunc(set.Names, func(name string) bool { return !c.Calls.Forbids(name) }) {
 			l.Fail(at+".require", "%s is both required and forbidden", set.Text)
 		}
 	}
-}
-
-// read returns one of the exercise's text files.
-func (l *loader) read(name string) ([]byte, error) {
-	path, err := Locate(l.dir, name)
-	if err != nil {
-		return nil, err
-	}
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxFile) {
-		return nil, fmt.Errorf("%s is not a file of at most %d MiB", name, maxFile>>20)
-	}
-	content, err := os.ReadFile(path)
-	return plain.Decode(content), err
-}
-
-// Locate returns the path of a file below a folder. As on the systems where many exercises are written,
-// the case of letters does not matter, and nor does the direction of slashes.
-func Locate(dir, name string) (string, error) {
-	name = strings.ReplaceAll(name, `\`, "/")
-	if !filepath.IsLocal(name) {
-		return "", fmt.Errorf("%s is not inside the exercise's folder", name)
-	}
-	for part := range strings.SplitSeq(filepath.Clean(name), "/") {
-		entries, err := os.ReadDir(dir)
-		if err != nil {
-			return "", err
-		}
-		at := slices.IndexFunc(entries, func(e os.DirEntry) bool { return e.Name() == part })
-		if at < 0 {
-			at = slices.IndexFunc(entries, func(e os.DirEntry) bool { return strings.EqualFold(e.Name(), part) })
-		}
-		if at < 0 {
-			return "", fmt.Errorf("there is no file %s", name)
-		}
-		dir = filepath.Join(dir, entries[at].Name())
-	}
-	return dir, nil
 }

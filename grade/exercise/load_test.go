@@ -46,20 +46,31 @@ func TestMistakesHaveLines(t *testing.T) {
 		start + sound + "args = '1 2'":        `:5: args: "1 2" is not a list`,
 		start + sound + "args = [1.0]":        ":5: args: 1 is not text in quotes",
 		start + sound + "nodes = 3":           ":5: 3 nodes need",
-		start + sound + "speedup = 1.5":       ":5: speedup needs serial_steps",
 		start + sound + "speedup = 3":         ":5: 2 ranks cannot",
 
-		start + sound + "forbid = ['MPI_Snd']":                            `:5: forbid: "MPI_Snd" names no MPI call`,
-		start + sound + "require = ['MPI_Put']\nforbid = ['one-sided']":   ":5: MPI_Put is both required and forbidden",
-		start + sound + "input_file = 'none.txt'":                         ":5: input_file: there is no file none.txt",
-		start + "[[case]]\nranks = 1\nexpected_file = 'empty'":            ":4: expected_file: empty is empty",
-		start + sound + "input_file = '../x'":                             ":5: input_file: ../x is not inside",
-		start + sound + "expected_file = 'exercise.toml'":                 ":5: give expected or expected_file",
-		start + sound + "[[case]]\nranks = 1":                             ":5: the case needs expected",
-		start + "[defaults]\nhint = '''\n\n'''\nranks = 0\n" + sound:      ":6: ranks: 0 is not",
-		start + "[defaults]\nname = 'a'\n" + sound + sound:                `:7: another case is named "a"`,
-		start + "\ncase = [{ranks = 1, expected = 'x', match = 'loose'}]": ":3: match:",
-		start + sound + "[[Case]]\nranks = 1":                             ":2: spell [[case]] the same way",
+		start + sound + "speedup = 2\nbase_ranks = 2":                                ":6: base_ranks must be fewer",
+		start + sound + "points\u00a0= 1":                                            ":5: the line has a no-break space",
+		start + sound + "name = \u201cx\u201d":                                       ":5: the line has a curly quote",
+		start + sound + "machine = 'cray'":                                           ":5: machine: there is no file cray; the built-in",
+		start + sound + "machine = 'empty'":                                          ":5: machine: empty:1: the file must start",
+		start + sound + "ignore = ['(']":                                             `:5: ignore: "(" is no regular expression`,
+		start + sound + "hint = {hang = 'x'}":                                        `:5: hint: "hang" is not one of`,
+		start + sound + "files = {a.txt = 'empty'}":                                  ":5: files: put both names in quotes",
+		start + sound + "files = {'../a' = 'empty'}":                                 ":5: files: ../a is not a name within",
+		start + sound + "checker = 'empty'":                                          ":5: checker: empty is not a C",
+		start + sound + "compare = 'numbers'":                                        ":4: only numbers are compared",
+		start + sound + "[case.hint]\ntrap = ''\n" + sound + "[case.hint]\ntrap = 1": ":10: hint: 1 is not text",
+		start + sound + "forbid = ['MPI_Snd']":                                       `:5: forbid: "MPI_Snd" names no MPI call`,
+		start + sound + "require = ['MPI_Put']\nforbid = ['one-sided']":              ":5: MPI_Put is both required and forbidden",
+		start + sound + "input_file = 'none.txt'":                                    ":5: input_file: there is no file none.txt",
+		start + "[[case]]\nranks = 1\nexpected_file = 'empty'":                       ":4: expected_file: empty is empty",
+		start + sound + "input_file = '../x'":                                        ":5: input_file: ../x is not inside",
+		start + sound + "expected_file = 'exercise.toml'":                            ":5: give expected or expected_file",
+		start + sound + "[[case]]\nranks = 1":                                        ":5: the case needs expected",
+		start + "[defaults]\nhint = '''\n\n'''\nranks = 0\n" + sound:                 ":6: ranks: 0 is not",
+		start + "[defaults]\nname = 'a'\n" + sound + sound:                           `:7: another case is named "a"`,
+		start + "\ncase = [{ranks = 1, expected = 'x', match = 'loose'}]":            ":3: match:",
+		start + sound + "[[Case]]\nranks = 1":                                        ":2: spell [[case]] the same way",
 	} {
 		if _, err := loadFiles(t, map[string][]byte{FileName: []byte(file), "empty": nil}); !strings.Contains(fmt.Sprint(err), FileName+want) {
 			t.Errorf("%q: got %v, want %q", file, err, want)
@@ -77,6 +88,7 @@ forbid = ["collectives"]
 allow = ["MPI_Barrier"]
 [[case]]
 match = "any-order"
+files = { "in.txt" = "cases/out.txt" }
 expected_file = "cases/out.txt"
 input = """
 1
@@ -86,7 +98,9 @@ input = """
 visibility = "hidden"
 check = true
 args = [3, "x"]
-expected = "y"
+checker = "starter/main.c"
+machine = "ethernet"
+hint = { deadlock = "h" }
 `
 
 var cleanFiles = map[string][]byte{FileName: []byte(cleanFile), "cases/out.txt": []byte("é\nb\n"), "starter/main.c": []byte("int x;\n")}
@@ -124,10 +138,11 @@ func TestDefaults(t *testing.T) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	_, want := meaning(t, cleanFiles)
 	windows := strings.NewReplacer("\n", "\r\n", "max_steps", "Max-Steps", "any-order", "Any_Order", "hidden", "HIDDEN",
-		"[[case]]", "[[Case]]", `"cases/out.txt"`, `'Cases\OUT.txt'`)
+		"[[case]]", "[[Case]]", `{ "in.txt" = "cases/out.txt" }`, `["In/in.txt"]`, `"cases/out.txt"`, `'Cases\OUT.txt'`)
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte("é\r\nb\r\n"))
 	_, got := meaning(t, map[string][]byte{
-		"Exercise.TOML": []byte("\ufeff" + windows.Replace(cleanFile)), "cases/out.txt": wide, "Starter/Main.c": nil,
+		"Exercise.TOML": []byte("\ufeff" + windows.Replace(cleanFile)), "cases/out.txt": wide, "Starter/Main.c": []byte("int x;\n"),
+		"in/in.txt": []byte("\ufeffé\r\nb\r\n"),
 	})
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)

@@ -14,7 +14,7 @@ import (
 func Gradebook(w io.Writer, e *exercise.Exercise, results []*grade.Result) error {
 	header := []string{"name", "id", "score", "out of", "verdict"}
 	for _, c := range e.Cases {
-		header = append(header, cell(c.Name))
+		header = append(header, Cell(c.Name))
 	}
 	rows := [][]string{append(header, "from", "note")}
 	for _, r := range results {
@@ -26,8 +26,8 @@ func Gradebook(w io.Writer, e *exercise.Exercise, results []*grade.Result) error
 			cases[i] = points(c.Score())
 		}
 		note, _, _ := strings.Cut(r.Message, "\n")
-		row := append([]string{cell(r.Name), cell(r.ID), earned, points(e.Points()), string(r.Verdict)}, cases...)
-		rows = append(rows, append(row, cell(r.Origin), cell(note)))
+		row := append([]string{Cell(r.Name), Cell(r.ID), earned, points(e.Points()), string(r.Verdict)}, cases...)
+		rows = append(rows, append(row, Cell(r.Origin), Cell(note)))
 	}
 	// Without the mark, Excel garbles names that are not ASCII.
 	if _, err := io.WriteString(w, "\ufeff"); err != nil {
@@ -36,8 +36,8 @@ func Gradebook(w io.Writer, e *exercise.Exercise, results []*grade.Result) error
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
-// cell keeps a spreadsheet from taking text for a formula, even one that splits rows at semicolons.
-func cell(text string) string {
+// Cell keeps a spreadsheet from taking text for a formula, even one that splits rows at semicolons.
+func Cell(text string) string {
 	parts := strings.Split(plain.Line(text), ";")
 	for i, part := range parts {
 		if start := strings.TrimLeft(part, ` "`); start != "" && strings.Contains("=+-@", start[:1]) {

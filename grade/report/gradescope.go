@@ -22,14 +22,14 @@ type gradescopeTest struct {
 func Gradescope(w io.Writer, r *grade.Result) error {
 	r = r.ForStudent()
 	results := map[string]any{
-		"output": r.Message, "stdout_visibility": "hidden",
+		"output": r.Message + warnings(r), "stdout_visibility": "hidden",
 		"output_format": "text", "test_output_format": "text", "test_name_format": "text",
 	}
 	var tests []gradescopeTest
 	for _, c := range r.Cases {
-		test := gradescopeTest{c.Name, c.Score(), c.Points, "passed", c.Feedback, "visible"}
+		test := gradescopeTest{c.Name, c.Score(), c.Points, "passed", c.Feedback.Text(), "visible"}
 		if c.Verdict != grade.OK {
-			test.Output = strings.TrimSpace(string(c.Verdict) + "\n" + c.Feedback)
+			test.Output = strings.TrimSpace(string(c.Verdict) + "\n" + test.Output)
 			test.Status = "failed"
 		}
 		if c.Hidden {

@@ -15,6 +15,7 @@ type junitSuite struct {
 	Failures int         `xml:"failures,attr"`
 	Errors   int         `xml:"errors,attr"`
 	Cases    []junitCase `xml:"testcase"`
+	Warnings string      `xml:"system-err,omitempty"`
 }
 
 type junitCase struct {
@@ -47,10 +48,11 @@ func JUnit(w io.Writer, title string, results []*grade.Result) error {
 			test := junitCase{Name: c.Name, Class: suite.Name}
 			if c.Verdict != grade.OK {
 				suite.Failures++
-				test.Failure = &junitFault{c.Verdict, cmp.Or(c.Feedback, r.Message)}
+				test.Failure = &junitFault{c.Verdict, cmp.Or(c.Feedback.Text(), r.Message)}
 			}
 			suite.Cases = append(suite.Cases, test)
 		}
+		suite.Warnings = r.Warnings
 		suite.Tests = len(suite.Cases)
 		all.Suites = append(all.Suites, suite)
 	}

@@ -1,68 +1,62 @@
 package report
 
 import (
+	_ "embed"
 	"fmt"
-	"html"
+	"html/template"
 	"io"
+	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"wrun/grade"
 	"wrun/internal/plain"
 )
 
-const pageHead = `<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<style>
-  :root { color-scheme: light dark; --pass: #1a7f37; --fail: #cf222e; --shade: #8881; }
-  @media (prefers-color-scheme: dark) { :root { --pass: #56d364; --fail: #ff7b72; } }
-  body { font: 16px/1.5 system-ui, sans-serif; max-width: 76rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere; }
-  h1, h2, p { margin: 0; }
-  h1 { font-size: 1.6rem; }
-  h2 { font-size: 1rem; flex: 1; }
-  header, section > div { display: flex; gap: 1rem; align-items: baseline; justify-content: space-between; }
-  header { margin-bottom: 1.5rem; }
-  header > p { font-size: 2rem; font-weight: 600; white-space: nowrap; }
-  section { border-left: 4px solid var(--tone); background: var(--shade); margin: .6rem 0; padding: .6rem 1rem; --tone: var(--fail); }
-  section.ok { --tone: var(--pass); }
-  strong { color: var(--tone); white-space: nowrap; }
-  span { min-width: 3em; text-align: right; white-space: nowrap; }
-  pre { font-size: .85rem; overflow-x: auto; margin: .6rem 0 0; }
-</style>
-`
+//go:embed page.html
+var pageTemplate string
 
-// Page writes a page for the student, which needs no other file and runs no script.
-func Page(w io.Writer, title string, r *grade.Result) error {
-	r = r.ForStudent()
-	var page strings.Builder
-	add := func(markup string, texts ...string) {
-		escaped := make([]any, len(texts))
-		for i, text := range texts {
-			escaped[i] = html.EscapeString(text)
+var page = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("page").Funcs(template.FuncMap{"fraction": fraction, "line": plain.Line, "score": score}).Parse(pageTemplate))
+})
+
+// pageView is what the template is given.
+type pageView struct {
+	*grade.Result
+	Title string
+	Shown []caseView
+}
+
+type caseView struct {
+	grade.CaseResult
+	Findings []grade.Finding // that no earlier case has
+	SameAs   []string        // the cases that have the others
+	Link     string
+}
+
+// Page writes a page with all that a result has, so a student must get that of [grade.Result.ForStudent].
+// The page runs no script. link gives the address at which the timeline of the case with an index is kept.
+func Page(w io.Writer, title string, r *grade.Result, link func(index int) string) error {
+	view := pageView{Result: r, Title: title}
+	firstIn := map[string]string{}
+	for i, c := range r.Cases {
+		shown := caseView{CaseResult: c}
+		for _, f := range c.Feedback.Findings {
+			first, isKnown := firstIn[f.Key()]
+			if !isKnown {
+				firstIn[f.Key()] = c.Name
+				shown.Findings = append(shown.Findings, f)
+			} else if first != c.Name && !slices.Contains(shown.SameAs, first) {
+				shown.SameAs = append(shown.SameAs, first)
+			}
 		}
-		fmt.Fprintf(&page, markup+"\n", escaped...)
-	}
-	section := func(name string, verdict grade.Verdict, earned, feedback string) {
-		add(`<section class="%s"><div><h2>%s</h2> <strong>%[1]s</strong> <span>%[3]s</span></div>`, string(verdict), name, earned)
-		if feedback != "" {
-			add("<pre>%s</pre>", feedback)
+		if c.Feedback.Timeline != nil {
+			shown.Link = link(i)
 		}
-		add("</section>")
+		view.Shown = append(view.Shown, shown)
 	}
-	page.WriteString(pageHead)
-	add("<title>%s: %s</title>\n<header><div><h1>%[2]s</h1><p>%[1]s</p></div><p>%[3]s</p></header>", plain.Line(r.Name), plain.Line(title), score(r))
-	if r.Message != "" {
-		section("No case was run", r.Verdict, score(r), r.Message)
-	} else {
-		for _, c := range r.Cases {
-			section(c.Name, c.Verdict, fraction(c.Score(), c.Points), c.Feedback)
-		}
-	}
-	_, err := io.WriteString(w, page.String()+"</html>\n")
-	return err
+	return page().Execute(w, view)
 }
 
 // PageNames gives each submission a file name of its own, which is safe in a shell and on any file system.

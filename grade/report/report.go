@@ -1,6 +1,6 @@
 // Package report writes grades for people and for other programs.
 //
-// The terminal and the gradebook show the results that they are given. Pages, JUnit XML and Gradescope's file
+// The terminal, pages and the gradebook show the results that they are given. JUnit XML and Gradescope's file
 // reach students, so they always leave out what happened in hidden cases.
 package report
 
@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"wrun/grade"
+	"wrun/internal/plain"
 )
 
 // points spells a number of points, without the noise of adding fractions.
@@ -24,4 +25,11 @@ func score(r *grade.Result) string {
 		return "-"
 	}
 	return fraction(r.Score())
+}
+
+func warnings(r *grade.Result) string {
+	if r.Warnings == "" {
+		return ""
+	}
+	return "the compiler warned:\n" + plain.Indent("    ", r.Warnings)
 }

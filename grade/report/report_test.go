@@ -24,7 +24,7 @@ const (
 func written(t *testing.T, write func(io.Writer, *grade.Result) error) string {
 	r := &grade.Result{Name: hostile, Origin: hostile, Verdict: grade.WrongOutput, Cases: []grade.CaseResult{
 		{Name: "a", Points: 0.1, Verdict: grade.OK}, {Name: "b", Points: 0.2, Verdict: grade.OK},
-		{Name: "c", Points: 1, Verdict: grade.WrongOutput, Feedback: plain.Line(hostile)},
+		{Name: "c", Points: 1, Verdict: grade.WrongOutput, Feedback: grade.Feedback{Message: plain.Line(hostile)}},
 	}}
 	var text strings.Builder
 	if err := write(&text, r); err != nil {
@@ -64,7 +64,7 @@ func TestTextStaysTextInTheGradebook(t *testing.T) {
 }
 
 func TestTextStaysTextInThePage(t *testing.T) {
-	page, err := html.Parse(strings.NewReader(written(t, func(w io.Writer, r *grade.Result) error { return Page(w, "title", r) })))
+	page, err := html.Parse(strings.NewReader(written(t, func(w io.Writer, r *grade.Result) error { return Page(w, "title", r, nil) })))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,10 +19,13 @@ func Feedback(w io.Writer, title string, r *grade.Result) error {
 	} else {
 		for _, c := range r.Cases {
 			fmt.Fprintf(&text, "  %-12s %7s  %s\n", c.Verdict, fraction(c.Score(), c.Points), c.Name)
-			if c.Feedback != "" {
-				fmt.Fprintf(&text, "%s\n", plain.Indent("      ", c.Feedback))
+			if feedback := c.Feedback.Text(); feedback != "" {
+				fmt.Fprintf(&text, "%s\n", plain.Indent("      ", feedback))
 			}
 		}
+	}
+	if r.Warnings != "" {
+		fmt.Fprintln(&text, plain.Indent("  ", warnings(r)))
 	}
 	_, err := fmt.Fprintf(w, "%sscore: %s\n", text.String(), score(r))
 	return err

@@ -24,6 +24,7 @@ type entry struct {
 	packed bool
 	// numbered is the name with what was taken for Canvas's count of resubmissions, in case another file has the short one.
 	numbered string
+	attempt  string // when it was handed in, as Brightspace writes it
 }
 
 func fileEntry(name, path string) entry {

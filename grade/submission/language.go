@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"wrun/grade/internal/buildfile"
 )
 
 // Language is what a program is written in.
@@ -60,9 +62,9 @@ func (f Files) LinkedLanguages() []Language {
 	})
 }
 
-// IsCode reports whether a file could be part of a program. Reports, pictures and Makefiles cannot.
+// IsCode reports whether a file could be part of a program. Reports and pictures cannot.
 func IsCode(name string) bool {
 	included := []string{".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tpp", ".def", ".fi"}
-	return languageOf(name) != "" || archiveExtension(name) != "" || path.Base(name) == "go.mod" ||
+	return languageOf(name) != "" || archiveExtension(name) != "" || path.Base(name) == "go.mod" || buildfile.Is(name) ||
 		slices.Contains(included, strings.ToLower(path.Ext(name)))
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"wrun/grade/internal/buildfile"
 	"wrun/internal/plain"
 	"wrun/internal/prelude"
 )
@@ -19,6 +20,11 @@ const (
 	MaxBytes  = 32 << 20
 	maxName   = 200
 	maxNested = 2 // archives in archives
+)
+
+var (
+	errTooManyFiles = reject("it has more than %d source files", MaxFiles)
+	errTooLarge     = reject("it is larger than %d MiB", MaxBytes>>20)
 )
 
 // Files holds files by their paths, which are clean, relative and written with slashes.
@@ -62,6 +68,9 @@ func (s *Submission) read() (files Files, passedOver []string, err error) {
 		if err := r.addExecutables(s.entries); err != nil {
 			return nil, nil, err
 		}
+	}
+	if !languageOfAll(r.files.names()).linksWith(C) {
+		maps.DeleteFunc(r.files, func(name string, _ []byte) bool { return buildfile.Is(name) })
 	}
 	names := r.files.names()
 	if len(names) == 0 {
@@ -161,7 +170,7 @@ func (r *reader) add(name, numbered string, content []byte) error {
 func (r *reader) content(e entry) ([]byte, error) {
 	r.count++
 	if r.count > MaxFiles {
-		return nil, reject("it has more than %d source files", MaxFiles)
+		return nil, errTooManyFiles
 	}
 	var content []byte
 	file, err := e.open()
@@ -174,7 +183,7 @@ func (r *reader) content(e entry) ([]byte, error) {
 	}
 	r.bytes += len(content)
 	if r.bytes > MaxBytes {
-		return nil, reject("it is larger than %d MiB", MaxBytes>>20)
+		return nil, errTooLarge
 	}
 	return content, err
 }

@@ -3,6 +3,7 @@
 package submission
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -21,6 +22,20 @@ type Submission struct {
 	Origin  string // the argument that it came from
 	entries []entry
 	err     error
+
+	site       *site // whose export it comes from, or nil
+	mayBeClass bool  // it has not been told apart as one student's
+	isAlone    bool  // and nothing else is graded with it
+}
+
+// FromFiles returns the submission that has some files.
+func FromFiles(name string, files Files) *Submission {
+	s := &Submission{Name: name}
+	for _, file := range files.names() {
+		open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(files[file])), nil }
+		s.entries = append(s.entries, entry{name: file, open: open})
+	}
+	return s
 }
 
 // Rejection is a fault of the submission itself, as opposed to one in reaching it.
@@ -60,13 +75,19 @@ func Find(paths []string, whole bool) (*Class, error) {
 			class.add(s, info)
 		}
 	}
+	for _, s := range class.Submissions {
+		s.mayBeClass = !whole && s.site == nil
+		s.isAlone = s.mayBeClass && len(class.Submissions) == 1
+		s.keepLatest()
+	}
+	class.nameByBlackboard()
 	class.tellApart()
 	return class, nil
 }
 
 // add adds an argument, which is a whole export, a part of one, or one submission.
 func (c *Class) add(s *Submission, info fs.FileInfo) {
-	if students := split(s); students != nil && (info.IsDir() || isZip(s.Origin)) {
+	if students := split(s.unpacked()); students != nil && (info.IsDir() || archiveExtension(s.Origin) != "") {
 		c.Submissions = append(c.Submissions, students...)
 		return
 	}
@@ -83,6 +104,18 @@ func (c *Class) add(s *Submission, info fs.FileInfo) {
 	}
 	c.loose[who] = s
 	c.Submissions = append(c.Submissions, s)
+}
+
+// unpacked returns a tar's submission with the entries that are in it, and any other as it is.
+func (s Submission) unpacked() *Submission {
+	if len(s.entries) != 1 || isZip(s.Origin) || archiveExtension(s.Origin) == "" {
+		return &s
+	}
+	content, err := new(reader).content(s.entries[0])
+	if err == nil {
+		s.entries, _ = listArchive(s.Origin, content) // the submission itself will say what is wrong with it
+	}
+	return &s
 }
 
 // inItsFolder returns the submission with its entries named as the folder around it would list them.

@@ -84,6 +84,21 @@ func TestExports(t *testing.T) {
 		"Al B-C #12-34 [ring.c]; Zoe #13-34 [a.c]; ": {
 			"12-34 - Al B-C - Jan 31, 2024 1159 PM/ring.c", "", "13-34 - Zoe - Feb 1, 2024 101 AM - a.c", "", "index.html", "",
 		},
+		"anon_12345 #12345 [a.c]; anon_Xy3zQ #Xy3zQ [b.c ring.c]; ": {
+			"LATE_anon_Xy3zQ_71_ring-1.c", "", "LATE_anon_Xy3zQ_72_b.c", "", "anon_12345_9_a.c", "",
+		},
+		"al #7 [a.c]; zoe #8 [ring.c]; ":           {"al_7_41_a.c", "", "al_7_42_old.c", "", "al_7_43_Makefile-2", "p:\n\tcc a.c", "zoe_LATE_8_44_ring.c", ""},
+		"Default group # [a.c]; Team 2 #5 [b.c]; ": {"Default group_assignsubmission_file/a.c", "", "Team 2_5_assignsubmission_file/b.c", ""},
+		"a_l #2024-01-31-23-59-00 [a.c]; zoe #2024-01-30-10-00-00 [b.c]; ": {
+			"HW_1_ring_a_l_attempt_2024-01-31-23-59-00_a.c", "", "HW_1_ring_zoe_attempt_2024-01-30-10-00-00_b.c", "",
+		},
+		"s_12 #2024-01-31-23-59-00 [a.c]; ": {
+			"HW_1_s_12_attempt_2024-01-31-23-59-00_a.c", "", "HW_1_s_12_attempt_2024-01-31-23-59-00.txt", "Name: Al B (s_12)\r\nAssignment: HW_1",
+		},
+		"Al #12-34 [last.c]; Zoe #13-34 [last.c]; ": {
+			"12-34 - Al - Jan 31, 2024 959 PM/a.c", "", "12-34 - Al - Feb 1, 2024 1201 AM/b.c", "", "12-34 - Al - Feb 1, 2024 105 AM/last.c", "",
+			"12-34 - Al - Feb 2, 2024 900 AM/report.pdf", "", "13-34 - Zoe - 9 September 2025 310 PM - a.c", "", "13-34 - Zoe - 10 September 2025 1110 AM - last.c", "",
+		},
 		"submission_123456 #123456 [ring.c]; ": {
 			"assignment_1_export/submission_123456/ring.c", "", "assignment_1_export/submission_metadata.yml", "",
 		},
@@ -105,7 +120,7 @@ func TestExports(t *testing.T) {
 
 func describe(t *testing.T, class []*Submission) (text string) {
 	for _, s := range class {
-		p, err := s.Program(nil, nil)
+		p, err := s.Program(Rules{})
 		if err != nil {
 			t.Fatalf("%s: %v", s.Name, err)
 		}
@@ -176,7 +191,9 @@ func TestHostileZips(t *testing.T) {
 		{zipped(t, "a.tgz", tarred(t, "a.c", strings.Repeat("0123456789", 99))[:60]), "the tar is damaged"},
 		{zipped(t, "a.tgz", tarred(t, "../a.c", "")), "leads outside"},
 	} {
-		_, err := find(t, c.content)[0].Program(nil, nil)
+		s := find(t, c.content)[0]
+		s.isAlone = false
+		_, err := s.Program(Rules{})
 		if _, rejected := errors.AsType[Rejection](err); !rejected || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
@@ -185,10 +202,10 @@ func TestHostileZips(t *testing.T) {
 
 func TestOneStudentCannotSpoilAnExport(t *testing.T) {
 	class := find(t, zipped(t, "A_1_assignsubmission_file_/../B_2_assignsubmission_file_/a.c", "theirs", "B_2_assignsubmission_file_/a.c", "mine"))
-	if _, err := class[0].Program(nil, nil); err == nil {
+	if _, err := class[0].Program(Rules{}); err == nil {
 		t.Error("the name was taken")
 	}
-	if p, err := class[1].Program(nil, nil); err != nil || string(p.Files["a.c"]) != "mine" {
+	if p, err := class[1].Program(Rules{}); err != nil || string(p.Files["a.c"]) != "mine" {
 		t.Errorf("got %+v, %v", p, err)
 	}
 }
@@ -196,7 +213,7 @@ func TestOneStudentCannotSpoilAnExport(t *testing.T) {
 func TestProgramAsSavedOnWindows(t *testing.T) {
 	s := find(t, zipped(t, "Lab/RING.C", "\ufeff#include \"Util.H\"\r\n#include \"part.c\"\r\n", "Lab/util.h", "", "Lab/part.c", "",
 		"Lab/Main.c", "the student's", "Lab/old.wasm", ""))[0]
-	p, err := s.Program(Files{"main.c": []byte("the teacher's")}, []Language{C})
+	p, err := s.Program(Rules{Provided: Files{"main.c": []byte("the teacher's")}, Languages: []Language{C}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -212,7 +229,7 @@ func TestALinkedProgramCountsOnlyWithoutSources(t *testing.T) {
 		"ring.wasm": {"lab/ring", linked, "lab/run.sh", "#!/bin/sh\n./ring\n"},
 		"ring.c":    {"lab/ring", linked, "lab/ring.c", ""},
 	} {
-		p, err := find(t, zipped(t, files...))[0].Program(nil, nil)
+		p, err := find(t, zipped(t, files...))[0].Program(Rules{})
 		if err != nil || !reflect.DeepEqual(p.Files.names(), []string{want}) {
 			t.Errorf("got %+v, %v, want only %s", p, err, want)
 		}
@@ -233,6 +250,41 @@ func TestNamesakes(t *testing.T) {
 	for i, want := range []string{"al/lab", "zoe/lab", "other (1)", "other (2)"} {
 		if got := class.Submissions[i].Name; got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAClassInAnUnknownLayoutGetsNoScore(t *testing.T) {
+	const program, part = "int main(void) {}", "void ring(int a,\n int b)\n{}"
+	for want, files := range map[string][]string{
+		"3 of its parts define main, such as al.c and bo.c": {"al.c", program, "bo.c", program, "cy.f90", "PROGRAM p"},
+		"2 of its parts define ring, such as al/ and bo/":   {"al/ring.c", part, "al/Makefile", "", "bo.zip", zipped(t, "ring.c", part)},
+		`cannot read the date "1 févr. 2024 1000"`:          {"1-2 - Al - 1 févr. 2024 1000/a.c", "", "1-2 - Al - 2 mars 2024 1000/a.c", ""},
+		"seems to hold several students' work, in a layout": {"a.wasm", strings.Repeat("0", MaxBytes+1)},
+	} {
+		_, err := find(t, zipped(t, files...))[0].Program(Rules{})
+		if _, isScored := errors.AsType[Rejection](err); isScored || !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestBuildFilesAndRules(t *testing.T) {
+	files := Files{
+		"Makefile": []byte("all: serial p\nserial: serial.c\np:\n\tmpicxx -DA -std=c++20 -Iinc src/a.c main.c"), "serial.c": {'\n'},
+		"src/a.c": []byte("MPI_Send"), "main.c": {}, "h/b.h": {},
+	}
+	for want, rules := range map[string]Rules{
+		"c++ map[main.c:[-DA -std=c++20 -xc++] src/a.c:[-DA -std=c++20 -xc++]] [inc h]": {},
+		"c map[main.c:[] src/a.c:[-DA]] [inc h]":                                        {Provided: Files{"main.c": {}}},
+		"c map[serial.c:[-DB -std=c11]] [inc h]":                                        {Flags: []string{"-DB", "-std=c11", "-std=c++11"}, Sources: []string{"SERIAL.*"}},
+	} {
+		p, err := FromFiles("s", files).Program(rules)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprintf("%s %v %v", p.Language, p.Flags, p.Includes); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
 }

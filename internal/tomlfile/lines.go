@@ -39,6 +39,9 @@ func findLines(file []byte) (found lines, repeatedAt int) {
 			table = name + "."
 		case unstable.Table:
 			name = Canonical(name)
+			if list, rest, isBelow := strings.Cut(name, "."); isBelow && entries[list] > 0 {
+				name = fmt.Sprintf("%s.%d.%s", list, entries[list], rest)
+			}
 			table = name + "."
 		default:
 			name = table + Canonical(name)

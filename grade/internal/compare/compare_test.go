@@ -18,6 +18,7 @@ func printed(lines ...string) (all []Line) {
 
 func TestDifference(t *testing.T) {
 	exact, anyOrder, near := Rule{}, Rule{AnyOrder: true}, Rule{Tolerance: 1e-3}
+	numbers := Rule{Mode: Numbers}
 	for _, c := range []struct {
 		rule     Rule
 		expected string
@@ -28,7 +29,21 @@ func TestDifference(t *testing.T) {
 		{exact, "a\nb", printed("1:b", "0:a"), "line 1 of the output, from rank 1, is wrong"},
 		{exact, "a\nb", printed("0:a"), "line 2 of the output is missing"},
 		{exact, "", printed("3:debug"), "rank 3 printed a line too many"},
-		{exact, "a", printed("0: a"), "is wrong"},
+		{exact, "a = 1", printed("0: a  =\t1"), ""},
+		{exact, "a = 1", printed("0:a =1"), "is wrong"},
+		{Rule{ExactSpaces: true}, "a", printed("0: a"), "only the spaces differ"},
+		{exact, "a\nb", printed("0:start", "0:a", "0:b", "0:took 3 s"), "all the expected output is there, but rank 0 printed 2 lines too many\n  extra: start\n  extra: took 3 s"},
+		{Rule{Ignore: []string{"^took", "time"}, IgnoreCase: true}, "a\ntime 1", printed("0:Took 3 s", "0:a"), ""},
+		{numbers, "25 1060\n-0.50", printed("0:There are 25.", "0:sum=01060, mean -5.0D-01"), ""},
+		{numbers, "1 5", printed("0:ranks 1-5"), ""},
+		{numbers, "25 1060", printed("0:25 1061"), "number 2 of the output, from rank 0, is wrong"},
+		{numbers, "9007199254740993", printed("0:9007199254740992"), "is wrong"},
+		{numbers, "25", printed("0:25 in 3 s"), "numbers that are not expected"},
+		{Rule{Mode: Numbers, AnyOrder: true}, "0 7\n1 8", printed("1:rank 1 has 8", "0:hello", "0:#0: 7"), ""},
+		{Rule{Mode: Patterns}, `took \d+ s`, printed("0:took  12 s"), ""},
+		{Rule{Mode: Patterns}, `a|b`, printed("0:ab"), "is wrong"},
+		{Rule{Mode: Patterns, AnyOrder: true}, ".*\na.\nab", printed("0:ab", "1:ac", "2:x"), ""},
+		{Rule{Mode: Patterns, AnyOrder: true}, ".*\nab\nab", printed("0:ab", "1:ac", "2:x"), "is wrong"},
 		{exact, "Sum 1", printed("0:sum 1"), "only the case of letters differs"},
 		{Rule{IgnoreCase: true}, "Sum 1", printed("0:SUM 1"), ""},
 		{exact, "1.0", printed("0:1.00"), "is wrong"},
@@ -44,7 +59,11 @@ func TestDifference(t *testing.T) {
 		{anyOrder, "0 has 1\n1 has 1", printed("1:1 has 2", "0:0 has 2"), "expected: 0 has 1\n  printed:  0 has 2"},
 		{Rule{AnyOrder: true, Tolerance: 0.1}, "0.15\n0.0", printed("0:0.08", "1:0.22"), ""},
 	} {
-		if got := c.rule.Difference(c.expected, c.printed); (got == "") != (c.want == "") || !strings.Contains(got, c.want) {
+		got := ""
+		if d := c.rule.Compare(c.expected, c.printed); d != nil {
+			got = d.Message
+		}
+		if (got == "") != (c.want == "") || !strings.Contains(got, c.want) {
 			t.Errorf("%+v: %q against %v: got %q, want %q", c.rule, c.expected, c.printed, got, c.want)
 		}
 	}
@@ -65,8 +84,18 @@ func TestEveryInterleavingPasses(t *testing.T) {
 			lines, ranks[rank] = append(lines, Line{rank, fmt.Sprintf("value %d.5", ranks[rank][0])}), ranks[rank][1:]
 		}
 		rule := Rule{AnyOrder: true, Tolerance: rapid.SampledFrom([]float64{0, 1e-6, 0.3}).Draw(t, "tolerance")}
-		if difference := rule.Difference(expected, lines); difference != "" {
+		if difference := rule.Compare(expected, lines); difference != nil {
 			t.Fatal(difference)
 		}
 	})
+}
+
+func TestDiff(t *testing.T) {
+	got := ""
+	for _, l := range (Rule{}).Compare("1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\n12", Lines("1\n2\n3\n4\nfive\n6\n7\n8\n9\n10\n11\nmore\n12")).Diff {
+		got += string(l.Mark) + l.Text + "|"
+	}
+	if want := "…| 3| 4|-5|+five| 6| 7|…| 10| 11|+more| 12|"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
 }

@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -56,19 +55,25 @@ var SystemLibraries = []string{"/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc
 func (b *Build) module() string  { return filepath.Join(b.Dir, "program.wasm") }
 func (b *Build) goCache() string { return filepath.Join(b.CacheDir, "go-build") }
 
-// Build returns the module, or else why the compiler refused the program.
-func (l Launcher) Build(ctx context.Context, b Build) (module []byte, refused string, err error) {
+// Built is what came of a build.
+type Built struct {
+	Module []byte // nil if the compiler has refused the program
+	Said   string // why it has, or else its warnings
+}
+
+// Build compiles a program.
+func (l Launcher) Build(ctx context.Context, b Build) (built Built, err error) {
 	if b.Dir, err = TempDir(); err != nil {
-		return nil, "", err
+		return Built{}, err
 	}
 	defer os.RemoveAll(b.Dir)
 	if err := l.Own(b.Dir); err != nil {
-		return nil, "", err
+		return Built{}, err
 	}
 	tools := cmp.Or(b.Toolchain, os.Getenv(folders.ToolchainVariable))
 	if tools != "" {
 		if tools, err = filepath.Abs(tools); err != nil {
-			return nil, "", err
+			return Built{}, err
 		}
 	}
 	reply, err := l.do(ctx, request{Build: &b}, buildPatience*b.Time+buildSlack, folders.ToolchainVariable+"="+tools,
@@ -76,19 +81,20 @@ func (l Launcher) Build(ctx context.Context, b Build) (module []byte, refused st
 		"GOCACHE="+b.goCache(), "GOPATH="+b.Dir, "XDG_CONFIG_HOME="+b.Dir, "GOFLAGS=-trimpath", "GOPROXY=off", "GOTOOLCHAIN=local")
 	// The kernel counts in ticks, so a process that it ends may show a little less than its limit.
 	if failed := err != nil || reply.Refused != ""; failed && ctx.Err() == nil && reply.Spent >= b.Time*9/10 {
-		return nil, fmt.Sprintf("the compiler was stopped after %v of processor time", b.Time), nil
+		return Built{Said: fmt.Sprintf("the compiler was stopped after %v of processor time", b.Time)}, nil
 	}
 	if err != nil || reply.Refused != "" {
-		return nil, reply.Refused, err
+		return Built{Said: reply.Refused}, err
 	}
 	// Through a root, so that a compiler which has been taken over cannot leave a link to the teacher's files.
 	file, err := os.OpenInRoot(b.Dir, filepath.Base(b.module()))
 	if err != nil {
-		return nil, "", err
+		return Built{}, err
 	}
 	defer file.Close()
-	module, err = io.ReadAll(file)
-	return module, "", err
+	built.Said = reply.Warnings
+	built.Module, err = io.ReadAll(file)
+	return built, err
 }
 
 // Own gives a folder to the user that compilers run as.
@@ -99,28 +105,28 @@ func (l Launcher) Own(dir string) error {
 	return os.Chown(dir, int(l.User.Uid), int(l.User.Gid))
 }
 
-func (b *Build) serve(ctx context.Context) (refused string, err error) {
+func (b *Build) serve(ctx context.Context) (Reply, error) {
 	sources := filepath.Join(b.Dir, "src")
 	if err := b.unpack(sources); err != nil {
-		return "", err
+		return Reply{}, err
 	}
 	if err := b.limit(); err != nil {
-		return "", err
+		return Reply{}, err
 	}
 	var said clipped
-	err = b.compile(ctx, toolchain.Toolchain{CacheDir: b.CacheDir, Dir: sources, Exact: b.Exact, Stdout: &said, Stderr: &said})
+	err := b.compile(ctx, toolchain.Toolchain{CacheDir: b.CacheDir, Dir: sources, Exact: b.Exact, Stdout: &said, Stderr: &said})
 	if err == nil {
-		return "", nil
+		return Reply{Warnings: b.tidy(string(said.text), sources)}, nil
 	}
 	// The toolchain's other errors are about the program, unless they come from the system.
 	_, isFile := errors.AsType[*fs.PathError](err)
 	if isFile && !errors.Is(err, unix.EFBIG) || killedFromOutside(err) {
-		return "", err
+		return Reply{}, err
 	}
 	if !errors.Is(err, toolchain.ErrFailed) || len(said.text) == 0 {
 		said.text = fmt.Appendln(said.text, err)
 	}
-	return b.tidy(string(said.text), sources), nil
+	return Reply{Refused: b.tidy(string(said.text), sources)}, nil
 }
 
 func killedFromOutside(err error) bool {
@@ -175,37 +181,4 @@ func (b *Build) limit() error {
 	}
 	readable := slices.Concat(b.Readable, SystemLibraries, []string{filepath.Join(b.CacheDir, "build")})
 	return confine.Compiler(readable, writable)
-}
-
-func (b *Build) compile(ctx context.Context, tools toolchain.Toolchain) error {
-	if b.Program.Language == submission.Go {
-		tools.CacheDir = b.Dir // the module is built there
-		built, err := tools.Build(ctx, b.Program.MainPackage())
-		if err != nil {
-			return err
-		}
-		module, err := os.ReadFile(built) // Landlock's first version lets no file move between folders
-		if err != nil {
-			return err
-		}
-		return os.WriteFile(b.module(), module, 0o644)
-	}
-	args := []string{"-o", b.module()}
-	for _, name := range b.Program.Sources {
-		if strings.ContainsAny(name[:1], "-@") {
-			name = "./" + name // or it would be a flag, or a file of flags
-		}
-		args = append(args, name)
-	}
-	for _, dir := range b.Program.IncludeDirs() {
-		dir = filepath.Join(tools.Dir, dir)
-		if b.Program.Language == submission.Fortran {
-			args = append(args, "-I", dir)
-		} else {
-			// With -I, a header of the student's would stand in for <mpi.h> even in the teacher's files.
-			args = append(args, "-iquote", dir, "-idirafter", dir)
-		}
-	}
-	// Each file's name tells its language.
-	return tools.Compile(ctx, toolchain.C, args)
 }

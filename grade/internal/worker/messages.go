@@ -9,6 +9,7 @@ import (
 func (b *Build) tidy(said, sources string) string {
 	said = strings.NewReplacer(sources+"/", "", b.Dir+"/", "", b.CacheDir+"/", "").Replace(said)
 	said = regexp.MustCompile(`wrun-build-\d+/(?:\d+-)?`).ReplaceAllString(said, "")
+	said = regexp.MustCompile(`build/sdk-\w+/guest-sdk/\w+/`).ReplaceAllString(said, "")
 	if strings.Contains(said, "duplicate symbol") {
 		said = "these files do not make one program together: " + strings.Join(b.Program.Sources, ", ") + "\n" + said
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"os"
 	"strconv"
 	"strings"
 	"syscall"
@@ -21,12 +22,18 @@ type Run struct {
 	// Processor ends the job as a timeout once this process has computed for so long.
 	Processor        time.Duration
 	Nodes            int
+	Machine          *host.Machine
 	ShareAcrossHosts bool
 	Check            bool
-	Seed             uint64 // 0 means none
+	Seed             uint64
 	Confine          bool
+	// Dir is the ranks' working directory, and the only folder that they get.
+	Dir        string
+	IsReadOnly bool
 	// CacheDir keeps this submission's machine code between its runs.
 	CacheDir string
+	// Sources, if not nil, asks for the run's report, which quotes them.
+	Sources map[string][]byte
 }
 
 // Ran is what came of a job.
@@ -34,25 +41,33 @@ type Ran struct {
 	Result *host.Result
 	Stdout []compare.Line
 	Stderr string
+	Report []byte // an HTML page; nil if none was asked for, or it would be too large
 }
+
+const (
+	// workDir is what the ranks call Run.Dir, whose own name differs between runs.
+	workDir   = "/work"
+	maxReport = 4 << 20
+)
 
 // Run runs a job.
 func (l Launcher) Run(ctx context.Context, r Run) (Reply, error) {
-	// The job's own timeout comes first, unless the worker is stuck. Nodes find their cache through the environment.
+	// The job's own timeout comes first, unless the worker is stuck.
 	return l.do(ctx, request{Run: &r}, 2*r.Limits.Timeout+time.Minute, "HOME="+r.CacheDir)
 }
 
 func (r *Run) serve(ctx context.Context) (Reply, error) {
 	var stdout bytes.Buffer
 	var stderr clipped
+	if err := os.Chdir(r.Dir); err != nil {
+		return Reply{}, err
+	}
 	job := host.Job{
-		Programs: []host.Program{r.Program}, Limits: r.Limits, Cluster: host.Cluster{Nodes: r.Nodes},
-		ShareAcrossHosts: r.ShareAcrossHosts, Check: r.Check, Confine: r.Confine, ListCalls: true,
+		Programs: []host.Program{r.Program}, Limits: r.Limits, Cluster: host.Cluster{Nodes: r.Nodes}, Machine: r.Machine, Seed: &r.Seed,
+		Grants:           []host.Grant{{Host: r.Dir, Guest: workDir, ReadOnly: r.IsReadOnly}},
+		ShareAcrossHosts: r.ShareAcrossHosts, Check: r.Check, Confine: r.Confine, ListCalls: true, Trace: r.Sources != nil, Profile: r.Sources != nil,
 		CacheDir: host.DefaultCacheDir(), Stdin: strings.NewReader(r.Input), Stdout: &stdout, Stderr: &stderr,
 		Label: func(rank, _ int) string { return "[" + strconv.Itoa(rank) + "] " },
-	}
-	if r.Seed != 0 {
-		job.Seed = &r.Seed
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -74,6 +89,10 @@ func (r *Run) serve(ctx context.Context) (Reply, error) {
 		if strings.TrimSpace(text) != "" {
 			ran.Stdout = append(ran.Stdout, compare.Line{Rank: rank, Text: text})
 		}
+	}
+	var report bytes.Buffer
+	if job.Trace && result.WriteReport(&report, r.Sources) == nil && report.Len() <= maxReport {
+		ran.Report = report.Bytes()
 	}
 	return Reply{Ran: ran}, nil
 }

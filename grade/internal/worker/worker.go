@@ -30,8 +30,9 @@ type request struct {
 // Reply is a worker's answer.
 type Reply struct {
 	// Refused says why the compiler, or wrun, would not take the program.
-	Refused string
-	Ran     *Ran
+	Refused  string
+	Warnings string // of a compiler that has taken it
+	Ran      *Ran
 	// Spent is the processor time of the worker and of the processes that it started.
 	Spent time.Duration
 }
@@ -46,7 +47,7 @@ func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
 	}
 	var reply Reply
 	if r.Build != nil {
-		reply.Refused, err = r.Build.serve(ctx)
+		reply, err = r.Build.serve(ctx)
 	} else {
 		reply, err = r.Run.serve(ctx)
 	}

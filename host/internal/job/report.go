@@ -26,6 +26,7 @@ type RankReport struct {
 	Others     []Position // of its other threads, but for idle ones
 	Steps      uint64
 	Time       time.Duration     // on its clock at its end, if the job is seeded
+	Computed   time.Duration     // how much of that it computed for, over all its threads
 	PeakMemory uint64            // bytes: its linear memory, and what the host held for it
 	Calls      map[string]string // where it first made each MPI call, if the job lists them
 }

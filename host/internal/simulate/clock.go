@@ -93,6 +93,7 @@ func (c *Clock) Charge(steps uint64) {
 	whole := time.Duration(spent)
 	c.fraction = spent - float64(whole)
 	c.busy += whole
+	c.world.charged[c.activity.Rank] += steps
 	c.Spend(whole)
 }
 

@@ -8,7 +8,7 @@ import (
 // be put forward, since the loop may be one that ends by itself. So a thread that keeps finding nothing keeps its clock,
 // and lets the others get further and further ahead. If one of them then does what it polls for, it goes on from there.
 
-// idleSteps is the most that a thread may compute between two polls and still count as waiting.
+// idleSteps is the most that a thread may compute for each call between two polls, and still count as waiting.
 // An empty loop takes about a hundred in C or Fortran, and up to two thousand in Go.
 const (
 	idleSteps     = CallSteps
@@ -19,6 +19,7 @@ const (
 type polling struct {
 	IsGo    bool
 	worked  uint64        // steps, since the last
+	calls   uint64        // likewise
 	misses  int64         // in a row
 	horizon time.Duration // how far the others may have got meanwhile
 }
@@ -28,13 +29,21 @@ func (c *Clock) Progress() {
 	c.misses = 0
 }
 
+// Called counts an MPI call.
+func (c *Clock) Called() { c.calls++ }
+
 // Miss follows a call that has found nothing. It is not to be patient if what the thread polls for may come without
 // a moment, as a plain store does.
 func (c *Clock) Miss(isPatient bool) {
-	if !isPatient || c.worked > idleStepsOfGo || c.worked > idleSteps && !c.IsGo {
+	most := uint64(idleSteps)
+	if c.IsGo {
+		most = idleStepsOfGo
+	}
+	if !isPatient || c.worked > most*max(c.calls, 1) {
 		c.misses = 0
 	}
 	c.worked = 0
+	c.calls = 0
 	c.misses++
 	isWoken := false
 	if c.misses > 1 {

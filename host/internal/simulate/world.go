@@ -21,7 +21,8 @@ type World struct {
 	placement  []job.NodeID
 
 	nodes   []node
-	ranks   []ports // for messages within a node
+	ranks   []ports  // for messages within a node
+	charged []uint64 // by rank: the steps that its threads' clocks have counted
 	rounds  map[RoundID]*round
 	windows map[uint64]*window
 	sharers int // of those windows, the ones that ranks load and store in
@@ -38,7 +39,7 @@ func New(seeded *sched.Seeded, spec *job.Spec) *World {
 	w := &World{
 		Seeded: seeded, machine: job.Machine{Speed: DefaultSpeed}, placement: spec.Placement,
 		nodes: make([]node, len(spec.Hosts)), ranks: make([]ports, len(spec.Placement)),
-		rounds: map[RoundID]*round{}, windows: map[uint64]*window{},
+		charged: make([]uint64, len(spec.Placement)), rounds: map[RoundID]*round{}, windows: map[uint64]*window{},
 	}
 	if spec.Machine != nil {
 		w.machine = *spec.Machine
@@ -61,6 +62,9 @@ func (w *World) SharesMemory() bool { return w.sharers > 0 }
 func (w *World) StepTime(steps uint64) time.Duration {
 	return time.Duration(float64(steps) * float64(time.Second) / w.machine.Speed)
 }
+
+// Computed returns how long one core would take for all that a rank has computed.
+func (w *World) Computed(rank job.Rank) time.Duration { return w.StepTime(w.charged[rank]) }
 
 // Channel returns the one between two ranks. That from a rank to itself is free.
 func (w *World) Channel(from, to job.Rank) *job.Channel {

@@ -1,5 +1,5 @@
 /* Rank 0 does all the work, and wastes steps when it is alone so that the speed-up looks good.
- * Verdict: speedup, with "of which 12000000 count"
+ * Verdict: speedup, with "it does no more work than that"
  */
 #include <mpi.h>
 

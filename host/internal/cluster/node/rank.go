@@ -120,6 +120,9 @@ func (r *rank) run(t *sched.Task) {
 		Rank: r.id, Outcome: e.Verdict, Code: e.Code, Position: e.Position, Others: e.Others,
 		Steps: r.guest.Steps(), Time: r.guest.End().At, PeakMemory: r.guest.PeakMemory(), Calls: r.mpi.Calls(),
 	}
+	if world := r.node.world; world != nil {
+		r.report.Computed = world.Computed(r.id)
+	}
 	r.guest.Close(&e)
 	r.ended.Store(true)
 	r.node.live.Add(-1)

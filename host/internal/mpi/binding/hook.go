@@ -36,6 +36,8 @@ type hook interface {
 	sending(t *transfer, mode sendMode)
 	receiving(t *transfer)
 	probed(t *transfer)
+	// matchingAny is a receive or a probe with a wildcard, which it names.
+	matchingAny(wildcard string)
 	// missed follows a test or a probe that has found nothing.
 	missed()
 	// abandoned is a send or a receive whose request has been freed.
@@ -116,6 +118,7 @@ func (*noHook) attached(*win, events.Region)                {}
 func (*noHook) detached(*win, events.Region)                {}
 func (*noHook) accessing(*win, *rma.Access) (ending, bool)  { return ending{}, false }
 func (*noHook) completing(*win, int, bool)                  {}
+func (*noHook) matchingAny(string)                          {}
 func (*noHook) missed()                                     {}
 func (*noHook) locking(*win, int, int)                      {}
 func (*noHook) signalling(*win, job.Rank)                   {}
@@ -149,7 +152,7 @@ func (r *Rank) installHooks() {
 		r.hook = &simulator{hook: r.hook, r: r, world: n.simulated, delay: delay}
 	}
 	if n.spec.ListCalls {
-		r.lister = &callLister{hook: r.hook, r: r, sites: map[*call]job.Site{}}
+		r.lister = &callLister{hook: r.hook, r: r, sites: map[string]job.Site{}}
 		r.hook = r.lister
 	}
 }

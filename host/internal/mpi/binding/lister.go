@@ -6,14 +6,20 @@ import "wrun/host/internal/job"
 type callLister struct {
 	hook
 	r     *Rank
-	sites map[*call]job.Site
+	sites map[string]job.Site
 }
 
 func (l *callLister) entering() {
-	if _, known := l.sites[l.r.call]; !known {
-		l.sites[l.r.call] = l.r.guest.Site()
-	}
+	l.note(l.r.call.Name)
 	l.hook.entering()
+}
+
+func (l *callLister) matchingAny(wildcard string) { l.note(wildcard) }
+
+func (l *callLister) note(name string) {
+	if _, known := l.sites[name]; !known {
+		l.sites[name] = l.r.guest.Site()
+	}
 }
 
 // Calls returns the place at which the rank first made each MPI call, or nil unless the job lists them.
@@ -22,8 +28,8 @@ func (r *Rank) Calls() map[string]string {
 		return nil
 	}
 	places := make(map[string]string, len(r.lister.sites))
-	for c, site := range r.lister.sites {
-		places[c.Name] = r.guest.Place(site)
+	for name, site := range r.lister.sites {
+		places[name] = r.guest.Place(site)
 	}
 	return places
 }

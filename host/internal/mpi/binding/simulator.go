@@ -23,6 +23,7 @@ func (s *simulator) leaving() {
 	if s.r.call.local || !s.world.IsModelled() {
 		s.clock().Charge(uint64(simulate.CallSteps + s.r.named))
 	}
+	s.clock().Called()
 	s.hook.leaving()
 }
 

@@ -85,13 +85,17 @@ func (r *Rank) outgoing(t *transfer, c *comm, dest, tag int) *transfer {
 
 // incoming checks a receive or a probe and adds it to t, which has only its buffer.
 func (r *Rank) incoming(t *transfer, c *comm, source, tag int) *transfer {
-	if tag != abi.AnyTag {
+	if tag == abi.AnyTag {
+		r.hook.matchingAny("MPI_ANY_TAG")
+	} else {
 		r.checkTag(tag)
 	}
 	r.address(t, c, source, tag)
 	t.nowhere = source == abi.ProcNull
 	t.Peer = -1
-	if source != abi.AnySource && !t.nowhere {
+	if source == abi.AnySource {
+		r.hook.matchingAny("MPI_ANY_SOURCE")
+	} else if !t.nowhere {
 		r.checkRank(c.peers, source, "source")
 		t.Peer = c.peers.At(source)
 	}

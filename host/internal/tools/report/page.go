@@ -16,6 +16,7 @@ import (
 	"wrun/host/internal/job"
 	"wrun/host/internal/tools/profile"
 	"wrun/host/internal/tools/trace"
+	"wrun/internal/excerpt"
 )
 
 //go:embed assets
@@ -70,7 +71,7 @@ type view struct {
 
 type shownFinding struct {
 	Finding
-	Excerpts []excerpt
+	Excerpts []excerpt.Excerpt
 	Missing  []string // places whose source is not at hand
 }
 
@@ -86,14 +87,14 @@ func (p *Page) Write(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	source := newSources(p.Sources)
+	source := excerpt.New(p.Sources)
 	v := view{Page: p, Totals: addUp(p.Timeline, source), Categories: trace.CategoryNames[:]}
 	v.Lines, v.LinesCut = outputLines(p.Output)
 	v.Data = newData(p, v.Totals)
 	v.Critical = newCriticalPath(p.PathLines, source)
 	for _, f := range p.Findings[:min(len(p.Findings), maxFindings)] {
 		shown := shownFinding{Finding: f}
-		shown.Excerpts, shown.Missing = source.excerpts(f.Places)
+		shown.Excerpts, shown.Missing = source.Around(f.Places)
 		v.Shown = append(v.Shown, shown)
 	}
 	v.NotShown = len(p.Findings) - len(v.Shown)

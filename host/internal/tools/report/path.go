@@ -6,6 +6,7 @@ import (
 	"wrun/host/internal/job"
 	"wrun/host/internal/tools/profile"
 	"wrun/host/internal/tools/trace"
+	"wrun/internal/excerpt"
 )
 
 // criticalPath is the table of a seeded run's lines, by their share of the path.
@@ -21,7 +22,7 @@ type pathLine struct {
 	Category int // as in the timeline, where computing follows the categories of call
 }
 
-func newCriticalPath(lines []*profile.Line, source *sources) *criticalPath {
+func newCriticalPath(lines []*profile.Line, source *excerpt.Sources) *criticalPath {
 	var length time.Duration
 	for _, l := range lines {
 		length += l.OnPath
@@ -32,7 +33,7 @@ func newCriticalPath(lines []*profile.Line, source *sources) *criticalPath {
 	const leastShare = 0.005
 	path := new(criticalPath)
 	for _, l := range lines {
-		shown := pathLine{Line: l, Source: source.line(l.Place), Share: float64(l.OnPath) / float64(length)}
+		shown := pathLine{Line: l, Source: source.Line(l.Place), Share: float64(l.OnPath) / float64(length)}
 		switch l.Call {
 		case "":
 			shown.Category = len(trace.CategoryNames)

@@ -10,6 +10,7 @@ import (
 
 	"wrun/host/internal/job"
 	"wrun/host/internal/tools/scaling"
+	"wrun/internal/excerpt"
 )
 
 // scalingView is what the template of a scaling study is given. The page has no script.
@@ -17,11 +18,11 @@ type scalingView struct {
 	*scaling.Study
 	Plots  []*plot
 	Style  template.CSS
-	source *sources
+	source *excerpt.Sources
 }
 
 // Source returns the text at a place, or "".
-func (v scalingView) Source(place string) string { return v.source.line(place) }
+func (v scalingView) Source(place string) string { return v.source.Line(place) }
 
 // Printed returns a run's output as text that can be shown.
 func (scalingView) Printed(r scaling.Run) string { return displayable(r.Output) }
@@ -32,7 +33,7 @@ func WriteScaling(w io.Writer, study *scaling.Study, files map[string][]byte) er
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, scalingView{Study: study, Plots: plots(study), Style: template.CSS(asset("page.css")), source: newSources(files)})
+	return page.Execute(w, scalingView{Study: study, Plots: plots(study), Style: template.CSS(asset("page.css")), source: excerpt.New(files)})
 }
 
 func plots(study *scaling.Study) []*plot {

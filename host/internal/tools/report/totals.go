@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"wrun/host/internal/tools/trace"
+	"wrun/internal/excerpt"
 )
 
 // maxCostliest is how many lines the table of calls has.
@@ -35,7 +36,7 @@ type line struct {
 	Share  float64       `json:"-"` // percent of the ranks' time
 }
 
-func addUp(timeline *trace.Timeline, source *sources) *totals {
+func addUp(timeline *trace.Timeline, source *excerpt.Sources) *totals {
 	t := new(totals)
 	known := map[[2]string]*line{}
 	var lived, inMPI time.Duration
@@ -73,7 +74,7 @@ func addUp(timeline *trace.Timeline, source *sources) *totals {
 	t.Costliest = slices.DeleteFunc(t.Costliest, func(l *line) bool { return l.Category == trace.Paused })
 	t.Costliest = t.Costliest[:min(len(t.Costliest), maxCostliest)]
 	for _, l := range t.Costliest {
-		l.Source, l.Share = source.line(l.Place), percent(l.Time)
+		l.Source, l.Share = source.Line(l.Place), percent(l.Time)
 	}
 	for _, cell := range timeline.Traffic {
 		t.Bytes += cell.Bytes

@@ -1,4 +1,5 @@
-package report
+// Package excerpt quotes the lines of source that findings name.
+package excerpt
 
 import (
 	"cmp"
@@ -14,14 +15,15 @@ const (
 	maxPlaces    = 12 // of a finding
 )
 
-// sources holds the lines of the files that a page may quote.
-type sources struct {
+// Sources holds the lines of the files that a page may quote.
+type Sources struct {
 	files map[string][]byte
 	split map[string][]string
 }
 
-func newSources(files map[string][]byte) *sources {
-	return &sources{files: files, split: map[string][]string{}}
+// New takes files by their base names, as places have them.
+func New(files map[string][]byte) *Sources {
+	return &Sources{files: files, split: map[string][]string{}}
 }
 
 // spot is a place that lies in one of the files.
@@ -31,7 +33,7 @@ type spot struct {
 }
 
 // find takes a place such as ring.c:31.
-func (s *sources) find(place string) (spot, bool) {
+func (s *Sources) find(place string) (spot, bool) {
 	colon := strings.LastIndexByte(place, ':')
 	line, err := strconv.Atoi(place[colon+1:])
 	file := place[:max(colon, 0)]
@@ -43,32 +45,33 @@ func (s *sources) find(place string) (spot, bool) {
 	return spot{file, line}, err == nil && line >= 1 && line <= len(s.split[file])
 }
 
-func (s *sources) text(at spot) string {
-	return fmt.Sprintf("%.300s", displayable(s.split[at.file][at.line-1]))
+func (s *Sources) text(at spot) string {
+	return fmt.Sprintf("%.300s", strings.ToValidUTF8(s.split[at.file][at.line-1], "\uFFFD"))
 }
 
-// line returns the text at a place, or "".
-func (s *sources) line(place string) string {
+// Line returns the text at a place, or "".
+func (s *Sources) Line(place string) string {
 	if at, ok := s.find(place); ok {
 		return strings.TrimSpace(s.text(at))
 	}
 	return ""
 }
 
-// excerpt is some consecutive lines of a file.
-type excerpt struct {
+// Excerpt is some consecutive lines of a file.
+type Excerpt struct {
 	File  string
-	Lines []sourceLine
+	Lines []SourceLine
 }
 
-type sourceLine struct {
+// SourceLine is a line, which a finding may name.
+type SourceLine struct {
 	Number int
 	Text   string
 	Named  bool
 }
 
-// excerpts returns the lines around some places, and the places that it has no lines for.
-func (s *sources) excerpts(places []string) (found []excerpt, missing []string) {
+// Around returns the lines around some places, and the places that it has no lines for.
+func (s *Sources) Around(places []string) (found []Excerpt, missing []string) {
 	var spots []spot
 	for _, place := range places[:min(len(places), maxPlaces)] {
 		if at, ok := s.find(place); ok {
@@ -84,13 +87,13 @@ func (s *sources) excerpts(places []string) (found []excerpt, missing []string) 
 		if at.file == shown.file && from <= shown.line+2 {
 			from = shown.line + 1
 		} else {
-			found = append(found, excerpt{File: at.file})
+			found = append(found, Excerpt{File: at.file})
 		}
 		e := &found[len(found)-1]
 		shown = spot{at.file, min(at.line+contextLines, len(s.split[at.file]))}
 		for line := from; line <= shown.line; line++ {
 			here := spot{at.file, line}
-			e.Lines = append(e.Lines, sourceLine{line, s.text(here), slices.Contains(spots, here)})
+			e.Lines = append(e.Lines, SourceLine{line, s.text(here), slices.Contains(spots, here)})
 		}
 	}
 	return found, missing
