@@ -17,6 +17,7 @@ import (
 
 	"wrun/grade/internal/worker"
 	"wrun/grade/submission"
+	"wrun/internal/cache"
 	"wrun/internal/confine"
 	"wrun/toolchain"
 )
@@ -44,6 +45,9 @@ type compiler struct {
 	preparing  sync.Mutex
 	isPrepared bool
 	wasSoundAt atomic.Int64 // when it last took a program, in Unix seconds
+
+	providing sync.Mutex
+	objects   map[cache.Key]submission.Files // of teachers' sources; nil for those that need the student's headers
 }
 
 func newBuilder(o Options, private []string) (*builder, error) {
@@ -79,7 +83,7 @@ func (b *builder) compilerFor(ctx context.Context, language submission.Language,
 	defer b.mu.Unlock()
 	c := b.compilers[language]
 	if c == nil {
-		c = &compiler{builder: b, language: language}
+		c = &compiler{builder: b, language: language, objects: map[cache.Key]submission.Files{}}
 		c.Installation, c.err = installed(ctx, language)
 		if c.err == nil && b.workers.User != nil && language != submission.Wasm && language != submission.Go {
 			c.err = c.lendToolchain()
@@ -164,6 +168,7 @@ func (c *compiler) build(ctx context.Context, p *submission.Program, exact bool)
 	if err := c.prepare(ctx); err != nil {
 		return worker.Built{}, err
 	}
+	b.Objects = c.teachersObjects(ctx, b)
 	built, err := c.builder.workers.Build(ctx, b)
 	if built.Module != nil {
 		c.wasSoundAt.Store(time.Now().Unix())
@@ -171,6 +176,26 @@ func (c *compiler) build(ctx context.Context, p *submission.Program, exact bool)
 		err = c.trySample(ctx, b)
 	}
 	return built, err
+}
+
+// teachersObjects compiles the provided sources once for all submissions, if they build by themselves.
+func (c *compiler) teachersObjects(ctx context.Context, b worker.Build) submission.Files {
+	b.Program = b.Program.TeachersPart()
+	if b.Program == nil {
+		return nil
+	}
+	c.providing.Lock()
+	defer c.providing.Unlock()
+	key := digest(b.Program, b.Exact)
+	if objects, isKnown := c.objects[key]; isKnown {
+		return objects
+	}
+	b.OnlyObjects = true
+	built, err := c.builder.workers.Build(ctx, b)
+	if err == nil { // or else the whole build will say what is wrong
+		c.objects[key] = built.Objects
+	}
+	return built.Objects
 }
 
 // isAboutSource reports whether a refusal needs no second look: the compiler has just worked, and now names a line of the program.

@@ -25,13 +25,18 @@ func (f *folder) left() string { return filepath.Join(f.root, "left") }
 
 // givenFiles returns what a case's runs start with: its own files, and those provided that are no code.
 func givenFiles(e *exercise.Exercise, c *exercise.Case) submission.Files {
+	files := dataFiles(e.Provided)
+	maps.Copy(files, c.Files)
+	return files
+}
+
+func dataFiles(all submission.Files) submission.Files {
 	files := submission.Files{}
-	for name, content := range e.Provided {
+	for name, content := range all {
 		if !submission.IsCode(name) {
 			files[name] = content
 		}
 	}
-	maps.Copy(files, c.Files)
 	return files
 }
 
@@ -112,4 +117,22 @@ func (f *folder) listing() string {
 		names = append(names, plain.Line(e.Name()))
 	}
 	return cmp.Or(strings.Join(names, ", "), "nothing")
+}
+
+// changed returns the start of the first few files that are not as they were given.
+func (f *folder) changed(given submission.Files) submission.Files {
+	const mostFiles, mostBytes = 8, 64 << 10
+	files := submission.Files{}
+	entries, _ := os.ReadDir(f.left()) // it is ours
+	for _, e := range entries {
+		if len(files) == mostFiles {
+			break
+		}
+		before, wasGiven := given[e.Name()]
+		content, err := f.read(e.Name(), mostBytes)
+		if err == nil && !(wasGiven && bytes.Equal(content, before[:min(len(before), mostBytes)])) {
+			files[e.Name()] = content
+		}
+	}
+	return files
 }

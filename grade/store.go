@@ -18,6 +18,7 @@ import (
 type store struct {
 	cache.Store
 	setting cache.Key // the digest of wrun and of its options
+	codeDir string    // for the machine code of attempts
 
 	mu       sync.Mutex
 	exercise *exercise.Exercise // the latest
@@ -30,8 +31,11 @@ func openStore(o Options) (*store, error) {
 		return nil, err
 	}
 	s := &store{Store: cache.Store{Dir: filepath.Join(o.CacheDir, "results")}, setting: digest(self.Size(), self.ModTime(), o.Unconfined, o.BuildTime, o.Timelines)}
+	if s.codeDir, err = filepath.Abs(filepath.Join(o.CacheDir, "code")); err != nil {
+		return nil, err
+	}
 	// Results hold what hidden cases printed.
-	if err := cmp.Or(os.MkdirAll(o.CacheDir, 0o755), os.MkdirAll(s.Dir, 0o700)); err != nil {
+	if err := cmp.Or(os.MkdirAll(o.CacheDir, 0o755), os.MkdirAll(s.Dir, 0o700), os.MkdirAll(s.codeDir, 0o700)); err != nil {
 		return nil, fmt.Errorf("no folder to keep results in (XDG_CACHE_HOME names another): %w", err)
 	}
 	return s, nil
@@ -62,8 +66,8 @@ func (s *store) load(key cache.Key) *Result {
 	return r
 }
 
-func (s *store) save(key cache.Key, r *Result) error {
-	text, err := json.Marshal(r)
+func (s *store) save(key cache.Key, value any) error {
+	text, err := json.Marshal(value)
 	if err == nil {
 		s.Save(key, text)
 	}

@@ -27,7 +27,7 @@ func gradeCommand(ctx context.Context, args []string) (int, error) {
 		return 0, usageError{err}
 	}
 	if o.help {
-		_, err := fmt.Print(gradeHelp())
+		_, err := fmt.Print(gradeUsage + flagHelp(new(gradeOptions).flags()))
 		return 0, err
 	}
 	e, err := exercise.Load(o.exercise)

@@ -57,9 +57,9 @@ func (o *gradeOptions) flags() *pflag.FlagSet {
 	return f
 }
 
-func gradeHelp() string {
-	text := gradeUsage
-	new(gradeOptions).flags().VisitAll(func(f *pflag.Flag) {
+// flagHelp lists a subcommand's flags.
+func flagHelp(flags *pflag.FlagSet) (text string) {
+	flags.VisitAll(func(f *pflag.Flag) {
 		name := dashed(f.Name)
 		if f.Shorthand != "" {
 			name = dashed(f.Shorthand) + ", " + name

@@ -14,6 +14,7 @@ Usage:
                          simulate a speed-up curve: see wrun scale --help
   wrun grade EXERCISE SUBMISSION...
                          score submissions: see wrun grade --help
+  wrun serve [COURSE]    a playground or a class, in a browser: see wrun serve --help
   wrun setup [c|fortran] install the C and C++ toolchain, or Fortran's too; needs no root
   wrun doctor            say which toolchains were found, and how to install the rest
 

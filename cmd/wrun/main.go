@@ -73,6 +73,8 @@ func dispatch(ctx context.Context, name string, args []string) (status int, err 
 		return launch(ctx, parseScale, args[1:])
 	case "grade":
 		return gradeCommand(ctx, args[1:])
+	case "serve":
+		return 0, serveCommand(ctx, args[1:])
 	case grade.WorkerSubcommand:
 		return 0, grade.ServeWorker(ctx, os.Stdin, os.Stdout)
 	case "node":

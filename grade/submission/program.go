@@ -29,6 +29,8 @@ type Program struct {
 	Sources []string
 	// Flags has the compiler's flags for each source.
 	Flags map[string][]string
+	// Provided names the teacher's among the files.
+	Provided []string
 	// Includes are the folders to look for headers in.
 	Includes []string
 	// Fallback is the program of all the sources, if a build file has chosen among them. That may be out of date.
@@ -125,8 +127,10 @@ func newProgram(files Files, rules Rules, target buildfile.Target) (*Program, er
 	for name, content := range rules.Provided {
 		maps.DeleteFunc(p.Files, func(other string, _ []byte) bool { return strings.HasPrefix(other, name+"/") })
 		p.Files[forCompiler(name)] = content
-		p.Sources = append(p.Sources, forCompiler(name))
+		p.Provided = append(p.Provided, forCompiler(name))
 	}
+	slices.Sort(p.Provided)
+	p.Sources = append(p.Sources, p.Provided...)
 	p.Sources = slices.DeleteFunc(p.Sources, func(name string) bool {
 		_, isThere := p.Files[name]
 		return !isThere || !p.Language.linksWith(languageOf(name))
@@ -230,4 +234,21 @@ func (f Files) ByBaseName() map[string][]byte {
 		named[path.Base(name)] = content
 	}
 	return named
+}
+
+// TeachersPart returns the teacher's C and C++ sources as a program of their own, or nil if there are none.
+func (p *Program) TeachersPart() *Program {
+	part := &Program{Language: p.Language, Files: Files{}, Flags: map[string][]string{}}
+	for _, name := range p.Provided {
+		part.Files[name] = p.Files[name]
+		if language := languageOf(name); (language == C || language == CXX) && slices.Contains(p.Sources, name) {
+			part.Sources = append(part.Sources, name)
+			part.Flags[name] = p.Flags[name]
+		}
+	}
+	if part.Sources == nil {
+		return nil
+	}
+	part.Includes = part.includeDirs(nil)
+	return part
 }

@@ -14,6 +14,7 @@ import (
 	"runtime"
 
 	"wrun/internal/folders"
+	"wrun/serve/page"
 	"wrun/toolchain"
 )
 
@@ -32,5 +33,9 @@ func bundle(ctx context.Context, args []string) error {
 	if err := tools.Setup(ctx, toolchain.C); err != nil {
 		return err
 	}
-	return tools.Bundle(ctx, args[0], filepath.Join(args[1], folders.BundleName))
+	dir := filepath.Join(args[1], folders.BundleName)
+	if err := tools.Bundle(ctx, args[0], dir); err != nil {
+		return err
+	}
+	return page.Build(ctx, dir)
 }

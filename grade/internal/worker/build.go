@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -37,6 +38,9 @@ type Build struct {
 	Program *submission.Program
 	// Time is the most processor time for each process.
 	Time time.Duration
+	// Objects holds sources that have been compiled before. OnlyObjects asks for such, and for no module.
+	Objects     submission.Files
+	OnlyObjects bool
 	// Exact builds for the checker, as wrun --check does.
 	Exact bool
 	// CacheDir holds wrun's SDK, compiled, and no one's program.
@@ -52,13 +56,18 @@ type Build struct {
 // SystemLibraries are what compilers need in order to start.
 var SystemLibraries = []string{"/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache"}
 
-func (b *Build) module() string  { return filepath.Join(b.Dir, "program.wasm") }
+func (b *Build) module() string { return filepath.Join(b.Dir, "program.wasm") }
+func (b *Build) object(i int) string {
+	return filepath.Join(b.Dir, fmt.Sprintf("wrun-build-0/%d-%s.o", i, filepath.Base(b.Program.Sources[i])))
+}
+
 func (b *Build) goCache() string { return filepath.Join(b.CacheDir, "go-build") }
 
 // Built is what came of a build.
 type Built struct {
-	Module []byte // nil if the compiler has refused the program
-	Said   string // why it has, or else its warnings
+	Module  []byte           // nil if the compiler has refused the program
+	Said    string           // why it has, or else its warnings
+	Objects submission.Files // instead of the module, if the build was for those
 }
 
 // Build compiles a program.
@@ -86,15 +95,28 @@ func (l Launcher) Build(ctx context.Context, b Build) (built Built, err error) {
 	if err != nil || reply.Refused != "" {
 		return Built{Said: reply.Refused}, err
 	}
-	// Through a root, so that a compiler which has been taken over cannot leave a link to the teacher's files.
-	file, err := os.OpenInRoot(b.Dir, filepath.Base(b.module()))
+	built.Said = reply.Warnings
+	if !b.OnlyObjects {
+		built.Module, err = b.read(b.module())
+		return built, err
+	}
+	built.Objects = submission.Files{}
+	for i, source := range b.Program.Sources {
+		if built.Objects[source], err = b.read(b.object(i)); err != nil {
+			return Built{}, err
+		}
+	}
+	return built, nil
+}
+
+// read goes through a root, so that a compiler which has been taken over cannot leave a link to the teacher's files.
+func (b *Build) read(path string) ([]byte, error) {
+	file, err := os.OpenInRoot(b.Dir, strings.TrimPrefix(path, b.Dir+"/"))
 	if err != nil {
-		return Built{}, err
+		return nil, err
 	}
 	defer file.Close()
-	built.Said = reply.Warnings
-	built.Module, err = io.ReadAll(file)
-	return built, err
+	return io.ReadAll(file)
 }
 
 // Own gives a folder to the user that compilers run as.

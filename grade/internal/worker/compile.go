@@ -2,10 +2,8 @@ package worker
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,24 +18,21 @@ func (b *Build) compile(ctx context.Context, tools toolchain.Toolchain) error {
 		return b.compileGo(ctx, tools)
 	}
 	common := b.commonFlags(tools.Dir)
-	first := p.Flags[p.Sources[0]]
-	if !slices.ContainsFunc(p.Sources, func(source string) bool { return !slices.Equal(p.Flags[source], first) }) {
-		args := slices.Concat(common, first, []string{"-o", b.module()})
-		for _, source := range p.Sources {
-			args = append(args, asOperand(source))
-		}
-		return tools.Compile(ctx, toolchain.C, args) // each file's name tells its language
-	}
 	link := append(common, "-o", b.module())
 	for i, source := range p.Sources {
-		object := filepath.Join(b.Dir, fmt.Sprintf("wrun-build-0/%d-%s.o", i, path.Base(source)))
-		if err := os.MkdirAll(filepath.Dir(object), 0o755); err != nil {
+		err := os.MkdirAll(filepath.Dir(b.object(i)), 0o755)
+		if object := b.Objects[source]; err == nil && object != nil {
+			err = os.WriteFile(b.object(i), object, 0o644)
+		} else if err == nil { // the file's name tells its language
+			err = tools.Compile(ctx, toolchain.C, slices.Concat(common, p.Flags[source], []string{"-c", "-o", b.object(i), asOperand(source)}))
+		}
+		if err != nil {
 			return err
 		}
-		if err := tools.Compile(ctx, toolchain.C, slices.Concat(common, p.Flags[source], []string{"-c", "-o", object, asOperand(source)})); err != nil {
-			return err
-		}
-		link = append(link, object)
+		link = append(link, b.object(i))
+	}
+	if b.OnlyObjects {
+		return nil
 	}
 	linkers := map[submission.Language]toolchain.Language{submission.C: toolchain.C, submission.CXX: toolchain.CXX, submission.Fortran: toolchain.Fortran}
 	return tools.Compile(ctx, linkers[p.Language], link)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -56,22 +57,48 @@ func (l Launcher) Run(ctx context.Context, r Run) (Reply, error) {
 	return l.do(ctx, request{Run: &r}, 2*r.Limits.Timeout+time.Minute, "HOME="+r.CacheDir)
 }
 
+// job enters the run's folder, and returns a job with a context that ends when the processor time is up.
+func (r *Run) job(ctx context.Context) (host.Job, context.Context, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	go r.watchProcessor(ctx, cancel)
+	return host.Job{
+		Programs: []host.Program{r.Program}, Limits: r.Limits, Cluster: host.Cluster{Nodes: r.Nodes}, Machine: r.Machine, Seed: &r.Seed,
+		Grants:           []host.Grant{{Host: r.Dir, Guest: workDir, ReadOnly: r.IsReadOnly}},
+		ShareAcrossHosts: r.ShareAcrossHosts, Check: r.Check, Confine: r.Confine, Trace: r.Sources != nil, Profile: r.Sources != nil,
+		CacheDir: host.DefaultCacheDir(), Stdin: strings.NewReader(r.Input),
+		Label: func(rank, _ int) string { return "[" + strconv.Itoa(rank) + "] " },
+	}, ctx, os.Chdir(r.Dir)
+}
+
+// unlabel takes the job's label off a line.
+func unlabel(line string) compare.Line {
+	label, text, _ := strings.Cut(strings.TrimPrefix(line, "["), "] ")
+	rank, err := strconv.Atoi(label)
+	if err != nil {
+		return compare.Line{Rank: compare.NoRank, Text: line}
+	}
+	return compare.Line{Rank: rank, Text: text}
+}
+
+// page returns what write writes, or nil if that fails or is too large.
+func (r *Run) page(write func(io.Writer, map[string][]byte) error) []byte {
+	var page bytes.Buffer
+	if r.Sources == nil || write(&page, r.Sources) != nil || page.Len() > maxReport {
+		return nil
+	}
+	return page.Bytes()
+}
+
 func (r *Run) serve(ctx context.Context) (Reply, error) {
 	var stdout bytes.Buffer
 	var stderr clipped
-	if err := os.Chdir(r.Dir); err != nil {
+	job, ctx, err := r.job(ctx)
+	if err != nil {
 		return Reply{}, err
 	}
-	job := host.Job{
-		Programs: []host.Program{r.Program}, Limits: r.Limits, Cluster: host.Cluster{Nodes: r.Nodes}, Machine: r.Machine, Seed: &r.Seed,
-		Grants:           []host.Grant{{Host: r.Dir, Guest: workDir, ReadOnly: r.IsReadOnly}},
-		ShareAcrossHosts: r.ShareAcrossHosts, Check: r.Check, Confine: r.Confine, ListCalls: true, Trace: r.Sources != nil, Profile: r.Sources != nil,
-		CacheDir: host.DefaultCacheDir(), Stdin: strings.NewReader(r.Input), Stdout: &stdout, Stderr: &stderr,
-		Label: func(rank, _ int) string { return "[" + strconv.Itoa(rank) + "] " },
-	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	go r.watchProcessor(ctx, cancel)
+	job.ListCalls = true
+	job.Stdout = &stdout
+	job.Stderr = &stderr
 	result, err := host.Run(ctx, job)
 	if refusal, ok := errors.AsType[*host.Refusal](err); ok {
 		return Reply{Refused: refusal.Error()}, nil
@@ -79,20 +106,11 @@ func (r *Run) serve(ctx context.Context) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	ran := &Ran{Result: result, Stderr: string(stderr.text)}
-	for line := range strings.Lines(stdout.String()) {
-		label, text, _ := strings.Cut(line[1:], "] ")
-		rank, err := strconv.Atoi(label)
-		if err != nil {
-			return Reply{}, err
+	ran := &Ran{Result: result, Stderr: string(stderr.text), Report: r.page(result.WriteReport)}
+	for labelled := range strings.Lines(stdout.String()) {
+		if line := unlabel(labelled); strings.TrimSpace(line.Text) != "" {
+			ran.Stdout = append(ran.Stdout, line)
 		}
-		if strings.TrimSpace(text) != "" {
-			ran.Stdout = append(ran.Stdout, compare.Line{Rank: rank, Text: text})
-		}
-	}
-	var report bytes.Buffer
-	if job.Trace && result.WriteReport(&report, r.Sources) == nil && report.Len() <= maxReport {
-		ran.Report = report.Bytes()
 	}
 	return Reply{Ran: ran}, nil
 }

@@ -4,6 +4,7 @@ package worker
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,9 @@ const Subcommand = "grade-worker"
 type request struct {
 	Build *Build
 	Run   *Run
+	Try   *Try
+
+	onPrinted func(Printed) // stays with the launcher
 }
 
 // Reply is a worker's answer.
@@ -33,11 +37,12 @@ type Reply struct {
 	Refused  string
 	Warnings string // of a compiler that has taken it
 	Ran      *Ran
+	Tried    *Tried
 	// Spent is the processor time of the worker and of the processes that it started.
 	Spent time.Duration
 }
 
-func init() { control.Register(request{}, Reply{}) }
+func init() { control.Register(request{}, Reply{}, Printed{}) }
 
 // Serve does one task. The process is confined by then, and must exit.
 func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
@@ -46,16 +51,30 @@ func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
 		return fmt.Errorf("%s is only for wrun grade to start: %w", Subcommand, err)
 	}
 	var reply Reply
-	if r.Build != nil {
+	sender := control.NewSender(stdout)
+	go giveWay()
+	switch {
+	case r.Build != nil:
 		reply, err = r.Build.serve(ctx)
-	} else {
+	case r.Try != nil:
+		reply, err = r.Try.serve(ctx, sender)
+	default:
 		reply, err = r.Run.serve(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	control.NewSender(stdout).Send(reply)
+	sender.Send(reply)
 	return nil
+}
+
+// giveWay lowers the priority of a worker that takes long, and of its compilers, so that short tasks are not held up.
+func giveWay() {
+	const patience, lowest = 1500 * time.Millisecond, 19
+	time.Sleep(patience)
+	if syscall.Getpgrp() == os.Getpid() {
+		_ = syscall.Setpriority(syscall.PRIO_PGRP, 0, lowest) // without it, others are only slower
+	}
 }
 
 // Launcher starts workers.
@@ -76,14 +95,13 @@ func TempDir() (string, error) {
 
 // do runs a worker to its end. Reply.Spent is valid even with an error.
 func (l Launcher) do(ctx context.Context, r request, patience time.Duration, env ...string) (Reply, error) {
-	var in, out bytes.Buffer
+	var in bytes.Buffer
 	control.NewSender(&in).Send(r)
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("there was no answer in %v: the machine may be too busy", patience))
 	defer cancel()
 	var said clipped
 	cmd := exec.CommandContext(ctx, l.Executable, Subcommand)
 	cmd.Stdin = &in
-	cmd.Stdout = &out
 	cmd.Stderr = &said
 	cmd.Dir = "/"
 	cmd.Env = env
@@ -94,11 +112,7 @@ func (l Launcher) do(ctx context.Context, r request, patience time.Duration, env
 	}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.Env = append(cmd.Env, "PATH="+os.Getenv("PATH"))
-	var reply Reply
-	err := cmd.Run()
-	if err == nil {
-		reply, err = control.Only[Reply](&out)
-	}
+	reply, err := converse(cmd, r.onPrinted)
 	if state := cmd.ProcessState; state != nil {
 		reply.Spent = state.UserTime() + state.SystemTime()
 	}
@@ -110,6 +124,33 @@ func (l Launcher) do(ctx context.Context, r request, patience time.Duration, env
 		err = errors.New(plain.Excerpt(string(bytes.TrimPrefix(said.text, []byte("wrun: "))), lines))
 	}
 	return reply, err
+}
+
+// converse runs a worker, passes on what its job prints, and returns its reply.
+func converse(cmd *exec.Cmd, onPrinted func(Printed)) (reply Reply, err error) {
+	out, err := cmd.StdoutPipe()
+	if err != nil {
+		return reply, err
+	}
+	if err := cmd.Start(); err != nil {
+		return reply, err
+	}
+	isAnswered := false
+	readErr := control.Receive(out, func(message any) {
+		switch message := message.(type) {
+		case Reply:
+			reply = message
+			isAnswered = true
+		case Printed:
+			if onPrinted != nil {
+				onPrinted(message)
+			}
+		}
+	})
+	if isAnswered {
+		readErr = nil
+	}
+	return reply, cmp.Or(cmd.Wait(), readErr)
 }
 
 // clipped keeps the start of what is written to it.
