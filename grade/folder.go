@@ -130,7 +130,8 @@ func (f *folder) changed(given submission.Files) submission.Files {
 		}
 		before, wasGiven := given[e.Name()]
 		content, err := f.read(e.Name(), mostBytes)
-		if err == nil && !(wasGiven && bytes.Equal(content, before[:min(len(before), mostBytes)])) {
+		isAsGiven := wasGiven && bytes.Equal(content, before[:min(len(before), mostBytes)])
+		if err == nil && !isAsGiven {
 			files[e.Name()] = content
 		}
 	}
