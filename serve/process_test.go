@@ -1,0 +1,170 @@
+package serve_test
+
+import (
+	"bufio"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// process is the command wrun serve.
+type process struct {
+	*exec.Cmd
+	link string
+}
+
+func startProcess(t testing.TB, args ...string) process {
+	t.Helper()
+	p := process{Cmd: exec.Command(wrun, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)}
+	p.Env = append(os.Environ(), "XDG_CACHE_HOME="+cacheDir, "TMPDIR="+t.TempDir())
+	p.Stderr = t.Output()
+	out, err := p.StdoutPipe()
+	check(t, err)
+	check(t, p.Start())
+	t.Cleanup(func() { p.end(os.Interrupt) })
+	for lines := bufio.NewScanner(out); lines.Scan(); {
+		if words := strings.Fields(lines.Text()); strings.Contains(lines.Text(), "/join/") {
+			p.link = words[len(words)-1]
+			return p
+		}
+	}
+	t.Fatal("wrun serve printed no link")
+	return p
+}
+
+func (p process) end(signal os.Signal) {
+	_ = p.Process.Signal(signal) // it may have ended
+	_ = p.Wait()
+}
+
+func (p process) address() string { return strings.Split(p.link, "/")[2] }
+
+func TestKilled(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	p := startProcess(t, course, "--data", data)
+	teacher := join(t, p.link)
+	for i := range 4 {
+		teacher.enrol(fmt.Sprint("Student ", i)).expect(http.StatusOK, "POST "+sum+"/submissions", submission("a", fmt.Sprintf("%s// killed %d", solution(t), i)))
+	}
+	p.end(os.Kill)
+	startProcess(t, course, "--data", data, "--listen", p.address())
+	teacher.await("/api/class", allDone)
+	const marks = "Student 0,,,10,\nStudent 1,,,10,\nStudent 2,,,10,\nStudent 3,,,10,\n"
+	teacher.get("/marks.csv", marks)
+
+	restored := t.TempDir()
+	refused(t, "another wrun serve is using", course, "--data", data)
+	check(t, exec.Command(wrun, "serve", "--data", data, "--backup", filepath.Join(restored, "wrun.db")).Run())
+	refused(t, "file exists", "--data", data, "--backup", filepath.Join(restored, "wrun.db"))
+	join(t, startProcess(t, course, "--data", restored).link).get("/marks.csv", marks)
+}
+
+// A limit on the size of files fails writes as a full disk does, and needs no root.
+func TestFullDisk(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	p := startProcess(t, course, "--data", data)
+	teacher := join(t, p.link)
+	links := teacher.links(strings.Fields("A B C D E F G H I J K L M N O P")...)
+	var students []client
+	for _, link := range links {
+		students = append(students, join(t, link))
+	}
+	journal, err := os.Stat(filepath.Join(data, "wrun.db-wal"))
+	check(t, err)
+	check(t, unix.Prlimit(p.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: uint64(journal.Size()) + 300<<10, Max: unix.RLIM_INFINITY}, nil))
+	acknowledged := 0
+	for _, student := range students {
+		status, body := student.ask("POST "+sum+"/submissions", submission("a", solution(t)+strings.Repeat(" ", 60<<10)))
+		if status == http.StatusOK {
+			acknowledged++
+		} else if status != http.StatusInsufficientStorage || !strings.Contains(body, "was not kept") {
+			t.Errorf("status %d: %s", status, body)
+		}
+	}
+	if acknowledged == 0 || acknowledged == len(students) {
+		t.Fatalf("%d submissions were acknowledged, so the disk did not fill midway", acknowledged)
+	}
+	students[0].get(sum+"/submissions", `"id":1,`)
+	p.end(os.Kill)
+	startProcess(t, course, "--data", data, "--listen", p.address())
+	teacher.await("/api/class", allDone)
+	if marks := teacher.get("/marks.csv"); strings.Count(marks, ",10,") != acknowledged {
+		t.Errorf("%d submissions were acknowledged, and the marks are\n%s", acknowledged, marks)
+	}
+}
+
+func refused(t *testing.T, want string, args ...string) {
+	t.Helper()
+	said, err := exec.Command(wrun, append([]string{"serve"}, args...)...).CombinedOutput()
+	if err == nil || !strings.Contains(string(said), want) {
+		t.Errorf("wrun serve %s: %v: %s", args, err, said)
+	}
+}
+
+func TestRefusedCommands(t *testing.T) {
+	t.Parallel()
+	refused(t, "in the clear", "--listen", ":0")
+	refused(t, "go together", "--tls-cert", "x")
+	refused(t, "with no path", "--proxy", "https://example.org/mpi")
+	refused(t, "only for the playground", "--no-confine", course)
+	refused(t, "is not a course", t.TempDir())
+	refused(t, "nothing to back up", "--data", t.TempDir(), "--backup", "x")
+}
+
+func TestTLS(t *testing.T) {
+	t.Parallel()
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	check(t, err)
+	template := &x509.Certificate{IPAddresses: []net.IP{{127, 0, 0, 1}}, NotAfter: time.Now().Add(time.Hour)}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	check(t, err)
+	secret, err := x509.MarshalPKCS8PrivateKey(key)
+	check(t, err)
+	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: secret})...)
+	file := filepath.Join(t.TempDir(), "both.pem")
+	check(t, os.WriteFile(file, both, 0o600))
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(both)
+
+	p := startProcess(t, course, "--data", t.TempDir(), "--tls-cert", file, "--tls-key", file)
+	teacher := joinBy(t, p.link, &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true})
+	teacher.expect(http.StatusOK, "POST /api/students", "Ada", "https://"+p.address()+"/join/")
+	teacher.expect(http.StatusOK, "POST "+sum+"/runs", settings("run", work(solution(t))), "sum 33")
+}
+
+func TestProxy(t *testing.T) {
+	t.Parallel()
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	proxy := httptest.NewTLSServer(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: free.Addr().String()}))
+	defer proxy.Close()
+	free.Close()
+	p := startProcess(t, course, "--data", t.TempDir(), "--listen", free.Addr().String(), "--proxy", proxy.URL+"/")
+	teacher := joinBy(t, p.link, proxy.Client().Transport)
+	teacher.expect(http.StatusOK, "POST /api/students", "Ada", proxy.URL+"/join/")
+	response, err := proxy.Client().Transport.RoundTrip(httptest.NewRequest(http.MethodGet, p.link, http.NoBody))
+	check(t, err)
+	response.Body.Close()
+	if !response.Cookies()[0].Secure {
+		t.Error("the cookie could be sent in the clear")
+	}
+}
