@@ -220,6 +220,7 @@ func (c *compiler) prepare(ctx context.Context) error {
 func (c *compiler) trySample(ctx context.Context, b worker.Build) error {
 	sample := samples[c.language]
 	b.Time = 10 * time.Minute
+	b.Objects = nil
 	b.Program = &submission.Program{
 		Language: c.language, Files: submission.Files{sample.name: []byte(sample.text)}, Sources: []string{sample.name},
 	}

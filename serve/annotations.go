@@ -74,14 +74,17 @@ func (a *annotator) addFinding(f host.Finding) {
 
 // linesAbout returns a message's first line, and the others that name a place.
 func linesAbout(message, place string) string {
-	const most = 4
+	const most = 5
 	named := regexp.MustCompile(regexp.QuoteMeta(place) + `\b`)
 	lines := strings.Split(message, "\n")
 	kept := lines[:1]
 	for _, line := range lines[1:] {
-		if named.MatchString(line) && len(kept) < most {
+		if named.MatchString(line) {
 			kept = append(kept, strings.TrimSpace(line))
 		}
+	}
+	if len(kept) > most {
+		kept = append(kept[:most-1], "…")
 	}
 	return strings.Join(kept, "\n")
 }

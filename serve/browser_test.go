@@ -76,6 +76,11 @@ func (b tab) click(name string) {
 	control := fmt.Sprintf(`[...(document.querySelector("dialog") ?? document).querySelectorAll("a, button, summary")]
 		.find(e => (e.ariaLabel ?? e.innerText) === %q && e.checkVisibility() && !e.disabled)`, name)
 	b.Await(control+` ? "found" : document.body.innerText`, "found")
+	// Until a new dialog has been drawn, Chromium sends the mouse's clicks to the frame under it.
+	if b.Text(`!!document.querySelector("dialog")`) == "true" {
+		b.Text(control + ".click()")
+		return
+	}
 	at := browsertest.Do(b.Tab, chromedp.Evaluate[[2]float64](`{ const e = `+control+`; e.scrollIntoView({block: "nearest"});
 		const box = e.getClientRects()[0]; [box.x + box.width / 2, box.y + box.height / 2] }`))
 	b.do(chromedp.MouseClickXY(at[0], at[1]))

@@ -22,8 +22,8 @@ import (
 	"wrun/serve/page"
 )
 
-// wrun is the path of the command, script that of the page's, and cacheDir the graders' folder.
-var wrun, script, cacheDir string
+// wrun is the path of the command, and script that of the page's.
+var wrun, script string
 
 func TestMain(m *testing.M) {
 	status, err := func() (int, error) {
@@ -33,7 +33,6 @@ func TestMain(m *testing.M) {
 		}
 		defer os.RemoveAll(home)
 		wrun = filepath.Join(home, "bin", "wrun")
-		cacheDir = filepath.Join(home, "cache")
 		build := exec.Command("go", "build", "-buildvcs=false", "-o", wrun, "wrun/cmd/wrun")
 		build.Env = append(os.Environ(), "CGO_ENABLED=0")
 		build.Stderr = os.Stderr
@@ -91,7 +90,7 @@ type site struct {
 func newSite(t *testing.T, course string) *site {
 	s := &site{address: "127.0.0.1:0", options: serve.Options{
 		Course: course, Data: t.TempDir(), Script: script, Log: log.New(t.Output(), "", 0),
-		Grading: grade.Options{Executable: wrun, CacheDir: filepath.Join(cacheDir, "wrun", "grade")},
+		Grading: grade.Options{Executable: wrun},
 	}}
 	s.start(t)
 	t.Cleanup(func() { s.stop() })

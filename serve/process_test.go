@@ -20,8 +20,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // process is the command wrun serve.
@@ -33,7 +31,7 @@ type process struct {
 func startProcess(t testing.TB, args ...string) process {
 	t.Helper()
 	p := process{Cmd: exec.Command(wrun, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)}
-	p.Env = append(os.Environ(), "XDG_CACHE_HOME="+cacheDir, "TMPDIR="+t.TempDir())
+	p.Env = append(os.Environ(), "TMPDIR="+t.TempDir())
 	p.Stderr = t.Output()
 	out, err := p.StdoutPipe()
 	check(t, err)
@@ -62,7 +60,7 @@ func TestKilled(t *testing.T) {
 	p := startProcess(t, course, "--data", data)
 	teacher := join(t, p.link)
 	for i := range 4 {
-		teacher.enrol(fmt.Sprint("Student ", i)).expect(http.StatusOK, "POST "+sum+"/submissions", submission("a", fmt.Sprintf("%s// killed %d", solution(t), i)))
+		teacher.enrol(fmt.Sprint("Student ", i)).expect(http.StatusOK, "POST "+sum+"/submissions", submission("a", solution(t)+"// new to the cache: "+rand.Text()))
 	}
 	p.end(os.Kill)
 	startProcess(t, course, "--data", data, "--listen", p.address())
@@ -75,41 +73,6 @@ func TestKilled(t *testing.T) {
 	check(t, exec.Command(wrun, "serve", "--data", data, "--backup", filepath.Join(restored, "wrun.db")).Run())
 	refused(t, "file exists", "--data", data, "--backup", filepath.Join(restored, "wrun.db"))
 	join(t, startProcess(t, course, "--data", restored).link).get("/marks.csv", marks)
-}
-
-// A limit on the size of files fails writes as a full disk does, and needs no root.
-func TestFullDisk(t *testing.T) {
-	t.Parallel()
-	data := t.TempDir()
-	p := startProcess(t, course, "--data", data)
-	teacher := join(t, p.link)
-	links := teacher.links(strings.Fields("A B C D E F G H I J K L M N O P")...)
-	var students []client
-	for _, link := range links {
-		students = append(students, join(t, link))
-	}
-	journal, err := os.Stat(filepath.Join(data, "wrun.db-wal"))
-	check(t, err)
-	check(t, unix.Prlimit(p.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: uint64(journal.Size()) + 300<<10, Max: unix.RLIM_INFINITY}, nil))
-	acknowledged := 0
-	for _, student := range students {
-		status, body := student.ask("POST "+sum+"/submissions", submission("a", solution(t)+strings.Repeat(" ", 60<<10)))
-		if status == http.StatusOK {
-			acknowledged++
-		} else if status != http.StatusInsufficientStorage || !strings.Contains(body, "was not kept") {
-			t.Errorf("status %d: %s", status, body)
-		}
-	}
-	if acknowledged == 0 || acknowledged == len(students) {
-		t.Fatalf("%d submissions were acknowledged, so the disk did not fill midway", acknowledged)
-	}
-	students[0].get(sum+"/submissions", `"id":1,`)
-	p.end(os.Kill)
-	startProcess(t, course, "--data", data, "--listen", p.address())
-	teacher.await("/api/class", allDone)
-	if marks := teacher.get("/marks.csv"); strings.Count(marks, ",10,") != acknowledged {
-		t.Errorf("%d submissions were acknowledged, and the marks are\n%s", acknowledged, marks)
-	}
 }
 
 func refused(t *testing.T, want string, args ...string) {

@@ -31,9 +31,9 @@ func TestLanguages(t *testing.T) {
 		path := "/api/exercises/" + id
 		files := decode[struct{ Starter object }](t, player.get(path)).Starter
 		sent := settings("run", files)
-		player.expect(http.StatusOK, "POST "+path+"/runs", sent, `"verdict":"ok"`, `{"rank":2,`)
+		player.expect(http.StatusOK, "POST "+path+"/runs", sent, `"verdict":"ok"`, `{"rank":0,`)
 		sent["nodes"] = 2
-		player.expect(http.StatusOK, "POST "+path+"/runs", sent, `"verdict":"ok"`, `{"rank":2,`, "simulated time")
+		player.expect(http.StatusOK, "POST "+path+"/runs", sent, `"verdict":"ok"`, `{"rank":0,`, "simulated time")
 		for name, text := range files {
 			files[name] = "\n\n) wrong\n" + text.(string)
 			player.expect(http.StatusOK, "POST "+path+"/runs", sent, `"verdict":"build"`, `{"file":"`+name+`","line":3,"isError":true`)

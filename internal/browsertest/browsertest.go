@@ -41,7 +41,7 @@ func Do[T any](b Tab, action chromedp.Action[T]) T {
 // Text evaluates a JavaScript expression after the next frame.
 func (b Tab) Text(expression string) string {
 	b.Helper()
-	return Do(b, chromedp.Evaluate[string](`new Promise(requestAnimationFrame).then(async () => String(`+expression+`))`, chromedp.EvalAwaitPromise))
+	return Do(b, chromedp.Evaluate[string](`new Promise(requestAnimationFrame).then(async () => String((`+expression+`)))`, chromedp.EvalAwaitPromise))
 }
 
 // Expect looks for parts in an expression's value.

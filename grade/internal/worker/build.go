@@ -58,7 +58,7 @@ var SystemLibraries = []string{"/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc
 
 func (b *Build) module() string { return filepath.Join(b.Dir, "program.wasm") }
 func (b *Build) object(i int) string {
-	return filepath.Join(b.Dir, fmt.Sprintf("wrun-build-0/%d-%s.o", i, filepath.Base(b.Program.Sources[i])))
+	return filepath.Join(b.Dir, fmt.Sprintf("wrun-objects/%d/%s.o", i, filepath.Base(b.Program.Sources[i])))
 }
 
 func (b *Build) goCache() string { return filepath.Join(b.CacheDir, "go-build") }

@@ -8,17 +8,17 @@ import (
 // be put forward, since the loop may be one that ends by itself. So a thread that keeps finding nothing keeps its clock,
 // and lets the others get further and further ahead. If one of them then does what it polls for, it goes on from there.
 
-// idleSteps is the most that a thread may compute for each call between two polls, and still count as waiting.
-// An empty loop takes about a hundred in C or Fortran, and up to two thousand in Go.
+// idleSteps is the most that a thread may compute for each call, on average, and still count as waiting.
+// An empty loop takes up to three hundred in C or Fortran. In Go it takes two thousand, and collects garbage now and then.
 const (
-	idleSteps     = CallSteps
-	idleStepsOfGo = 12 * CallSteps
+	idleSteps     = 400
+	idleStepsOfGo = 4000
 )
 
 // polling is what a clock knows of its thread's calls that have found nothing.
 type polling struct {
 	IsGo    bool
-	worked  uint64        // steps, since the last
+	worked  uint64        // steps, since the first of the misses
 	calls   uint64        // likewise
 	misses  int64         // in a row
 	horizon time.Duration // how far the others may have got meanwhile
@@ -42,8 +42,10 @@ func (c *Clock) Miss(isPatient bool) {
 	if !isPatient || c.worked > most*max(c.calls, 1) {
 		c.misses = 0
 	}
-	c.worked = 0
-	c.calls = 0
+	if c.misses == 0 {
+		c.worked = 0
+		c.calls = 0
+	}
 	c.misses++
 	isWoken := false
 	if c.misses > 1 {

@@ -12,8 +12,8 @@ class Remark extends WidgetType {
 
   toDOM(): HTMLElement {
     const { isError, text, values } = this.annotation;
-    const said = (values ?? []).map(({ name, value }) => (value.startsWith("(") ? `${name}${value}\n` : `${name} = ${value}   `));
-    return div(isError ? "annotation wrong" : "annotation", text, div("values", said.join("").trimEnd()));
+    const said = (values ?? []).map(({ name, value }) => div("", value.startsWith("(") ? name + value : `${name} = ${value}`));
+    return div(isError ? "annotation wrong" : "annotation", text, div("values", ...said));
   }
 }
 

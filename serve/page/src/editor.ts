@@ -107,6 +107,7 @@ export class Editor {
     const state = this.states.get(name);
     if (state && state !== this.view.state) {
       this.view.setState(state);
+      this.view.dispatch({ effects: EditorView.scrollIntoView(state.selection.main.head, { y: "center" }) });
     }
     refill(this.tabs, ...[...this.states.keys()].map((other) => this.tabOf(other)));
   }
