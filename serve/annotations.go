@@ -46,10 +46,18 @@ func (a *annotator) locate(place string) (file string, line int, ok bool) {
 
 func (a *annotator) add(place string, isError bool, text string, values []host.Variable) {
 	file, line, ok := a.locate(place)
-	isRepeat := slices.ContainsFunc(a.all, func(n annotation) bool { return n.File == file && n.Line == line && n.Text == text })
+	// Each case of a test may find the same fault, with other ranks and values.
+	isRepeat := slices.ContainsFunc(a.all, func(n annotation) bool {
+		return n.File == file && n.Line == line && headline(n.Text) == headline(text)
+	})
 	if ok && !isRepeat && len(a.all) < maxAnnotations {
 		a.all = append(a.all, annotation{file, line, isError, text, values})
 	}
+}
+
+func headline(text string) string {
+	first, _, _ := strings.Cut(text, "\n")
+	return first
 }
 
 // addCompilers reads what clang, flang or go has said. Only go gives no word for how bad a thing is.
@@ -74,13 +82,13 @@ func (a *annotator) addFinding(f host.Finding) {
 
 // linesAbout returns a message's first line, and the others that name a place.
 func linesAbout(message, place string) string {
-	const most = 5
+	const most = 6
 	named := regexp.MustCompile(regexp.QuoteMeta(place) + `\b`)
 	lines := strings.Split(message, "\n")
 	kept := lines[:1]
 	for _, line := range lines[1:] {
 		if named.MatchString(line) {
-			kept = append(kept, strings.TrimSpace(line))
+			kept = append(kept, strings.Trim(line, " ,"))
 		}
 	}
 	if len(kept) > most {
@@ -92,6 +100,7 @@ func linesAbout(message, place string) string {
 // addResult marks the findings, and the innermost line of the person's own at which each rank was.
 func (a *annotator) addResult(r *host.Result) {
 	for _, f := range r.Findings {
+		f.Message, _, _ = strings.Cut(f.Message, "\nstack of ") // the result has the same values, by name
 		a.addFinding(f)
 	}
 	for _, stack := range r.Stacks {

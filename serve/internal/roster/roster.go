@@ -176,7 +176,7 @@ func collect(rows []row, read func(row) Student) (students []Student, err error)
 		case s.Name == "" || s == Student{Name: "Points Possible"}: // Canvas's gradebook has such a row
 			continue
 		case max(len(s.Name), len(s.Email), len(s.Number)) > maxCell:
-			return nil, fmt.Errorf("line %d has a cell of more than %d characters: is a quote missing?", r.line, maxCell)
+			return nil, fmt.Errorf("line %d has a cell of more than %d characters: perhaps a quote is missing", r.line, maxCell)
 		case earlier > 0:
 			return nil, fmt.Errorf("lines %d and %d both have %q: remove one, or give each student an email or an id of their own", earlier, r.line, cmp.Or(s.Number, s.Email, s.Name))
 		case len(students) == MaxStudents:

@@ -24,7 +24,7 @@ func TestParse(t *testing.T) {
 		"name\nZo\xeb C":          "line 2 is not in UTF-8",
 		"PK\x03\x04":              "this is a workbook",
 		"name,email\n":            "there is no student",
-		"name\n\"Al\n" + strings.Repeat("Bo\n", 99): "is a quote missing?",
+		"name\n\"Al\n" + strings.Repeat("Bo\n", 99): "a quote is missing",
 	} {
 		students, err := Parse([]byte(text))
 		if got := fmt.Sprint(students, err); !strings.Contains(got, want) {

@@ -131,7 +131,8 @@ export class Runner {
     this.results.tell(end.verdict === "ok" ? "pass" : "fail", end.verdict, end.summary, end.seed > 0 && button(`Replay seed ${end.seed}`, replay));
     this.results.finish(end.details, end.written ?? {});
     if (end.report) {
-      this.results.addPage(mode === "scale" ? "Plots" : "Timeline", end.report, mode === "scale");
+      const isStudy = mode === "scale";
+      this.results.addPage(isStudy ? "Plots" : "Timeline", isStudy ? end.report : `${end.report}#calls-over-time`, isStudy);
     }
     if (end.feedback) {
       this.results.addPage("Feedback", end.feedback, true);
