@@ -56,7 +56,7 @@ func newBuilder(o Options, private []string) (*builder, error) {
 		return nil, err
 	}
 	b := &builder{
-		workers:  worker.Launcher{Executable: o.Executable},
+		workers:  worker.Launcher{Executable: o.Executable, GivesWay: o.GivesWay},
 		settings: worker.Build{Time: o.BuildTime, CacheDir: cacheDir, Confine: !o.Unconfined},
 		private:  slices.Concat(private, []string{o.CacheDir, os.TempDir()}), compilers: map[submission.Language]*compiler{},
 	}

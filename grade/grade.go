@@ -48,6 +48,8 @@ type Options struct {
 	BuildUser string
 	// Timelines gives each case that fails the report of its run.
 	Timelines bool
+	// GivesWay lowers the priority of builds and runs as they age, for a grader that people wait for.
+	GivesWay bool
 	// Finished, if set, is called for each submission once it has a result, by one goroutine at a time.
 	Finished func(*Result)
 }
@@ -101,7 +103,7 @@ func New(o Options, private ...string) (g *Grader, err error) {
 		o.CacheDir = filepath.Join(o.CacheDir, "grade")
 	}
 	o.BuildTime = cmp.Or(o.BuildTime, 30*time.Second)
-	g = &Grader{options: o, workers: worker.Launcher{Executable: o.Executable}}
+	g = &Grader{options: o, workers: worker.Launcher{Executable: o.Executable, GivesWay: o.GivesWay}}
 	if g.store, err = openStore(o); err != nil {
 		return nil, err
 	}

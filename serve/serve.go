@@ -65,6 +65,7 @@ func New(o Options) (s *Server, err error) {
 		return nil, err
 	}
 	o.Grading.Timelines = true
+	o.Grading.GivesWay = true
 	if s.grader, err = grade.New(o.Grading, private...); err == nil {
 		s.store, err = store.Open(o.Data)
 	}

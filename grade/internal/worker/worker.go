@@ -52,7 +52,6 @@ func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
 	}
 	var reply Reply
 	sender := control.NewSender(stdout)
-	go giveWay()
 	switch {
 	case r.Build != nil:
 		reply, err = r.Build.serve(ctx)
@@ -68,20 +67,13 @@ func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
 	return nil
 }
 
-// giveWay lowers the priority of a worker that takes long, and of its compilers, so that short tasks are not held up.
-func giveWay() {
-	const patience, lowest = 1500 * time.Millisecond, 19
-	time.Sleep(patience)
-	if syscall.Getpgrp() == os.Getpid() {
-		_ = syscall.Setpriority(syscall.PRIO_PGRP, 0, lowest) // without it, others are only slower
-	}
-}
-
 // Launcher starts workers.
 type Launcher struct {
 	Executable string
 	// User, if set, is whom compilers run as.
 	User *syscall.Credential
+	// GivesWay lowers the priority of workers that take long.
+	GivesWay bool
 }
 
 // TempDir makes a folder for a worker, which does not share this process's working directory.
@@ -112,7 +104,7 @@ func (l Launcher) do(ctx context.Context, r request, patience time.Duration, env
 	}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.Env = append(cmd.Env, "PATH="+os.Getenv("PATH"))
-	reply, err := converse(cmd, r.onPrinted)
+	reply, err := l.converse(cmd, r.onPrinted)
 	if state := cmd.ProcessState; state != nil {
 		reply.Spent = state.UserTime() + state.SystemTime()
 	}
@@ -127,13 +119,18 @@ func (l Launcher) do(ctx context.Context, r request, patience time.Duration, env
 }
 
 // converse runs a worker, passes on what its job prints, and returns its reply.
-func converse(cmd *exec.Cmd, onPrinted func(Printed)) (reply Reply, err error) {
+func (l Launcher) converse(cmd *exec.Cmd, onPrinted func(Printed)) (reply Reply, err error) {
 	out, err := cmd.StdoutPipe()
 	if err != nil {
 		return reply, err
 	}
 	if err := cmd.Start(); err != nil {
 		return reply, err
+	}
+	if l.GivesWay {
+		ended := make(chan struct{})
+		defer close(ended)
+		go giveWay(cmd.Process.Pid, ended)
 	}
 	isAnswered := false
 	readErr := control.Receive(out, func(message any) {
@@ -160,4 +157,18 @@ func (c *clipped) Write(p []byte) (int, error) {
 	const most = 32 << 10
 	c.text = append(c.text, p[:min(len(p), most-len(c.text))]...)
 	return len(p), nil
+}
+
+// giveWay lowers a worker's priority as it ages, and that of its compilers, so that short tasks get ahead of long ones.
+// A confined worker may not do that itself.
+func giveWay(group int, ended <-chan struct{}) {
+	const step = 500 * time.Millisecond
+	for _, niceness := range []int{5, 10, 15, 19} {
+		select {
+		case <-ended:
+			return
+		case <-time.After(step):
+			_ = syscall.Setpriority(syscall.PRIO_PGRP, group, niceness) // without it, others are only slower
+		}
+	}
 }

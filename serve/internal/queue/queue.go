@@ -15,7 +15,7 @@ import (
 
 const (
 	// slowAfter is how long a job may keep its slot.
-	slowAfter = 2 * time.Second
+	slowAfter = 700 * time.Millisecond
 	// slowForASlot is how many jobs may go on without one, for each that there is. They still take memory.
 	slowForASlot = 6
 	// halfLife is how soon the time that a person's jobs have taken is forgotten.

@@ -3,9 +3,13 @@ package serve_test
 import (
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -43,4 +47,19 @@ func TestFullDisk(t *testing.T) {
 	if marks := teacher.get("/marks.csv"); strings.Count(marks, ",10,") != acknowledged {
 		t.Errorf("%d submissions were acknowledged, and the marks are\n%s", acknowledged, marks)
 	}
+}
+
+func TestRunawayLosesPriority(t *testing.T) {
+	t.Parallel()
+	p := startProcess(t, course, "--data", t.TempDir())
+	runaway := startRunaway(join(t, p.link).enrol("Ada"))
+	defer runaway.Close()
+	for range 300 {
+		said, _ := exec.Command("ps", "-o", "nice=", "--ppid", strconv.Itoa(p.Process.Pid)).Output() // it fails if there is no child
+		if slices.Contains(strings.Fields(string(said)), "19") {
+			return
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	t.Error("no worker has had the lowest priority")
 }
