@@ -103,11 +103,13 @@ func split(text string) ([]row, error) {
 			cells[i] = strings.Join(strings.Fields(cells[i]), " ")
 		}
 		line, _ := reader.FieldPos(0)
-		if strings.Join(cells, "") != "" && !strings.HasPrefix(cells[0], "sep=") {
+		if strings.ContainsFunc(strings.Join(cells, ""), isLetterOrDigit) && !strings.HasPrefix(cells[0], "sep=") {
 			rows = append(rows, row{line, cells})
 		}
 	}
 }
+
+func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // places has the index of each column, or -1.
 type places [columns]int

@@ -18,7 +18,7 @@ func TestParse(t *testing.T) {
 		"007\tZoë\tC\tzoe@example.org\n12\tAl\u00a0B\t\tal@example.org\n":                                                                                                 both,
 		"Student,ID,SIS User ID\n    Points Possible,,\n\"C, Zoë\",1,007":                                                                                                 "[{C, Zoë  007}]",
 		"C, Zoë\tzoe@example.org": "[{C, Zoë zoe@example.org }]",
-		"Zoë C\nAl B\n":           "[{Zoë C  } {Al B  }]",
+		"Zoë C\n---\nAl B\n":      "[{Zoë C  } {Al B  }]",
 		"al@example.org":          "[{al@example.org al@example.org }]",
 		"Al B\n\nal b":            `lines 1 and 3 both have "al b"`,
 		"name\nZo\xeb C":          "line 2 is not in UTF-8",
