@@ -259,9 +259,9 @@ func TestWaiting(t *testing.T) {
 	b.click("A sum <i>of ranks</i>")
 	b.click("Submissions")
 	b.Await(wholeText, "Nothing has been submitted")
-	// Each of these keeps a slot for a while, and takes no processor time.
+	// These fill the slots and all the room beside them, and take no processor time.
 	sleeper := work("#include <unistd.h>\nint main() { sleep(25); }")
-	for i := range 4 * runtime.GOMAXPROCS(0) {
+	for i := range 7 * runtime.GOMAXPROCS(0) {
 		response := teacher.enrol(fmt.Sprint("Student ", i)).request("POST "+sum+"/runs", settings("run", sleeper))
 		defer response.Body.Close()
 	}
