@@ -1,6 +1,8 @@
 package binding
 
 import (
+	"slices"
+
 	"wrun/abi"
 	"wrun/host/internal/guest/memory"
 	"wrun/host/internal/mpi/coll"
@@ -18,7 +20,27 @@ func (p plan) clone() plan {
 	if p.neighbors != nil {
 		return plan{neighbors: p.neighbors.clone()}
 	}
-	return plan{Call: new(*p.Call)}
+	p.Call = new(*p.Call)
+	p.keepLists()
+	return p
+}
+
+// keepLists gives a plan lists of blocks that the thread's next call will not reuse.
+func (p plan) keepLists() {
+	if p.Call != nil {
+		p.Send.List = slices.Clone(p.Send.List)
+		p.Recv.List = slices.Clone(p.Recv.List)
+	}
+}
+
+// newList returns room for one side's blocks. A call has two sides, so the thread's two lists take turns.
+func (r *Rank) newList(n int) []datatype.Buffer {
+	if r.depth > 1 { // the call that has run this callback may be using them
+		return make([]datatype.Buffer, n)
+	}
+	list := slices.Grow(r.lists[0][:0], max(n, 1))[:n]
+	r.lists = [2][]datatype.Buffer{r.lists[1], list}
+	return list
 }
 
 func (r *Rank) prepare(c *comm, kind coll.Kind) *coll.Call {
@@ -64,6 +86,7 @@ func (r *Rank) runCollective(c *comm, p plan) {
 }
 
 func (r *Rank) startCollective(c *comm, p plan, request out) {
+	p.keepLists()
 	r.addRequest(request, &c.object, r.start(c, p, c.member.NextKey()))
 }
 
@@ -144,7 +167,7 @@ func (r *Rank) equalBlocks(p memory.Ptr, count int, t handle) blocks {
 func (r *Rank) listedBlocks(p memory.Ptr, counts, displs array, block func(peer, count int) (datatype.Buffer, int)) blocks {
 	return func(n int) coll.Blocks {
 		count, displ := r.cells(counts, n), r.cells(displs, n)
-		list := make([]datatype.Buffer, n)
+		list := r.newList(n)
 		for i := range list {
 			b, unit := block(i, count.at(i).get())
 			list[i] = r.bufferAt(p, displ.at(i).get(), unit, b)

@@ -25,10 +25,11 @@ type thread struct {
 	completions   uint // of one-sided operations
 
 	spare     spares
-	operands  memory.Ptr   // see keptOperands
-	awaited   requestList  // of MPI_Waitany or MPI_Waitsome
-	lastTaken placeInList  // by MPI_Waitany
-	neighbors neighborhood // of the call in progress
+	operands  memory.Ptr           // see keptOperands
+	awaited   requestList          // of MPI_Waitany or MPI_Waitsome
+	lastTaken placeInList          // by MPI_Waitany
+	neighbors neighborhood         // of the call in progress
+	lists     [2][]datatype.Buffer // see newList
 	oneSided  rma.Access
 	event     events.Event // the observer's latest
 	eventRuns []datatype.Run

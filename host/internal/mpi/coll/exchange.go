@@ -8,6 +8,9 @@ import (
 
 // In a gather, a scatter or an all-to-all among few ranks, each stages the blocks that it gives, and then takes those
 // that are for it. A rank's stage starts with where each of its blocks ends, in 2 bytes.
+// If all of that is tiny, it travels with the round's state. Otherwise the tiny stage starts with inWideStage.
+
+const inWideStage = 1<<16 - 1
 
 // maxExchanging bounds the ranks of a staged exchange, since each reads every other's stage.
 const maxExchanging = 16
@@ -20,19 +23,34 @@ func (k Kind) isExchange() bool {
 func (k Kind) isPersonal() bool { return k == Scatter || k == Alltoall }
 
 // runStagedExchange leaves the work to the last rank after all, if any rank's data is too large to stage.
+// A rank that takes nothing from the others may go once it has staged its blocks.
 func (m *Member) runStagedExchange(w *blockingWait) error {
 	r, c := w.round, &m.call
 	var marks roundState
 	if c.Kind != Scatter || c.Root == m.slot {
 		marks = m.stageBlocks(r, c)
 	}
+	onlyGives := c.Kind == Gather && c.Root != m.slot || c.Kind == Scatter && c.Root == m.slot
+	leaves := onlyGives && marks == 0 && !m.comm.table.synchronous
+	if leaves {
+		c = m.keepCall()
+	}
+	if leaves && c.Kind == Gather {
+		c.Send = Blocks{Buffer: datatype.Raw(r.stagedBlock(m.slot, 0, 1))}
+	}
 	state := m.arrive(c, marks)
 	switch {
+	case !m.isLast(state) && leaves && c.Kind == Scatter:
+		return m.takeBlock(r, c, m.slot)
+	case !m.isLast(state) && leaves:
+		return nil
 	case !m.isLast(state):
 		m.task.Wait(w)
 		m.ended = m.begun
 	case state&allMarks == 0 && state.agreesWith(w.signature):
-		r.stagedBytes.Store(0)
+		if r.stagedBytes.Load() != 0 { // a store would have to win the line back from the ranks that wait
+			r.stagedBytes.Store(0)
+		}
 		m.end()
 	default:
 		r.stagedBytes.Store(notStaged)
@@ -62,18 +80,47 @@ func (m *Member) stageBlocks(r *round, c *Call) roundState {
 	if c.Kind == Alltoall && c.InPlace {
 		from = &c.Recv
 	}
-	stage, end := m.ownStage(r, maxStaged), 2*blocks
+	sizeOf := func(i int) int {
+		if i == m.slot && c.Kind.isPersonal() {
+			return 0
+		}
+		block := from.At(i)
+		return block.Size()
+	}
+	size := 2 * blocks
 	for i := range blocks {
-		if block := from.At(i); i != m.slot || !c.Kind.isPersonal() {
-			if block.Size() > maxStaged-end {
-				return oneMark
-			}
-			block.Pack(stage[end:][:block.Size()], 0)
-			end += block.Size()
+		size += sizeOf(i)
+	}
+	if size > maxStaged {
+		return oneMark
+	}
+	if size > tinyBytes {
+		binary.LittleEndian.PutUint16(r.stage(m.slot, tinyBytes), inWideStage)
+	}
+	stage, end := m.ownStage(r, size), 2*blocks
+	for i := range blocks {
+		if size := sizeOf(i); size > 0 {
+			block := from.At(i)
+			block.Pack(stage[end:][:size], 0)
+			end += size
 		}
 		binary.LittleEndian.PutUint16(stage[2*i:], uint16(end))
 	}
 	return 0
+}
+
+// stagedBlock returns one of the blocks that a source has staged. Signatures can collide, so its stage may hold anything.
+func (r *round) stagedBlock(source, i, blocks int) []byte {
+	stage := r.stage(source, tinyBytes)
+	if 2*blocks > tinyBytes || binary.LittleEndian.Uint16(stage) == inWideStage {
+		stage = r.stage(source, maxStaged)
+	}
+	start := 2 * blocks
+	if i > 0 {
+		start = int(binary.LittleEndian.Uint16(stage[2*i-2:]))
+	}
+	end := min(int(binary.LittleEndian.Uint16(stage[2*i:])), len(stage))
+	return stage[min(start, end):end]
 }
 
 // takeBlock stores the block that a source has for this rank.
@@ -90,13 +137,7 @@ func (m *Member) takeBlock(r *round, c *Call, source int) error {
 	case source == m.slot:
 		data = c.Send.At(mine)
 	default:
-		stage, start := r.stage(source, maxStaged), 2*blocks
-		if mine > 0 {
-			start = int(binary.LittleEndian.Uint16(stage[2*mine-2:]))
-		}
-		// Signatures can collide, so the stage may hold anything.
-		end := min(int(binary.LittleEndian.Uint16(stage[2*mine:])), maxStaged)
-		data = datatype.Raw(stage[min(start, end):end])
+		data = datatype.Raw(r.stagedBlock(source, mine, blocks))
 	}
 	room := c.Recv.At(source)
 	if data.Size() > room.Size() {

@@ -1,9 +1,9 @@
 package rma
 
 import (
-	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"wrun/host/internal/job"
 	"wrun/host/internal/sched"
@@ -31,26 +31,73 @@ type claim struct {
 
 // targetLock is the holders of a lock and, oldest first, those who wait for it.
 type targetLock struct {
+	table   atomic.Pointer[lockTable] // whose mutex guards the rest
 	holders []*claim
 	waiting []*claim
+	remote  map[int]*claim // by origin
 }
 
-// lockTable grants the locks of a window's local targets in the order of asking, so that no claim starves.
-// MPI_Win_lock_all is one claim a node, whatever the number of ranks.
+// lockTable grants some of a window's local locks in the order of asking, so that no claim starves.
+// Each target starts with a table of its own, so ranks that lock different targets do not slow each other down.
+// MPI_Win_lock_all is one claim a node, whatever the number of ranks, and so the first one merges the tables.
 type lockTable struct {
 	mu               sync.Mutex
-	all              targetLock
 	order            uint64
 	exclusiveHeld    int
 	exclusiveWaiting int
-	remote           map[[2]int]*claim // by origin and target
 }
 
-func (w *Window) lockOf(c *claim) *targetLock {
-	if c.target == wire.AllTargets {
+// windowLocks is what a window has for claims on all targets.
+type windowLocks struct {
+	merging sync.Once
+	_       [64]byte // the rest is written at each claim
+	merged  lockTable
+	all     targetLock
+	_       [64]byte
+}
+
+func (w *Window) lockOf(c *claim) *targetLock { return w.lockOn(c.target) }
+
+func (w *Window) lockOn(target int) *targetLock {
+	if target == wire.AllTargets {
 		return &w.locks.all
 	}
-	return &w.targets[c.target].local.lock
+	return &w.targets[target].local.lock
+}
+
+// lockTableOf returns the table of a target, or of AllTargets, with its mutex locked.
+func (w *Window) lockTableOf(target int) *lockTable {
+	if target == wire.AllTargets {
+		w.locks.merging.Do(w.mergeTables)
+	}
+	lock := w.lockOn(target)
+	for {
+		table := lock.table.Load()
+		table.mu.Lock()
+		if lock.table.Load() == table { // or else it has been merged meanwhile
+			return table
+		}
+		table.mu.Unlock()
+	}
+}
+
+func (w *Window) mergeTables() {
+	merged := &w.locks.merged
+	merged.mu.Lock()
+	defer merged.mu.Unlock()
+	for _, t := range w.targets {
+		if t.local == nil {
+			continue
+		}
+		own := &t.local.ownTable
+		own.mu.Lock()
+		merged.order = max(merged.order, own.order)
+		merged.exclusiveHeld += own.exclusiveHeld
+		merged.exclusiveWaiting += own.exclusiveWaiting
+		t.local.lock.table.Store(merged)
+		own.mu.Unlock()
+	}
+	w.locks.all.table.Store(merged)
 }
 
 // blocker returns a claim that c must wait for, or nil. It takes c to be first in its own queue.
@@ -72,14 +119,15 @@ func (w *Window) blocker(c *claim) *claim {
 
 func (w *Window) grantable(c *claim) bool {
 	if c.target == wire.AllTargets {
-		return w.locks.exclusiveHeld == 0 && c.ahead == 0
+		return w.locks.merged.exclusiveHeld == 0 && c.ahead == 0
 	}
 	return w.blocker(c) == nil
 }
 
 // acquire grants c now, and reports so, or else queues it. The caller holds the table's lock.
 func (w *Window) acquire(c *claim) bool {
-	table, lock := &w.locks, w.lockOf(c)
+	lock := w.lockOf(c)
+	table := lock.table.Load()
 	table.order++
 	c.order = table.order
 	c.ahead = table.exclusiveWaiting
@@ -99,13 +147,14 @@ func (w *Window) hold(c *claim) {
 	c.index = len(lock.holders)
 	lock.holders = append(lock.holders, c)
 	if c.exclusive {
-		w.locks.exclusiveHeld++
+		lock.table.Load().exclusiveHeld++
 	}
 }
 
 // release gives up a held claim and grants what waited for it. The caller holds the table's lock.
 func (w *Window) release(c *claim) {
-	table, lock := &w.locks, w.lockOf(c)
+	lock := w.lockOf(c)
+	table := lock.table.Load()
 	last := lock.holders[len(lock.holders)-1]
 	lock.holders[c.index] = last
 	last.index = c.index
@@ -114,7 +163,7 @@ func (w *Window) release(c *claim) {
 		table.exclusiveHeld--
 	}
 	w.advance(lock)
-	w.advance(&table.all)
+	w.advance(&w.locks.all)
 	if c.target == wire.AllTargets && len(lock.holders) == 0 && table.exclusiveWaiting > 0 {
 		for _, t := range w.targets {
 			if t.local != nil {
@@ -134,7 +183,7 @@ func (w *Window) advance(lock *targetLock) {
 		}
 		w.hold(c)
 		if c.exclusive {
-			w.locks.exclusiveWaiting--
+			lock.table.Load().exclusiveWaiting--
 			for _, later := range w.locks.all.waiting {
 				if later.order > c.order {
 					later.ahead--
@@ -155,20 +204,20 @@ func (t *Table) OnLock(from job.NodeID, r *wire.Lock) error {
 	if w == nil || !w.isOn(r.Origin, from) || e == nil && (r.Target != wire.AllTargets || r.Exclusive) {
 		return errRecord
 	}
-	table, key := &w.locks, [2]int{r.Origin, r.Target}
-	table.mu.Lock()
+	table := w.lockTableOf(r.Target)
 	defer table.mu.Unlock()
-	c := table.remote[key]
+	lock := w.lockOn(r.Target)
+	c := lock.remote[r.Origin]
 	switch {
-	case r.Release && c != nil && !slices.Contains(w.lockOf(c).waiting, c):
-		delete(table.remote, key)
+	case r.Release && c != nil && !slices.Contains(lock.waiting, c):
+		delete(lock.remote, r.Origin)
 		w.release(c)
 	case !r.Release && c == nil:
-		if table.remote == nil {
-			table.remote = map[[2]int]*claim{}
+		if lock.remote == nil {
+			lock.remote = map[int]*claim{}
 		}
 		c = &claim{window: w, origin: r.Origin, target: r.Target, exclusive: r.Exclusive, nested: r.Nested, site: r.Site, ticket: r.Ticket}
-		table.remote[key] = c
+		lock.remote[r.Origin] = c
 		if !w.acquire(c) {
 			return nil
 		}
@@ -177,71 +226,4 @@ func (t *Table) OnLock(from job.NodeID, r *wire.Lock) error {
 	}
 	t.reply(from, r.Ticket, nil)
 	return nil
-}
-
-// Explain says whom a claim waits for. If that is known only on another node, RemoteWaits there says it.
-func (c *claim) Explain(wait *job.Wait) {
-	w := c.window
-	if c.target != wire.AllTargets {
-		wait.Call = fmt.Sprintf("%s, target %d", map[bool]string{true: "exclusive", false: "shared"}[c.exclusive], c.target)
-	}
-	wait.For = "waits for the lock"
-	if c.order == 0 {
-		return
-	}
-	w.locks.mu.Lock()
-	defer w.locks.mu.Unlock()
-	wait.For = w.waitsFor(c)
-}
-
-func (w *Window) waitsFor(c *claim) string {
-	other := w.blocker(c)
-	if c.target == wire.AllTargets {
-		other = w.exclusiveBefore(c)
-	} else if other == nil {
-		other = w.lockOf(c).waiting[0]
-	}
-	text := fmt.Sprintf("waits for rank %d, which took the lock", w.worldRank(other.origin))
-	if slices.Contains(w.lockOf(other).waiting, other) {
-		text = fmt.Sprintf("waits behind rank %d, which asked for the lock", w.worldRank(other.origin))
-	}
-	if place := w.table.place(w.worldRank(other.origin), other.site); place != "" {
-		text += " at " + place
-	}
-	return text
-}
-
-// exclusiveBefore returns an exclusive claim that a waiting claim on all is behind.
-func (w *Window) exclusiveBefore(c *claim) *claim {
-	for _, t := range w.targets {
-		if t.local == nil {
-			continue
-		}
-		if holders := t.local.lock.holders; len(holders) > 0 && holders[0].exclusive {
-			return holders[0]
-		}
-		for _, other := range t.local.lock.waiting {
-			if other.exclusive && other.order < c.order {
-				return other
-			}
-		}
-	}
-	return w.locks.all.waiting[0]
-}
-
-// RemoteWaits says whom the ranks of other nodes wait for at this node's locks. Each has only Rank and For.
-func (t *Table) RemoteWaits() []job.Wait {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	var waits []job.Wait
-	for _, w := range t.windows {
-		w.locks.mu.Lock()
-		for _, c := range w.locks.remote {
-			if slices.Contains(w.lockOf(c).waiting, c) {
-				waits = append(waits, job.Wait{Rank: w.worldRank(c.origin), For: w.waitsFor(c), IsRemote: true})
-			}
-		}
-		w.locks.mu.Unlock()
-	}
-	return waits
 }

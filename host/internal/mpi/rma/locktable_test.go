@@ -79,3 +79,14 @@ func TestAWaitingClaimNamesTheHolderAndCannotBeReleased(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFirstLockAllCountsTheClaimsOnEveryTarget(t *testing.T) {
+	s := newLockScript(t)
+	s.step(wire.Lock{Origin: 2, Exclusive: true}, 2)
+	s.step(wire.Lock{Origin: 2, Target: 1}, 2)
+	s.step(wire.Lock{Origin: 4, Target: 1, Exclusive: true})
+	s.step(wire.Lock{Origin: 3, Target: AllTargets})
+	s.step(wire.Lock{Origin: 2, Release: true})
+	s.step(wire.Lock{Origin: 2, Target: 1, Release: true}, 4)
+	s.step(wire.Lock{Origin: 4, Target: 1, Release: true}, 3)
+}

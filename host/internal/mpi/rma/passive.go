@@ -122,9 +122,9 @@ func (h *Handle) take(c *claim, node job.NodeID) {
 	switch table := h.table; {
 	case c.unchecked:
 	case node == table.net.Self:
-		h.locks.mu.Lock()
+		locks := h.lockTableOf(c.target)
 		granted := h.acquire(c)
-		h.locks.mu.Unlock()
+		locks.mu.Unlock()
 		if !granted {
 			h.task.Wait(c)
 		}
@@ -148,9 +148,9 @@ func (h *Handle) give(c *claim, node job.NodeID) {
 	switch {
 	case c.unchecked:
 	case node == h.table.net.Self:
-		h.locks.mu.Lock()
+		locks := h.lockTableOf(c.target)
 		h.release(c)
-		h.locks.mu.Unlock()
+		locks.mu.Unlock()
 	default:
 		h.table.net.Send(node, c.record(h.ask(h.link(node)), true), nil)
 	}

@@ -44,7 +44,7 @@ type Window struct {
 	group   *group.Group
 	targets []target
 	nodes   []job.NodeID // ascending
-	locks   lockTable
+	locks   windowLocks
 	chunk   *chunk // nil unless the window lies in a shared segment
 	mirror  *mirror
 	handles int // local ones that are not yet closed; guarded by table.mu
@@ -64,7 +64,11 @@ type exposure struct {
 	handle  *Handle
 	task    *sched.Task
 	dynamic *regions
-	lock    targetLock
+
+	_        [64]byte // origins write the rest at each claim
+	ownTable lockTable
+	lock     targetLock
+	_        [64]byte
 }
 
 // Create makes a node's share of a window. Each local rank then calls Open, and none may use its
@@ -78,7 +82,9 @@ func (t *Table) Create(id wire.Context, flavor int, g *group.Group, shapes []Sha
 			w.nodes = slices.Insert(w.nodes, at, node)
 		}
 		if node == t.net.Self {
-			w.targets[rank].local = new(exposure)
+			e := new(exposure)
+			e.lock.table.Store(&e.ownTable)
+			w.targets[rank].local = e
 			w.handles++
 		}
 	}
