@@ -56,7 +56,16 @@ func (t *table) time(row string, system int) float64 {
 }
 
 // ratio is the median, over the runs, of wrun's time over that of the fastest peer in the same run.
+// That of the mean is the mean of the other rows', as each may have a different fastest peer.
 func (t *table) ratio(row string) float64 {
+	if row == "geomean" {
+		logs := 0.0
+		others := t.rows[:len(t.rows)-1]
+		for _, other := range others {
+			logs += math.Log(t.ratio(other))
+		}
+		return math.Exp(logs / float64(len(others)))
+	}
 	var ratios []float64
 	for _, run := range t.runs {
 		best := math.Inf(1)

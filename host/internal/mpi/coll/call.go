@@ -46,13 +46,19 @@ type Blocks struct {
 }
 
 // At returns the block of a peer, numbered within its own group.
-func (b *Blocks) At(peer int) datatype.Buffer {
-	if b.List != nil {
-		return b.List[peer]
-	}
-	block := b.Buffer
-	block.Addr += peer * b.Stride
+func (b *Blocks) At(peer int) (block datatype.Buffer) {
+	b.find(peer, &block)
 	return block
+}
+
+// find is At without a copy of the result.
+func (b *Blocks) find(peer int, block *datatype.Buffer) {
+	if b.List != nil {
+		*block = b.List[peer]
+		return
+	}
+	*block = b.Buffer
+	block.Addr += peer * b.Stride
 }
 
 // size returns the bytes of all blocks, for so many peers.

@@ -9,9 +9,9 @@ import (
 	"wrun/host/internal/mpi/datatype"
 )
 
-// Ranks get ahead of each other here, and in one call some blocks are tiny, some wide and some too large to stage.
+// Ranks get ahead of each other here, and in one call some blocks are tiny, some wide and some too large to stage or for one core.
 func TestGathersAndScattersOfEverySize(t *testing.T) {
-	sizes := []int{0, 1, 12, 14, 15, 16, 100, maxStaged - 2, maxStaged - 1}
+	sizes := []int{0, 1, 12, 14, 15, 16, 100, maxStaged - 2, maxStaged - 1, 70_001}
 	for _, ranks := range []int{1, 2, 3, 8, 9, maxExchanging, maxExchanging + 1} {
 		(&cluster{placement: make([]job.NodeID, ranks)}).run(func(rank int, m *Member) {
 			random := rand.New(rand.NewPCG(1, 2))

@@ -28,13 +28,8 @@ func (x *execution) move(from, to span, personal bool) {
 	if len(t.nodes) == 1 && !personal && x.gatherOnce(from, to) {
 		return
 	}
-	for j, dest := range dests {
-		for i, source := range sources {
-			if c := x.calls[first+i]; source != dest || !c.InPlace {
-				x.store(firstDest+j, source, from.lo, c.Send.At(dest-to.lo))
-			}
-		}
-	}
+	local := localMove{x.calls, from, to, sources, dests, first, firstDest}
+	local.run(x)
 	for place := range x.others {
 		if remote, _ := t.nodes[place].within(from); len(remote) > 0 {
 			x.unpack(x.split(x.receive(place)), remote, from.lo, firstDest, len(dests), personal)
@@ -75,14 +70,20 @@ func (x *execution) unpack(parts [][]byte, sources []int, lo, first, n int, pers
 
 // store copies a source's data to its block at the rank in a slot. lo is the first rank of the source's group.
 func (x *execution) store(slot, source, lo int, data datatype.Buffer) {
-	c := x.calls[slot]
-	block := c.Recv.At(source - lo)
-	if data.Size() > block.Size() {
-		c.err = truncated(x.comm.group.At(source), data.Size(), block.Size())
-		return
+	block := x.calls[slot].Recv.At(source - lo)
+	if x.checkRoom(slot, source, &block, &data) {
+		datatype.Copy(&block, &data, data.Size())
+		x.task.Worked(data.Size())
 	}
-	datatype.Copy(&block, &data, data.Size())
-	x.task.Worked(data.Size())
+}
+
+// checkRoom fails the call in a slot unless its block can hold a source's data.
+func (x *execution) checkRoom(slot, source int, block, data *datatype.Buffer) bool {
+	if data.Size() > block.Size() {
+		x.calls[slot].err = truncated(x.comm.group.At(source), data.Size(), block.Size())
+		return false
+	}
+	return true
 }
 
 func truncated(sender job.Rank, size, room int) error {

@@ -89,13 +89,16 @@ func (b *Buffer) Unpack(src []byte, offset int) {
 }
 
 // Copy copies the first n bytes of src's packed stream to dst's. It allocates nothing.
-func Copy(dst, src *Buffer, n int) {
+func Copy(dst, src *Buffer, n int) { CopyPart(dst, src, 0, n) }
+
+// CopyPart copies the bytes from lo up to hi of that stream.
+func CopyPart(dst, src *Buffer, lo, hi int) {
 	if bytes, ok := src.Bytes(); ok {
-		dst.Unpack(bytes[:n], 0)
+		dst.Unpack(bytes[lo:hi], lo)
 	} else if bytes, ok := dst.Bytes(); ok {
-		src.Pack(bytes[:n], 0)
+		src.Pack(bytes[lo:hi], lo)
 	} else {
-		copyStaged(dst, src, n)
+		copyStaged(dst, src, lo, hi)
 	}
 }
 
@@ -103,10 +106,10 @@ func Copy(dst, src *Buffer, n int) {
 // It is a function of its own to keep that buffer out of Copy's stack frame.
 //
 //go:noinline
-func copyStaged(dst, src *Buffer, n int) {
+func copyStaged(dst, src *Buffer, lo, hi int) {
 	var stage [8 << 10]byte
-	for offset := 0; offset < n; offset += len(stage) {
-		chunk := stage[:min(len(stage), n-offset)]
+	for offset := lo; offset < hi; offset += len(stage) {
+		chunk := stage[:min(len(stage), hi-offset)]
 		src.Pack(chunk, offset)
 		dst.Unpack(chunk, offset)
 	}

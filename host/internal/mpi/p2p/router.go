@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"wrun/host/internal/job"
-	"wrun/host/internal/mpi/bulk"
 	"wrun/host/internal/mpi/datatype"
 	"wrun/host/internal/sched"
 	"wrun/host/internal/transport/wire"
@@ -102,18 +101,12 @@ func fill(receive, send *Transfer, by *sched.Task) {
 
 // copyTogether copies a large message. The rank on its other side helps if it is waiting.
 func copyTogether(receive, send *Transfer, by *sched.Task) {
-	dst, dense := receive.Buffer.Bytes()
-	src, alsoDense := send.Buffer.Bytes()
-	if !dense || !alsoDense {
-		datatype.Copy(&receive.Buffer, &send.Buffer, send.Size)
-		return
-	}
 	// In the order of their ranks, so that each half of a buffer that goes to and fro stays in one core's cache.
 	both := []*sched.Task{send.Task, receive.Task}
 	if send.Peer < send.from {
 		both = []*sched.Task{receive.Task, send.Task}
 	}
-	by.Share(both, len(src), 1, func(lo, hi int) { bulk.Copy(dst[lo:hi], src[lo:hi]) })
+	by.Share(both, send.Size, 1, func(lo, hi int) { datatype.CopyPart(&receive.Buffer, &send.Buffer, lo, hi) })
 }
 
 // Receive starts t, which has its Task, Peer, Envelope and Buffer set.
