@@ -53,7 +53,7 @@ var settings = map[string]setting{
 }
 
 // inPairs lists the programs that also run on two ranks. Those have a core each, and then take other routes.
-var inPairs = map[string]bool{"collectives.c": true, "messages.c": true, "requests.c": true, "repeated.c": true}
+var inPairs = map[string]bool{"collectives.c": true, "large.c": true, "messages.c": true, "requests.c": true, "repeated.c": true}
 
 // wantsOneArray lists the programs that make a shared window on MPI_COMM_WORLD.
 var wantsOneArray = map[string]bool{"windows.c": true, "one_array.c": true, "errors.c": true}

@@ -38,8 +38,8 @@ func (r *Rank) mpiSendrecv(from memory.Ptr, sendCount int, sendType handle, dest
 	to memory.Ptr, recvCount int, recvType handle, source, recvTag int, c *comm, s status) {
 	send := r.outgoing(r.prepareTransfer(&r.sending, from, sendCount, sendType), c, dest, sendTag)
 	receive := r.incoming(r.prepareTransfer(&r.receiving, to, recvCount, recvType), c, source, recvTag)
+	r.startReceive(receive) // first, so that the peer need not copy its message aside
 	r.startSend(send, standard)
-	r.startReceive(receive)
 	r.task.Wait(receive) // first, since a report of that wait says more
 	r.await(send, nil)
 	r.await(receive, s)

@@ -54,7 +54,7 @@ type communicator struct {
 	_     [64]byte // all of the above is only read
 
 	scratch []byte // of the blocking rounds
-	mu      sync.Mutex
+	mu      sched.Mutex
 	started map[uint64]*round // by key, until the last rank has come
 	spare   atomic.Pointer[round]
 }

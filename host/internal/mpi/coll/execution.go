@@ -27,6 +27,9 @@ func (x *execution) run() error {
 	case Bcast, Gather, Scatter:
 		x.rooted(kind)
 	case Allgather, Alltoall:
+		if kind == Alltoall && x.swapInPlace() {
+			break
+		}
 		x.snapshotInPlace()
 		for _, side := range t.sides() {
 			x.move(side[0], side[1], kind == Alltoall)

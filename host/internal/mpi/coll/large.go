@@ -1,10 +1,12 @@
 package coll
 
 import (
+	"slices"
 	"sync"
 
 	"wrun/host/internal/mpi/bulk"
 	"wrun/host/internal/mpi/datatype"
+	"wrun/host/internal/mpi/reduce"
 	"wrun/host/internal/sched"
 )
 
@@ -62,39 +64,74 @@ func (x *execution) copyToAll(data datatype.Buffer) bool {
 
 var pieceTotals = sync.Pool{New: func() any { return new([]byte) }}
 
-// reduceToAll does a large reduction or inclusive scan within the node, in the order of fold and of scan.
-// It reports false, having done nothing,
-// if the calls do not suit.
-func (x *execution) reduceToAll() bool {
+// reduceInPieces does a large reduction or scan within the node, in the order of fold and of scan.
+// It reports false, having done nothing, if the calls do not suit.
+func (x *execution) reduceInPieces() bool {
 	own := x.calls[x.last.slot]
 	size, combine := own.Send.Size(), own.Combine
 	if size < sched.SharedFrom || own.Guest {
 		return false
 	}
 	inputs, ok := x.denseBuffers(size, sendBuffer)
-	outputs, alsoOK := x.denseBuffers(size, receiveBuffer)
+	outputs, alsoOK := x.outputs(size)
 	if !ok || !alsoOK {
 		return false
 	}
-	x.inPieces(size, own.Unit, func(lo, hi int) {
-		if own.Kind == Scan {
-			for i, to := range outputs {
-				copy(to[lo:hi], inputs[i][lo:hi])
-				if i > 0 {
-					combine(to[lo:hi], outputs[i-1][lo:hi])
-				}
-			}
-			return
-		}
-		total := pieceTotals.Get().(*[]byte)
-		*total = append((*total)[:0], inputs[len(inputs)-1][lo:hi]...)
-		for i := len(inputs) - 2; i >= 0; i-- {
-			combine(*total, inputs[i][lo:hi])
-		}
-		for _, to := range outputs {
-			bulk.Copy(to[lo:hi], *total)
-		}
-		pieceTotals.Put(total)
-	})
+	if own.Kind == Scan || own.Kind == Exscan {
+		x.inPieces(size, own.Unit, func(lo, hi int) { scanPiece(combine, inputs, outputs, lo, hi) })
+	} else {
+		x.inPieces(size, own.Unit, func(lo, hi int) { reducePiece(combine, inputs, outputs, lo, hi) })
+	}
 	return true
+}
+
+// output is where a rank gets its part of a result.
+type output struct {
+	bytes  []byte
+	offset int // in the result
+}
+
+// outputs returns those of the ranks that get any part of a result of size bytes, if each can be written piece by piece.
+func (x *execution) outputs(size int) (all []output, ok bool) {
+	for slot, c := range x.calls {
+		if c.Recv.Type == nil || c.Kind == Exscan && slot == 0 {
+			continue
+		}
+		bytes, dense := c.Recv.Bytes()
+		fits := len(bytes) == size
+		if c.Kind == ReduceScatter { // in place, a part would overwrite the data of other pieces
+			fits = c.Offset+len(bytes) <= size && !c.InPlace
+		}
+		if !dense || !fits {
+			return nil, false
+		}
+		all = append(all, output{bytes, c.Offset})
+	}
+	return all, true
+}
+
+func reducePiece(combine reduce.Func, inputs [][]byte, outputs []output, lo, hi int) {
+	total := pieceTotals.Get().(*[]byte)
+	*total = append((*total)[:0], inputs[len(inputs)-1][lo:hi]...)
+	for i := len(inputs) - 2; i >= 0; i-- {
+		combine(*total, inputs[i][lo:hi])
+	}
+	for _, to := range outputs {
+		start, end := max(lo, to.offset), min(hi, to.offset+len(to.bytes))
+		if start < end {
+			bulk.Copy(to.bytes[start-to.offset:], (*total)[start-lo:end-lo])
+		}
+	}
+	pieceTotals.Put(total)
+}
+
+// scanPiece gives output i the reduction of the inputs up to i. In an exclusive scan that output is the next rank's,
+// and may be that rank's input, so the last is copied first.
+func scanPiece(combine reduce.Func, inputs [][]byte, outputs []output, lo, hi int) {
+	for i, to := range slices.Backward(outputs) {
+		copy(to.bytes[lo:hi], inputs[i][lo:hi])
+	}
+	for i := 1; i < len(outputs); i++ {
+		combine(outputs[i].bytes[lo:hi], outputs[i-1].bytes[lo:hi])
+	}
 }

@@ -63,10 +63,11 @@ func (m *localMove) copyRange(mean, lo, hi int) {
 		if !isDue || data.Size() > room.Size() {
 			continue
 		}
-		offset := func(at int) int {
-			within := min(max(at-pair*mean, 0), mean)
-			return int(uint64(within) * uint64(data.Size()) / uint64(mean))
-		}
-		datatype.CopyPart(&room, &data, offset(lo), offset(hi))
+		datatype.CopyPart(&room, &data, stretch(lo-pair*mean, mean, data.Size()), stretch(hi-pair*mean, mean, data.Size()))
 	}
+}
+
+// stretch maps a place in a range of mean bytes to one of size bytes. A place outside goes to the nearer end.
+func stretch(at, mean, size int) int {
+	return int(uint64(min(max(at, 0), mean)) * uint64(size) / uint64(mean))
 }

@@ -115,21 +115,6 @@ func (x *execution) gatherOnce(from, to span) bool {
 	return true
 }
 
-// snapshotInPlace copies the data of an in-place alltoall aside, since it is overwritten while it is sent.
-func (x *execution) snapshotInPlace() {
-	for _, c := range x.calls {
-		if c.Kind != Alltoall || !c.InPlace {
-			continue
-		}
-		c.Send = Blocks{List: make([]datatype.Buffer, x.comm.split)}
-		for peer := range c.Send.List {
-			block := c.Recv.At(peer)
-			c.Send.List[peer] = datatype.Raw(block.Snapshot())
-			x.task.Worked(c.Send.List[peer].Size())
-		}
-	}
-}
-
 // broadcast passes the root's data down a binomial tree of nodes.
 func (x *execution) broadcast(root int) {
 	t := x.comm

@@ -64,7 +64,7 @@ func (x *execution) reduce(kind Kind) {
 		}
 		return
 	}
-	if t.isAlone() && kind != ReduceScatter && x.reduceToAll() {
+	if t.isAlone() && x.reduceInPieces() {
 		return
 	}
 	total := x.fold(0, len(x.calls), *x.scratch)
@@ -266,7 +266,7 @@ func (p *prefix) extend(x *execution, slot int, next []byte) {
 
 func (x *execution) scan(inclusive bool) {
 	t := x.comm
-	if t.isAlone() && inclusive && x.reduceToAll() {
+	if t.isAlone() && x.reduceInPieces() {
 		return
 	}
 	totals := []runTotal{{span: span{0, t.split}}}

@@ -2,7 +2,6 @@ package p2p
 
 import (
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"wrun/host/internal/mpi/datatype"
@@ -21,7 +20,7 @@ type matcher struct {
 	quiet  atomic.Pointer[uint32] // see Router.WatchQuiet
 	_      [32]byte
 
-	mu         sync.Mutex
+	mu         sched.Mutex
 	posted     queue       // receives that no message has matched
 	unexpected queue       // messages that no receive has matched
 	probers    []*Transfer // that wait: one for each of the rank's threads at most
@@ -51,7 +50,9 @@ func (m *matcher) post(t *Transfer) bool {
 	if m.inbox.Load() == nil {
 		m.inbox.CompareAndSwap(nil, new(inbox))
 	}
-	if !m.inbox.Load().put(t) {
+	// A rank that is receiving makes room in a moment, and that costs far less than matching all of its inbox for it.
+	const tries = 16
+	if in := m.inbox.Load(); !in.put(t) && !sched.Retry(tries, func() bool { return in.put(t) }) {
 		return false
 	}
 	m.endQuiet()

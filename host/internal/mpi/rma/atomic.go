@@ -3,12 +3,12 @@ package rma
 import (
 	"bytes"
 	"encoding/binary"
-	"sync"
 	"sync/atomic"
 	"unsafe"
 
 	"wrun/host/internal/mpi/datatype"
 	"wrun/host/internal/mpi/reduce"
+	"wrun/host/internal/sched"
 )
 
 // Owner makes accumulates into one rank's memory atomic, across all its windows, which may overlap.
@@ -16,7 +16,7 @@ import (
 // The host holds a lock and may then use vector code. A guest cannot be trusted with that lock, so it uses
 // atomic instructions, on single numbers; while any guest may for a class of numbers, the host does so too for that class.
 type Owner struct {
-	mu      sync.Mutex
+	mu      sched.Mutex
 	grants  [atomicClasses]int // how many guests may use atomic instructions
 	hasBulk atomic.Bool        // a long accumulate of reals has been seen
 	element [8]byte

@@ -41,7 +41,7 @@ type targetLock struct {
 // Each target starts with a table of its own, so ranks that lock different targets do not slow each other down.
 // MPI_Win_lock_all is one claim a node, whatever the number of ranks, and so the first one merges the tables.
 type lockTable struct {
-	mu               sync.Mutex
+	mu               sched.Mutex
 	order            uint64
 	exclusiveHeld    int
 	exclusiveWaiting int

@@ -2,13 +2,13 @@ package rma
 
 import (
 	"fmt"
-	"sync"
 	"sync/atomic"
 
 	"wrun/abi"
 	"wrun/host/internal/job"
 	"wrun/host/internal/mpi/group"
 	"wrun/host/internal/mpi/mpierr"
+	"wrun/host/internal/sched"
 	"wrun/host/internal/transport/wire"
 )
 
@@ -41,7 +41,7 @@ func (s *signals) Explain(wait *job.Wait) {
 
 // partners holds a rank's partners by their ranks in the window. A partner's own task may add it.
 type partners struct {
-	mu     sync.Mutex
+	mu     sched.Mutex
 	byRank map[int]*partner
 }
 
