@@ -78,7 +78,7 @@ func (p *bufferPool) send(r *Rank, t transfer) *transfer {
 		p.sweep()
 	}
 	size := t.Buffer.Size()
-	p.pending = append(p.pending, r.copyAside(&t))
+	p.pending = append(p.pending, r.copyAside(&t, nil))
 	p.used += size
 	r.startSend(&t, buffered)
 	r.holdUntil(&t, objectBytes+size)

@@ -1,9 +1,10 @@
 package binding
 
 import (
+	"sync"
+
 	"wrun/abi"
 	"wrun/host/internal/guest/memory"
-	"wrun/host/internal/mpi/datatype"
 )
 
 // await waits for an operation that has no request, and raises its error.
@@ -38,6 +39,11 @@ func (r *Rank) mpiSendrecv(from memory.Ptr, sendCount int, sendType handle, dest
 	to memory.Ptr, recvCount int, recvType handle, source, recvTag int, c *comm, s status) {
 	send := r.outgoing(r.prepareTransfer(&r.sending, from, sendCount, sendType), c, dest, sendTag)
 	receive := r.incoming(r.prepareTransfer(&r.receiving, to, recvCount, recvType), c, source, recvTag)
+	r.exchange(send, receive, s)
+}
+
+// exchange is sendrecv, and the wait for both.
+func (r *Rank) exchange(send, receive *transfer, s status) {
 	r.startReceive(receive) // first, so that the peer need not copy its message aside
 	r.startSend(send, standard)
 	r.task.Wait(receive) // first, since a report of that wait says more
@@ -51,16 +57,25 @@ func (r *Rank) mpiIsendrecv(from memory.Ptr, sendCount int, sendType handle, des
 		r.incoming(r.prepareTransfer(new(transfer), to, recvCount, recvType), c, source, recvTag)))
 }
 
-func (r *Rank) replace(c *comm, b datatype.Buffer, dest, sendTag, source, recvTag int) batch {
-	return r.sendrecv(r.copyAside(r.outgoing(transferOf(b), c, dest, sendTag)), r.incoming(transferOf(b), c, source, recvTag))
-}
+// replacedData has room for the copies that MPI_Sendrecv_replace sends.
+var replacedData = sync.Pool{New: func() any { return new([]byte) }}
 
 func (r *Rank) mpiSendrecvReplace(p memory.Ptr, count int, t handle, dest, sendTag, source, recvTag int, c *comm, s status) {
-	r.await(r.replace(c, r.buffer(p, count, t), dest, sendTag, source, recvTag), s)
+	send := r.outgoing(r.prepareTransfer(&r.sending, p, count, t), c, dest, sendTag)
+	r.receiving = transfer{}
+	r.receiving.Buffer = send.Buffer
+	receive := r.incoming(&r.receiving, c, source, recvTag)
+	room := replacedData.Get().(*[]byte)
+	*room = r.copyAside(send, *room).Buffer.Mem
+	r.exchange(send, receive, s)
+	send.Buffer.Mem = nil
+	replacedData.Put(room)
 }
 
 func (r *Rank) mpiIsendrecvReplace(p memory.Ptr, count int, t handle, dest, sendTag, source, recvTag int, c *comm, request out) {
-	r.addRequest(request, &c.object, r.replace(c, r.buffer(p, count, t), dest, sendTag, source, recvTag))
+	b := r.buffer(p, count, t)
+	send := r.copyAside(r.outgoing(transferOf(b), c, dest, sendTag), nil)
+	r.addRequest(request, &c.object, r.sendrecv(send, r.incoming(transferOf(b), c, source, recvTag)))
 }
 
 // probe reports whether there is a message. With a variable to name it in, it claims the message.

@@ -115,11 +115,16 @@ func (r *Rank) startSend(t *transfer, mode sendMode) {
 	r.node.router.Send(r.id, &t.Transfer, mode == synchronous || t.unbuffered)
 }
 
-// copyAside makes a send independent of its buffer.
-func (r *Rank) copyAside(t *transfer) *transfer {
+// copyAside makes a send independent of its buffer. It uses room, which may be nil, if that is large enough.
+func (r *Rank) copyAside(t *transfer, room []byte) *transfer {
 	r.hook.copyingAside(t)
-	r.guest.Need(t.Buffer.Size())
-	t.Buffer = datatype.Raw(t.Buffer.Snapshot())
+	size := t.Buffer.Size()
+	r.guest.Need(size)
+	if cap(room) < size {
+		room = make([]byte, size)
+	}
+	t.Buffer.Pack(room[:size], 0)
+	t.Buffer = datatype.Raw(room[:size])
 	return t
 }
 
