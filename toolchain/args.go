@@ -29,6 +29,11 @@ type input struct {
 	language Language // zero for the linker
 }
 
+func (in input) isHeader() bool {
+	isFile := in.language == 0 && !strings.HasPrefix(in.arg, "-")
+	return isFile && slices.Contains([]string{".h", ".hh", ".hpp", ".hxx", ".H"}, filepath.Ext(in.arg))
+}
+
 // An invocation is a compiler's command line, sorted out.
 type invocation struct {
 	exact     bool // see Toolchain.Exact
@@ -96,6 +101,10 @@ func parseArgs(language Language, args []string) (*invocation, error) {
 				return nil, err
 			}
 		}
+	}
+	// A Makefile's $^ often has headers in it, which add nothing to what gcc links.
+	if inv.stage == stageLink {
+		inv.inputs = slices.DeleteFunc(inv.inputs, input.isHeader)
 	}
 	return inv, inv.check()
 }
