@@ -44,8 +44,8 @@ func (r *Rank) mpiSendrecv(from memory.Ptr, sendCount int, sendType handle, dest
 
 // exchange is sendrecv, and the wait for both.
 func (r *Rank) exchange(send, receive *transfer, s status) {
-	r.startReceive(receive) // first, so that the peer need not copy its message aside
 	r.startSend(send, standard)
+	r.startReceive(receive)
 	r.task.Wait(receive) // first, since a report of that wait says more
 	r.await(send, nil)
 	r.await(receive, s)
