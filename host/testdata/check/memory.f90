@@ -6,6 +6,7 @@ program memory
   integer, volatile :: sink, eight = 8
   call MPI_Init(ierr)
   call blocks()
+  call pointers()
   call buffers()
   call values()
   call MPI_Finalize(ierr)
@@ -25,6 +26,29 @@ contains
     q => p
     deallocate(p) ! dangling:pointer
     sink = q(eight - 7) ! dangling:pointer
+  end subroutine
+
+  subroutine poke(a, n)
+    integer :: a(*), n
+    a(n) = 1 ! overrun:target "bytes 32-35"
+  end subroutine
+
+  subroutine pointers()
+    integer, pointer, contiguous :: p(:), q(:)
+    integer :: stat
+    allocate(p(8)) ! overrun:target
+    call poke(p, eight + 1)
+    q => p(1:4)
+    deallocate(q, stat=stat)
+    if (stat == 0) error stop "a section was deallocated"
+    deallocate(p)
+    allocate(p(0))
+    deallocate(p)
+    allocate(p(2)) ! dangling:twice
+    q => p
+    deallocate(p) ! dangling:twice
+    deallocate(q, stat=stat) ! dangling:twice
+    if (stat == 0) error stop "a target was deallocated twice"
   end subroutine
 
   subroutine buffers()
