@@ -93,8 +93,9 @@ func TestRefusedCommands(t *testing.T) {
 	refused(t, "nothing to back up", "--data", t.TempDir(), "--backup", "x")
 }
 
-func TestTLS(t *testing.T) {
-	t.Parallel()
+// certify writes a new certificate and its key to a file, and returns a transport that trusts only that one.
+func certify(t *testing.T, file string) *http.Transport {
+	t.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	check(t, err)
 	template := &x509.Certificate{IPAddresses: []net.IP{{127, 0, 0, 1}}, NotAfter: time.Now().Add(time.Hour)}
@@ -103,15 +104,25 @@ func TestTLS(t *testing.T) {
 	secret, err := x509.MarshalPKCS8PrivateKey(key)
 	check(t, err)
 	both := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: secret})...)
-	file := filepath.Join(t.TempDir(), "both.pem")
 	check(t, os.WriteFile(file, both, 0o600))
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(both)
+	return &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true}
+}
 
+func TestTLS(t *testing.T) {
+	t.Parallel()
+	file := filepath.Join(t.TempDir(), "both.pem")
+	first := certify(t, file)
 	p := startProcess(t, course, "--data", t.TempDir(), "--tls-cert", file, "--tls-key", file)
-	teacher := joinBy(t, p.link, &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true})
+	teacher := joinBy(t, p.link, first)
 	teacher.expect(http.StatusOK, "POST /api/students", "Ada", "https://"+p.address()+"/join/")
 	teacher.expect(http.StatusOK, "POST "+sum+"/runs", settings("run", work(solution(t))), "sum 33")
+
+	// A renewal that is half written leaves the old certificate in use, and a whole one replaces it.
+	check(t, os.WriteFile(file, nil, 0o600))
+	joinBy(t, p.link, first.Clone()).expect(http.StatusOK, "POST /api/students", "Bo", "/join/")
+	joinBy(t, p.link, certify(t, file)).expect(http.StatusOK, "POST /api/students", "Cy", "/join/")
 }
 
 func TestProxy(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"wrun/serve"
 	"wrun/serve/page"
@@ -64,12 +65,13 @@ func (o *serveOptions) open() (listener net.Listener, origin string, err error) 
 	bound := listener.Addr().(*net.TCPAddr)
 	origin = "http://" + bound.String()
 	if o.certificate != "" {
-		pair, err := tls.LoadX509KeyPair(o.certificate, o.key)
+		files := &certificateFiles{certificate: o.certificate, key: o.key}
+		pair, err := files.read(nil)
 		if err != nil {
 			listener.Close()
 			return nil, "", fmt.Errorf("--tls-cert and --tls-key: %w", err)
 		}
-		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{pair}, NextProtos: []string{"h2", "http/1.1"}})
+		listener = tls.NewListener(listener, &tls.Config{GetCertificate: files.read, NextProtos: []string{"h2", "http/1.1"}})
 		origin = "https://" + bound.String()
 		if names := pair.Leaf.DNSNames; len(names) > 0 && !strings.Contains(names[0], "*") {
 			origin = strings.TrimSuffix(fmt.Sprintf("https://%s:%d", names[0], bound.Port), ":443")
@@ -79,6 +81,25 @@ func (o *serveOptions) open() (listener net.Listener, origin string, err error) 
 		origin = o.Proxy.String()
 	}
 	return listener, origin, nil
+}
+
+// certificateFiles are read for each connection, because a term outlasts many certificates.
+type certificateFiles struct {
+	certificate, key string
+	lastGood         atomic.Pointer[tls.Certificate]
+}
+
+// read returns the last good pair if the files are not one, as in the middle of a renewal.
+func (f *certificateFiles) read(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+	pair, err := tls.LoadX509KeyPair(f.certificate, f.key)
+	if err == nil {
+		f.lastGood.Store(&pair)
+	}
+	lastGood := f.lastGood.Load()
+	if lastGood == nil {
+		return nil, err
+	}
+	return lastGood, nil
 }
 
 // ensurePage returns the path of the page's script, and builds that if need be.
