@@ -78,7 +78,7 @@ func inEverySetting(t *testing.T, source string, check func(t *testing.T, stdout
 				Grants:           []host.Grant{{Host: t.TempDir(), Guest: "/scratch"}},
 			}
 			if s.check {
-				job.Env = []string{"UNBUFFERED=1"}
+				job.Env = []string{"CHECKED=1"}
 			}
 			result, err := host.Run(t.Context(), job)
 			if err != nil {

@@ -82,6 +82,7 @@ func scriptEnv(t *testing.T) []string {
 		t.Fatal(err)
 	}
 	env = append(env, folders.ToolchainVariable+"="+home)
+	env = append(env, "CGO_ENABLED=0", "GOFLAGS=-pgo=off") // with either, go would compile most packages anew
 	names := []string{"GOCACHE", "GOMODCACHE", "GOPATH"}
 	values, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
 	if err != nil {

@@ -155,7 +155,7 @@ static void long_stream(void) {
     }
   MPI_Barrier(WORLD);
   /* This needs the sends to be buffered, which they are not under --check. */
-  if (getenv("UNBUFFERED")) return;
+  if (getenv("CHECKED")) return;
   MPI_Send(&rank, 1, MPI_INT, next, 7, WORLD);
   MPI_Recv(block, 1, MPI_INT, previous, 7, WORLD, MPI_STATUS_IGNORE);
 }
