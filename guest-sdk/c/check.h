@@ -1,5 +1,6 @@
 /* What a guest tells the checker. Without one these functions do nothing: wrun replaces their calls at load. */
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The numbers are those of rewrite.Request. */
@@ -19,3 +20,5 @@ enum wrun_request {
 };
 
 size_t wrun_check(enum wrun_request request, const void *address, size_t size, const void *chunk);
+
+static inline bool wrun_is_checked(void) { return wrun_check(WRUN_IS_CHECKED, NULL, 0, NULL); }

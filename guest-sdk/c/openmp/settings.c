@@ -111,7 +111,7 @@ void wrun_omp_read_environment(void) {
   wrun_omp = (struct environment){
       .first = {.threads = wrun_processors(), .most_active_levels = 1, .schedule = omp_sched_dynamic, .chunk = 1},
       .thread_limit = WRUN_MOST_THREADS,
-      .is_checked = wrun_check(WRUN_IS_CHECKED, NULL, 0, NULL),
+      .is_checked = wrun_is_checked(),
   };
   for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
     const char *text = getenv(variables[i].name);

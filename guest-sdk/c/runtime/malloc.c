@@ -219,7 +219,7 @@ static struct chunk *take(size_t size) {
   if (!heap.top) {
     heap.top = first_chunk();
     heap.end = (char *)(__builtin_wasm_memory_size(0) * WASM_PAGE);
-    heap.is_checked = wrun_check(WRUN_IS_CHECKED, NULL, 0, NULL);
+    heap.is_checked = wrun_is_checked();
     heap.is_plain = !heap.is_checked && !wrun_has_threads;
   }
   struct chunk *c = find_free(size);
@@ -281,7 +281,7 @@ void wrun_heap_give(void *chunk) {
 }
 
 static bool is_checked(void) {
-  return heap.top ? heap.is_checked : wrun_check(WRUN_IS_CHECKED, NULL, 0, NULL);
+  return heap.top ? heap.is_checked : wrun_is_checked();
 }
 
 static void *allocate(size_t request, size_t alignment, bool zeros) {

@@ -37,7 +37,7 @@ struct copy *wrun_f_find_copy(const void *address) {
 
 /* A byte that MPI sets to what it held before is not copied, so the checker would never see it being set. */
 static void count_as_set(const struct descriptor *section) {
-  if (!wrun_check(WRUN_IS_CHECKED, NULL, 0, NULL))
+  if (!wrun_is_checked())
     return;
   struct cursor cursor;
   cursor_start(&cursor, section);

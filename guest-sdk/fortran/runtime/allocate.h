@@ -11,8 +11,6 @@ static inline pointer_mark *mark_of(const struct descriptor *d) {
   return (pointer_mark *)(d->base + element_count(d) * d->element_size);
 }
 
-static inline bool is_checked(void) { return wrun_check(WRUN_IS_CHECKED, NULL, 0, NULL); }
-
 /* Asks the checker whether a pointer's target is all of a block. */
 static inline bool is_whole_block(const struct descriptor *d) {
   (void)*(volatile char *)d->base; /* so that a target that is already freed is reported with its lines */
@@ -22,7 +20,7 @@ static inline bool is_whole_block(const struct descriptor *d) {
 
 /* Allocates the elements of an allocatable or a pointer, and returns whether it could. */
 static inline bool allocate_object(struct descriptor *d) {
-  if (d->attribute != ATTRIBUTE_POINTER || is_checked())
+  if (d->attribute != ATTRIBUTE_POINTER || wrun_is_checked())
     return wrun_f_try_allocate(d, 0);
   if (!wrun_f_try_allocate(d, sizeof(pointer_mark)))
     return false;
@@ -34,7 +32,7 @@ static inline bool allocate_object(struct descriptor *d) {
 static inline bool claim_for_deallocation(const struct descriptor *d) {
   if (d->attribute != ATTRIBUTE_POINTER)
     return true;
-  if (is_checked())
+  if (wrun_is_checked())
     return is_whole_block(d);
   if (*mark_of(d) != ~(uintptr_t)d->base)
     return false;
