@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,11 +68,7 @@ func parse(stdout string) figures {
 
 // addMean adds the geometric mean of the rows as one more.
 func (f figures) addMean() {
-	logs := 0.0
-	for _, time := range f.times {
-		logs += math.Log(time)
-	}
-	f.times["geomean"] = math.Exp(logs / float64(len(f.times)))
+	f.times["geomean"] = geometricMean(slices.Collect(maps.Values(f.times)))
 }
 
 // startUp is the time of the shortest whole job, in seconds.

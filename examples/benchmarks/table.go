@@ -58,15 +58,13 @@ func (t *table) time(row string, system int) float64 {
 // ratio is the median, over the runs, of wrun's time over that of the fastest peer in the same run.
 // That of the mean is the mean of the other rows', as each may have a different fastest peer.
 func (t *table) ratio(row string) float64 {
-	if row == "geomean" {
-		logs := 0.0
-		others := t.rows[:len(t.rows)-1]
-		for _, other := range others {
-			logs += math.Log(t.ratio(other))
-		}
-		return math.Exp(logs / float64(len(others)))
-	}
 	var ratios []float64
+	if row == "geomean" {
+		for _, other := range t.rows[:len(t.rows)-1] {
+			ratios = append(ratios, t.ratio(other))
+		}
+		return geometricMean(ratios)
+	}
 	for _, run := range t.runs {
 		best := math.Inf(1)
 		for _, peer := range run[1:] {
@@ -103,4 +101,12 @@ func (t *table) print(w io.Writer) {
 		}
 		fmt.Fprintf(w, " %s |\n", short(t.ratio(row)))
 	}
+}
+
+func geometricMean(values []float64) float64 {
+	logs := 0.0
+	for _, value := range values {
+		logs += math.Log(value)
+	}
+	return math.Exp(logs / float64(len(values)))
 }
