@@ -42,7 +42,7 @@ func (r *Rank) mpiSendrecv(from memory.Ptr, sendCount int, sendType handle, dest
 	r.exchange(send, receive, s)
 }
 
-// exchange is sendrecv, and the wait for both.
+// exchange starts a send and then a receive, so that the peer has the message sooner, and waits for both.
 func (r *Rank) exchange(send, receive *transfer, s status) {
 	r.startSend(send, standard)
 	r.startReceive(receive)

@@ -30,14 +30,15 @@ func (x *execution) swapInPlace() bool {
 	x.inPieces(mean*n*n, 1, func(lo, hi int) {
 		for pair := lo / mean; pair*mean < hi; pair++ {
 			i, j := pair/n, pair%n
-			a, b := calls[i].Recv.At(j), calls[j].Recv.At(i)
-			half := a.Size() / 2
-			if i < j {
-				swap(&a, &b, stretch(lo-pair*mean, mean, half), stretch(hi-pair*mean, mean, half))
-			} else if i > j {
-				rest := a.Size() - half
-				swap(&a, &b, half+stretch(lo-pair*mean, mean, rest), half+stretch(hi-pair*mean, mean, rest))
+			if i == j {
+				continue
 			}
+			a, b := calls[i].Recv.At(j), calls[j].Recv.At(i)
+			start, size := 0, a.Size()/2
+			if i > j { // the second half
+				start, size = size, a.Size()-size
+			}
+			swap(&a, &b, start+stretch(lo-pair*mean, mean, size), start+stretch(hi-pair*mean, mean, size))
 		}
 	})
 	return true
